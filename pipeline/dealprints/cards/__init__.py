@@ -1,0 +1,1 @@
+"""Seats, suits, holdings, shapes, deals, calls and dealprints. No I/O."""

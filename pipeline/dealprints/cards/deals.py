@@ -1,0 +1,100 @@
+"""Hands and whole deals.
+
+In bulk, deals are a C-ordered uint16 array of holdings indexed [deal, seat, suit].
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dealprints.cards.holdings import WHOLE_SUIT, Holding, Suit, holding_text, parse_holding
+from dealprints.cards.notation import Dealprint
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import Shape
+from dealprints.errors import InputError
+from dealprints.text import plain, quoted
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Hand:
+    """Thirteen cards. `str(hand)` is the PBN form, `AKQ2.J54.T9.8763`."""
+
+    _holdings: tuple[Holding, ...]
+
+    def __str__(self) -> str:
+        return ".".join(map(holding_text, self._holdings))
+
+    def __repr__(self) -> str:
+        return f"<Hand {self}>"
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(*(holding.bit_count() for holding in self._holdings))
+
+    @property
+    def hcp(self) -> int:
+        """High-card points: ace 4, king 3, queen 2, jack 1."""
+        return sum(map(high_card_points, self._holdings))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Deal:
+    """Four hands. `str(deal)` is the PBN form from North, and `deal[seat]` is a hand."""
+
+    north: Hand
+    east: Hand
+    south: Hand
+    west: Hand
+
+    @classmethod
+    def parse(cls, text: str) -> "Deal":
+        """From the PBN form, starting at any seat. One hand may be `-` or left off: it gets the rest."""
+        first, colon, rest = plain(text).partition(":")
+        hands = rest.split()
+        given = {turn: hand for turn, hand in enumerate(hands) if hand != "-"}
+        if not colon or len(hands) > 4 or len(given) < 3:
+            raise InputError(f"{quoted(text, 80)} is not a deal: give a seat, a colon and four hands")
+        start, unseen = Seat.parse(first), [WHOLE_SUIT] * 4
+        seated: dict[Seat, list[Holding]] = {}
+        for turn, hand in given.items():
+            seated[start.after(turn)] = holdings = _parse_hand(hand, start.after(turn))
+            for suit in Suit:
+                if twice := holding_text(holdings[suit] & ~unseen[suit]):
+                    raise InputError(f"the card {suit.letter}{twice[0]} is in two hands")
+                unseen[suit] &= ~holdings[suit]
+        return deal_of([seated.get(seat, unseen) for seat in Seat])
+
+    def __getitem__(self, seat: Seat) -> Hand:
+        return (self.north, self.east, self.south, self.west)[seat]
+
+    def __str__(self) -> str:
+        return f"N:{self.north} {self.east} {self.south} {self.west}"
+
+    def __repr__(self) -> str:
+        return f"Deal.parse('{self}')"
+
+    @property
+    def dealprint(self) -> Dealprint:
+        return Dealprint(self.west.shape, self.north.shape, self.east.shape, self.south.shape)
+
+
+def high_card_points(holding: Holding) -> int:
+    return sum(points for points in range(1, 5) if holding >> (8 + points) & 1)
+
+
+def deal_of(holdings: Sequence[Sequence[Holding]]) -> Deal:
+    """The deal with these holdings by [seat][suit], unchecked."""
+    return Deal(*(Hand(tuple(hand)) for hand in holdings))
+
+
+def holdings_of(deal: Deal) -> tuple[tuple[Holding, ...], ...]:
+    """A deal's holdings by [seat][suit]."""
+    return tuple(deal[seat]._holdings for seat in Seat)
+
+
+def _parse_hand(text: str, seat: Seat) -> list[Holding]:
+    holdings = [parse_holding(suit) for suit in text.split(".")]
+    if len(holdings) != 4:
+        raise InputError(f"{seat.name.title()}'s hand {quoted(text)} needs four suits, with dots between")
+    if (size := sum(holding.bit_count() for holding in holdings)) != 13:
+        raise InputError(f"{seat.name.title()}'s hand {quoted(text)} has {size} cards, not 13")
+    return holdings

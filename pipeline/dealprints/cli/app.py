@@ -1,0 +1,111 @@
+"""Gathers the commands, and turns errors into messages and exit statuses."""
+
+import io
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from dealprints import __version__
+from dealprints.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.progress import show_progress
+from dealprints.text import printable
+
+# `NAME_command.py` offers `command` (a function, or a Typer for a group) and `EXAMPLE`, which ends its help.
+# It imports its library inside the function, so that `--help` loads nothing heavy.
+COMMANDS = (
+    *("build", "verify", "sql", "show", "fetch"),
+    *("odds", "deal", "explain"),
+    *("import", "find", "similar", "duplicates", "audit"),
+    *("split", "relay"),
+)
+
+
+def example(command_line: str) -> str:
+    """The end of a command's help; the backspace mark keeps the line from being wrapped."""
+    return f"\b\nExample:\n{command_line}"
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dealprints {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Exact tables, odds, dealing and search for contract bridge deals."""
+
+
+def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        epilog=example('dealprints odds "s.hcp = 15:17; s.balanced;"'),
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in names:
+        module = import_module(f"dealprints.cli.{name}_command")
+        if isinstance(module.command, typer.Typer):
+            app.add_typer(module.command, name=name, epilog=example(module.EXAMPLE))
+        else:
+            app.command(name, epilog=example(module.EXAMPLE))(module.command)
+    return app
+
+
+def _report(kind: str, message: object) -> None:
+    print(f"{kind}:", "\n".join(map(printable, str(message).split("\n"))), file=sys.stderr)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    _report("warning", message)
+
+
+def _fail(message: object, status: int) -> NoReturn:
+    _report("error", message)
+    sys.exit(status)
+
+
+def _drop_output() -> None:
+    """Python flushes stdout on exit, and would complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    app = make_app((arguments[0],) if arguments and arguments[0] in COMMANDS else COMMANDS)
+    show_progress(True)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DealprintsWarning)
+            warnings.showwarning = _show_warning
+            try:
+                app(arguments, prog_name="dealprints")
+            finally:
+                sys.stdout.flush()
+    except InputError as error:
+        _fail(error, 2)
+    except DealprintsError as error:
+        _fail(error, 1)
+    except BrokenPipeError:
+        _drop_output()
+    except OSError as error:
+        _drop_output()
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error, 1)
+    except MemoryError:
+        _fail("there is not enough memory", 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        show_progress(False)

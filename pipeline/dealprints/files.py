@@ -1,0 +1,92 @@
+"""Finding, reading and safely replacing the user's files."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from dealprints.errors import DealprintsError, InputError, did_you_mean
+from dealprints.text import decode, quoted
+
+PathLike = str | os.PathLike[str]
+
+MAX_TEXT_BYTES = 1 << 20
+
+
+def shipped(*parts: str) -> Path:
+    """A path under the shipped `configs` or `data`: inside an installed wheel, or at a clone's root."""
+    package = Path(__file__).parent
+    root = package / "shipped"
+    return (root if (root / "configs").is_dir() else package.parents[1]).joinpath(*parts)
+
+
+def config_files(folder: str, suffix: str) -> dict[str, Path]:
+    """The configs of one kind by name, sorted; those under `./configs` hide shipped ones of that name."""
+    found = {
+        path.stem: path
+        for root in (shipped("configs", folder), Path("configs", folder))
+        for path in root.glob(f"*{suffix}")
+        if not path.name.startswith(".")
+    }
+    return dict(sorted(found.items()))
+
+
+def find_config(name: PathLike, folder: str, suffix: str, kind: str) -> Path:
+    """Look a name up as a path, then under `./configs/<folder>`, then among the shipped files."""
+    if os.path.exists(name) and not os.path.isdir(name):
+        return Path(name)
+    text = os.fspath(name)
+    known = config_files(folder, suffix)
+    for stem, path in known.items():
+        if text.lower().removesuffix(suffix) == stem.lower():
+            return path
+    hint = did_you_mean(text, known) or f" Known names: {', '.join(known)}."
+    raise InputError(f"there is no file or {kind} named {quoted(text, 200)}.{hint}")
+
+
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+    """A small text file in any usual encoding, with LF line ends."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
+    return decode(data)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Write under a temporary name, then rename, so that a failure leaves the old file whole."""
+    if os.path.isdir(path):
+        raise InputError(f"cannot write {path}: it is a folder")
+    if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe cannot be replaced
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        file = open(temporary, "xb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        os.replace(temporary, target)
+    except OSError as error:
+        raise DealprintsError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,42 @@
+"""How every numba kernel is compiled and cached.
+
+numba notices a change only in the file that defines a kernel, so a kernel calls kernels of its own file
+alone. It also compiles again, unseen, for each new array type or layout: callers fix both.
+"""
+
+import fcntl
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _SharedCache(FunctionCache):  # type: ignore[misc]
+    """A cache that processes can share, and whose failure only costs a compilation."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        # Saving reads the index, picks a free file name and writes both, so savers take turns.
+        with suppress(OSError), open(os.path.join(self.cache_path, "lock"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            super().save_overload(sig, data)
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, without the GIL. `.py_func` is the plain Python version."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
+        dispatcher._cache = _SharedCache(function)
+    return cast(F, dispatcher)

@@ -1,0 +1,1 @@
+"""One declaration for each table: its columns, meaning, inputs, making and checks."""

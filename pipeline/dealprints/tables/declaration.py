@@ -1,0 +1,77 @@
+"""What a table is. Schemas, metadata, the SQL catalogue and the data dictionary all come from this.
+
+Declaring is cheap: a module of declarations imports polars, numba and its subject inside `make`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from dealprints.cards.counts import total_deals, total_hands
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# "deals" is a DECIMAL with as many digits as the deck's total of deals.
+ColumnType = Literal["int16", "int32", "int64", "deals", "float64", "text", "bool"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    meaning: str
+    nullable: bool = False
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What `make` is given."""
+
+    ranks: int
+    settings: Mapping[str, Any]  # the keys of build.toml that the table declares
+    tables: Mapping[str, pl.DataFrame]  # the tables that it declares as inputs
+    files: Sequence[Path]  # what its `files` returned
+
+
+@dataclass(frozen=True)
+class Check:
+    """Something that must hold of a finished table, given the deck's ranks, before it is published."""
+
+    claim: str
+    holds: Callable[[pl.DataFrame, int], bool]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    meaning: str
+    columns: tuple[Column, ...]
+    # Gives a frame, or Python values by column name; either is cast to the declared types.
+    # None for the tables that the enumeration itself writes.
+    make: Callable[[Inputs], pl.DataFrame | Mapping[str, Sequence[Any]]] | None
+    key: tuple[str, ...] = ()  # the columns that tell rows apart
+    checks: tuple[Check, ...] = ()
+    inputs: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    # The table is rebuilt when one of these subpackages, or one of these files, changes.
+    code: tuple[str, ...] = ()
+    files: Callable[[], Sequence[Path]] = tuple
+    full_deck_only: bool = False
+
+
+DEALS = Column("deals", "deals", "How many deals, exactly.")
+HANDS = Column("hands", "int64", "How many hands, exactly.")
+PROBABILITY = Column("probability", "float64", "The row's share of all deals, from 0 to 1.")
+
+ALL_DEALS = Check(
+    "the deals sum to the deck's total",
+    lambda frame, ranks: int(frame["deals"].sum()) == total_deals(ranks),
+)
+ALL_HANDS = Check(
+    "the hands sum to the deck's total",
+    lambda frame, ranks: int(frame["hands"].sum()) == total_hands(ranks),
+)
