@@ -1,0 +1,1 @@
+"""Real deals: reading sources, the archive, search, duplicates and the audit."""
