@@ -57,10 +57,16 @@ class Table:
     checks: tuple[Check, ...] = ()
     inputs: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
-    # The table is rebuilt when one of these subpackages, or one of these files, changes.
+    # The table is rebuilt when its declaring module changes, or one of these subpackages or modules
+    # ("splits", "dataset.specific"), or anything that they import, or one of these files.
     code: tuple[str, ...] = ()
     files: Callable[[], Sequence[Path]] = tuple
     full_deck_only: bool = False
+
+
+def decimal_digits(ranks: int) -> int:
+    """The precision of a column of deals."""
+    return len(str(total_deals(ranks)))
 
 
 DEALS = Column("deals", "deals", "How many deals, exactly.")

@@ -1,0 +1,1 @@
+"""The stored dataset: building it, describing it and reading it."""
