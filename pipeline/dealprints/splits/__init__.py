@@ -1,0 +1,1 @@
+"""How the missing cards of a suit lie between two hidden hands."""

@@ -1,0 +1,162 @@
+"""A question about a suit as it is typed, checked and put into one form."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+from dealprints.cards.holdings import SMALL_CARDS, TEN, Holding, holding_text, parse_ranks
+from dealprints.errors import InputError
+from dealprints.text import compact, quoted
+
+SIDES = ("left", "right")
+
+_RANK_NAMES = "two three four five six seven eight nine ten jack queen king ace"
+CARD_NAMES = {1 << rank: name for rank, name in reversed(list(enumerate(_RANK_NAMES.split())))}
+
+
+@dataclass(frozen=True, slots=True)
+class Cards:
+    """Cards of one suit: those that are told apart, and a number of small ones that are not."""
+
+    named: Holding
+    small: int
+
+    def __len__(self) -> int:
+        return self.named.bit_count() + self.small
+
+    def __str__(self) -> str:
+        return holding_text(self.named) + "x" * self.small or "-"
+
+    def __sub__(self, other: "Cards") -> "Cards":
+        return Cards(self.named & ~other.named, self.small - other.small)
+
+
+@dataclass(frozen=True, slots=True)
+class Defender:
+    """What is known of one hidden hand."""
+
+    side: str
+    vacant: int  # before any card of the suit was played
+    played: Cards
+    showed_out: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    missing: Cards
+    by_number: bool  # asked with a number of cards, so answered with numbers
+    left: Defender
+    right: Defender
+
+    @property
+    def unseen(self) -> Cards:
+        return self.missing - self.left.played - self.right.played
+
+    @property
+    def has_play(self) -> bool:
+        return any(hand.played or hand.showed_out for hand in (self.left, self.right))
+
+
+def cards_in(holding: Holding) -> list[Holding]:
+    """The single cards, from the highest down."""
+    return [card for card in CARD_NAMES if holding & card]
+
+
+def count_of(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def parse_question(missing: int | str, vacant: Sequence[int], seen: Sequence[str]) -> Question:
+    typed, by_number = _parse_missing(missing)
+    if not _is_pair(vacant, Integral) or not all(0 <= places <= 13 for places in vacant):
+        raise InputError(
+            "the vacant places are two whole numbers from 0 to 13: the left hand's, then the right's"
+        )
+    if not _is_pair(seen, str):
+        raise InputError(
+            "the cards seen are two texts, such as 'x' and 'Jx': the left hand's, then the right's"
+        )
+    if len(typed) > sum(vacant):
+        raise InputError(
+            f"{count_of(len(typed), 'card')} cannot lie in {count_of(sum(vacant), 'vacant place')}"
+        )
+
+    named = _told_apart(typed.named)
+    plays = [_parse_play(text) for text in seen]
+    _check_seen(typed, named, plays[0][0], plays[1][0])
+    hands = []
+    for side, places, (played, showed_out) in zip(SIDES, vacant, plays, strict=True):
+        if len(played) > places:
+            raise InputError(
+                f"the {side} hand cannot have played {count_of(len(played), 'card')}: "
+                f"it had {count_of(places, 'vacant place')}"
+            )
+        hands.append(Defender(side, int(places), _blurred(played, named), showed_out))
+    return Question(_blurred(typed, named), by_number, *hands)
+
+
+def _is_pair(value: object, kind: type) -> bool:
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        return False
+    return all(isinstance(item, kind) and not isinstance(item, bool) for item in value)
+
+
+def _parse_missing(missing: int | str) -> tuple[Cards, bool]:
+    """The cards as typed. One or two digits are a number of cards; a longer row, such as 8532, names them."""
+    if isinstance(missing, bool) or not isinstance(missing, Integral | str):
+        raise InputError("give the missing cards as a whole number, or as text such as 'Qxxx'")
+    if not isinstance(missing, str):
+        cards, by_number = Cards(0, int(missing)), True
+    elif re.fullmatch("-?[0-9]{1,2}", compact(missing)):
+        cards, by_number = Cards(0, int(compact(missing))), True
+    else:
+        cards, by_number = Cards(*parse_ranks(_without_suit(missing))), False
+    if not 1 <= cards.named.bit_count() + cards.small <= 13:
+        raise InputError(
+            "a suit has 13 cards, so from 1 to 13 can be missing: give their number, or cards as in Qxxx"
+        )
+    return cards, by_number
+
+
+def _parse_play(text: str) -> tuple[Cards, bool]:
+    """The cards that a hand has played, and whether it then showed out."""
+    cards, *after_out = re.split("(?i)out", text, maxsplit=1)
+    if "".join(after_out).strip():
+        raise InputError(f"nothing can follow 'out' in {quoted(text)}: write the cards first, as in x,out")
+    return Cards(*parse_ranks(_without_suit(cards))), bool(after_out)
+
+
+def _without_suit(text: str) -> str:
+    """People write the suit in front and commas between; neither changes the odds."""
+    return re.sub(r"^\s*[♠♥♦♣♤♡♢♧SHDCshdc](?=.)|,", "", text)
+
+
+def _told_apart(typed: Holding) -> Holding:
+    """The honours, and the cards that continue an unbroken run down from the ten."""
+    named, card = typed & ~SMALL_CARDS, TEN
+    while typed & card:
+        named |= card
+        card >>= 1
+    return named
+
+
+def _blurred(cards: Cards, named: Holding) -> Cards:
+    return Cards(cards.named & named, cards.small + (cards.named & ~named).bit_count())
+
+
+def _check_seen(missing: Cards, named: Holding, left: Cards, right: Cards) -> None:
+    if twice := cards_in(left.named & right.named):
+        raise InputError(f"the {CARD_NAMES[twice[0]]} is named twice: both hands cannot have played it")
+    strangers = (left.named | right.named) & ~missing.named
+    # A spot card that was not listed may be one of the x's.
+    if strangers & ~SMALL_CARDS or (strangers and not missing.small):
+        name = CARD_NAMES[cards_in(strangers)[0]]
+        raise InputError(f"the {name} was seen, but it is not among the missing cards ({missing})")
+    small_seen = _blurred(left, named).small + _blurred(right, named).small
+    if small_seen > (small := _blurred(missing, named).small):
+        raise InputError(f"more small cards were seen ({small_seen}) than were missing ({small})")
+    if strangers.bit_count() > missing.small:
+        raise InputError(
+            f"the cards seen ({holding_text(strangers)}) cannot all be among the missing ({missing})"
+        )

@@ -1,0 +1,98 @@
+"""A split in words, for people."""
+
+from collections import Counter
+from fractions import Fraction
+
+from dealprints.splits.questions import CARD_NAMES, Defender, Question, cards_in, count_of
+from dealprints.splits.weighing import Lie, chance_on_left
+from dealprints.text import percent
+
+
+def fraction_text(chance: Fraction) -> str:
+    return f"{chance.numerator}/{chance.denominator}"
+
+
+def either_way(lies: list[Lie]) -> dict[str, Fraction]:
+    """Each split with its mirror image, such as "3-1", from the most even down."""
+    weights: Counter[int] = Counter()
+    for lie in lies:
+        weights[max(len(lie.left), len(lie.right))] += lie.weight
+    cards = len(lies[0].left) + len(lies[0].right)
+    return {f"{most}-{cards - most}": Fraction(weights[most], weights.total()) for most in sorted(weights)}
+
+
+def heading(question: Question) -> str:
+    """The question as it was understood."""
+    missing = count_of(len(question.missing), "card") if question.by_number else question.missing
+    left, right = question.left, question.right
+    text = f"Missing {missing}. Vacant places: {left.vacant} on the left, {right.vacant} on the right."
+    return (
+        f"{text}\nThe left hand {_play(left)}; the right hand {_play(right)}." if question.has_play else text
+    )
+
+
+def conclusion(question: Question, lies: list[Lie]) -> str:
+    """The mirrored splits, what counting places is worth here, and last the answer."""
+    splits = {name + _mirrored(name): chance for name, chance in either_way(lies).items()}
+    width = max(map(len, splits))
+    paragraphs = ["\n".join(f"{name:<{width}}  {_odds(chance, 7)}" for name, chance in splits.items())]
+    if question.has_play or question.missing.named or len(question.missing) == 1:
+        paragraphs.append(_counting_places(question, lies))
+    answers = [
+        _whereabouts(CARD_NAMES[card], chance_on_left(lies, card)) for card in cards_in(question.unseen.named)
+    ]
+    if not answers and len(question.unseen) == 1:
+        answers = [_whereabouts("last card" if question.has_play else "card", _last_on_left(question, lies))]
+    if not answers:
+        likeliest = " or ".join(name for name, chance in splits.items() if chance == max(splits.values()))
+        answers = [f"the likeliest split is {likeliest}, {_odds(max(splits.values()))}"]
+    return "\n\n".join([*paragraphs, "So " + ";\nand ".join(answers) + "."])
+
+
+def _counting_places(question: Question, lies: list[Lie]) -> str:
+    left, right, unseen = question.left, question.right, question.unseen
+    places = left.vacant - len(left.played), right.vacant - len(right.played)
+    count = f"{places[0]} to {places[1]}"
+    if not unseen:
+        return "Every card has been seen."
+    if left.showed_out or right.showed_out:
+        return (
+            f"There is no need to count places: the {'left' if left.showed_out else 'right'} hand showed out."
+        )
+    if not question.has_play:
+        return f"No card of the suit has been played, so any one card lies by the vacant places, {count}."
+    if len(unseen) > 1:
+        reason = f"that needs every other card of the suit to have been seen, and {unseen} are still unseen"
+    elif (chance := _last_on_left(question, lies)) == Fraction(places[0], sum(places)):
+        return f"Every other card has been seen, so counting places applies: {count}."
+    elif chance in (0, 1):
+        reason = f"the {'right' if chance else 'left'} hand would have played the last card sooner"
+    else:
+        reason = "a hand with the last card too could have played that one instead (restricted choice)"
+    return f"Counting places ({count}) does not apply:\n{reason}."
+
+
+def _last_on_left(question: Question, lies: list[Lie]) -> Fraction:
+    """The chance that the one unseen card is on the left."""
+    on_left = sum(lie.weight for lie in lies if lie.left != question.left.played)
+    return Fraction(on_left, sum(lie.weight for lie in lies))
+
+
+def _whereabouts(card: str, on_left: Fraction) -> str:
+    if on_left in (0, 1):
+        return f"the {card} is with the {'left' if on_left else 'right'} hand {_odds(Fraction(1))}"
+    return f"the {card} is with the left hand {_odds(on_left)}, with the right hand {_odds(1 - on_left)}"
+
+
+def _play(hand: Defender) -> str:
+    if not hand.played:
+        return "showed out at once" if hand.showed_out else "has not played"
+    return f"played {hand.played}" + (", then showed out" if hand.showed_out else "")
+
+
+def _mirrored(split: str) -> str:
+    return " either way" if len(set(split.split("-"))) == 2 else ""
+
+
+def _odds(chance: Fraction, width: int = 0) -> str:
+    return f"{percent(chance):>{width}} ({fraction_text(chance)})"

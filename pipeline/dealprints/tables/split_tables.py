@@ -1,0 +1,72 @@
+"""The table of suit splits."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from fractions import Fraction
+from itertools import product
+from typing import TYPE_CHECKING
+
+from dealprints.tables.declaration import Check, Column, Inputs, Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_QUESTION = ("missing", "left_vacant", "right_vacant")
+
+
+def _questions() -> list[tuple[int, int, int]]:
+    everything = product(range(1, 14), range(14), range(14))
+    return [(missing, left, right) for missing, left, right in everything if missing <= left + right]
+
+
+def _make_suit_splits(_: Inputs) -> pl.DataFrame:
+    import polars as pl
+
+    from dealprints.splits.layouts import split
+
+    rows = [
+        (
+            *(missing, left, right, layout.left, layout.right, layout.ways),
+            *(*layout.probability.as_integer_ratio(), float(layout.probability)),
+        )
+        for missing, left, right in _questions()
+        for layout in reversed(split(missing, vacant=(left, right)).layouts)
+    ]
+    return pl.DataFrame(rows, schema=[column.name for column in SUIT_SPLITS.columns], orient="row")
+
+
+def _each_sums_to_one(frame: pl.DataFrame, _: int) -> bool:
+    sums: defaultdict[tuple[int, ...], Fraction] = defaultdict(Fraction)
+    for *question, numerator, denominator in frame.select(*_QUESTION, "numerator", "denominator").iter_rows():
+        sums[tuple(question)] += Fraction(numerator, denominator)
+    return sums == dict.fromkeys(_questions(), 1)
+
+
+SUIT_SPLITS = Table(
+    name="suit_splits",
+    meaning="Each way that 1 to 13 missing cards of a suit can be split between two hidden hands, "
+    "for every pair of vacant places that can hold them.",
+    columns=(
+        Column("missing", "int16", "How many cards of the suit the two hands hold together."),
+        Column("left_vacant", "int16", "The left hand's vacant places: its cards that are not known."),
+        Column("right_vacant", "int16", "The right hand's vacant places."),
+        Column("left_cards", "int16", "How many of the missing cards the left hand holds."),
+        Column("right_cards", "int16", "How many of the missing cards the right hand holds."),
+        Column("ways", "int32", "The ways to choose the left hand's cards from the missing ones."),
+        Column("numerator", "int64", "The numerator of the probability, in lowest terms."),
+        Column("denominator", "int64", "The denominator of the probability, in lowest terms."),
+        Column("probability", "float64", "The chance of this split, given the missing cards and the places."),
+    ),
+    make=_make_suit_splits,
+    key=(*_QUESTION, "left_cards"),
+    checks=(
+        Check(
+            "for each number of cards and pair of places, the fractions sum to exactly 1", _each_sums_to_one
+        ),
+    ),
+    code=("splits",),
+    full_deck_only=True,
+)
+
+TABLES: tuple[Table, ...] = (SUIT_SPLITS,)
