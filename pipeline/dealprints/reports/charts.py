@@ -1,0 +1,62 @@
+"""Charts. Those for a page are plain HTML, so that their text keeps its size on a phone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import ceil, floor, log10
+
+from markupsafe import Markup
+
+from dealprints.reports.templating import render
+from dealprints.text import percent
+
+_MOST_AXIS_LABELS = 12
+
+
+@dataclass(frozen=True)
+class Series:
+    """One value, zero or more, for each label of a chart. With two or more series, a legend names them."""
+
+    name: str
+    values: Sequence[float]
+
+
+def bar_chart(
+    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = percent
+) -> Markup:
+    """A row for each label, with a bar and its value for each series, such as observed and expected."""
+    return render(
+        "bars.html", caption=caption, labels=labels, series=series, number=number, top=_highest(series)
+    )
+
+
+def column_chart(
+    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = percent
+) -> Markup:
+    """A histogram, for many short labels in order. Each column tells its value when it is pointed at."""
+    ticks = _ticks(_highest(series))
+    return render(
+        "columns.html",
+        caption=caption,
+        labels=labels,
+        series=series,
+        number=number,
+        top=ticks[-1],
+        ticks={tick: f"{tick * 100:g}%" if number is percent else number(tick) for tick in ticks},
+        every=next(step for step in (1, 2, 5, 10, len(labels)) if len(labels) <= step * _MOST_AXIS_LABELS),
+    )
+
+
+def svg_chart(title: str, subtitle: str, labels: Sequence[object], values: Sequence[float]) -> str:
+    """Bars of probabilities as an SVG file. It paints its own ground, so it reads on a light or a dark page."""
+    return render("bars.svg", title=title, subtitle=subtitle, labels=labels, values=values, top=max(values))
+
+
+def _highest(series: Sequence[Series]) -> float:
+    return max((value for each in series for value in each.values), default=0) or 1
+
+
+def _ticks(highest: float) -> list[float]:
+    """At most six round steps from 0 that reach the highest value."""
+    unit = 10.0 ** floor(log10(highest / 6))
+    step = next(unit * size for size in (1, 2, 5, 10) if unit * size * 6 >= highest)
+    return [step * count for count in range(ceil(highest / step) + 1)]

@@ -1,0 +1,39 @@
+"""The templates that every HTML page and plot is made from.
+
+A page extends `base.html`, which carries the style sheet, and fills the blocks `title` and `body`.
+"""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from dealprints.text import one_in, percent
+
+
+def render(template: str, **values: Any) -> Markup:
+    """Fill in a file of `templates/`. Values are escaped, unless they are markup already, as charts are."""
+    return Markup(_environment().get_template(template).render(values))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("dealprints.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(percent=percent, one_in=one_in, thousands="{:,}".format, prose=_prose)
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    """Plain text in which `this` is code, as it is in Markdown."""
+    parts = text.split("`")
+    return Markup().join(
+        Markup("<code>%s</code>") % part if n % 2 else escape(part) for n, part in enumerate(parts)
+    )
