@@ -1,0 +1,67 @@
+"""Where and how the commands that print deals write them."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from dealprints.archives.store import is_archive
+from dealprints.errors import InputError
+from dealprints.files import replacing
+from dealprints.formats.writing import DealFormat, Provenance, format_for, open_writer, parse_show
+
+if TYPE_CHECKING:
+    from dealprints.formats.writers.base import Writer
+
+OutputOption = Annotated[
+    str | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write to this file, in the format of its ending."),
+]
+DealFormatOption = Annotated[
+    DealFormat | None,
+    typer.Option("--format", case_sensitive=False, help="By default diagram, or what -o's ending says."),
+]
+ShowOption = Annotated[
+    str | None, typer.Option("--show", metavar="SEATS", help="Print only these hands, such as ns.")
+]
+
+
+def chosen_format(output: str | None, deal_format: DealFormat | None) -> DealFormat:
+    if deal_format:
+        return deal_format
+    return DealFormat.DIAGRAM if output is None or output == "-" else format_for(output)
+
+
+@contextmanager
+def output_stream(output: str | None) -> Iterator[BinaryIO]:
+    """Standard output, for no name or `-`, or a file that gets its name only once it is whole."""
+    if output is None or output == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        return
+    if is_archive(os.path.dirname(os.path.realpath(output))):
+        raise InputError(f"cannot write {output}: its folder is an archive, which only `import` changes")
+    with replacing(output) as stream:
+        yield stream
+
+
+@contextmanager
+def deal_writer(
+    output: str | None,
+    deal_format: DealFormat | None,
+    *,
+    show: str | None = None,
+    provenance: Provenance | None = None,
+) -> Iterator[Writer]:
+    """The writer for the values of `OutputOption`, `DealFormatOption` and `ShowOption`."""
+    deal_format, seats = chosen_format(output, deal_format), parse_show(show)
+    with output_stream(output) as stream:
+        if deal_format is DealFormat.PARQUET and stream.isatty():
+            raise InputError("Parquet is not text, so it cannot go to a terminal: add -o FILE.parquet")
+        with open_writer(stream, deal_format, show=seats, provenance=provenance) as writer:
+            yield writer
