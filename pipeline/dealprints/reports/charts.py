@@ -47,7 +47,7 @@ def column_chart(
 
 
 def svg_chart(title: str, subtitle: str, labels: Sequence[object], values: Sequence[float]) -> str:
-    """Bars of probabilities as an SVG file. It paints its own ground, so it reads on a light or a dark page."""
+    """Bars of probabilities as an SVG file. It paints its own ground, to read on a light or a dark page."""
     return render("bars.svg", title=title, subtitle=subtitle, labels=labels, values=values, top=max(values))
 
 

@@ -1,0 +1,89 @@
+"""The section on relays."""
+
+import polars as pl
+
+from dealprints.cards.calls import BIDS
+from dealprints.reports.charts import Series, bar_chart
+from dealprints.reports.sections import Block, Field, Figure, Listing, Section, counts, percentages
+from dealprints.text import percent
+
+_USUAL_CEILING = "3H"
+_LOWEST_LISTED = "1H"
+
+
+def relays(capacity: pl.DataFrame, scores: pl.DataFrame) -> Section:
+    planned = scores.filter(pl.col("method").is_not_null())
+    rooms = planned.partition_by("room", maintain_order=True)
+    blocks: list[Block] = [
+        "In a relay the asker always makes the cheapest bid, and partner describes a shape. The description "
+        "must end by a ceiling, so that trumps can still be set below game. A describing bid can stand for "
+        "as many shapes as all the answers to the next relay together, which makes the capacities Fibonacci "
+        "numbers.",
+        _capacity(capacity),
+        "There is never room for all 560 shapes, so a scheme must choose how to spend it. Coverage is the "
+        "chance that the likeliest shape for the final auction is the true one. Bits is the information "
+        "passed about that shape. Steps is the mean distance from the ask to the last bid. Fit known is the "
+        "chance that by the end one partner is sure whether the two hold eight cards in a major.",
+        *_first_room(rooms[0]),
+        _methods(rooms[0]),
+        *(_scores(f"The methods at equal room: {room['room'][0]}", room, "method") for room in rooms),
+    ]
+    if not (files := scores.filter(pl.col("method").is_null())).is_empty():
+        blocks.append(_scores("The schemes in configs/relays, each in a room of its own", files, "scheme"))
+    return Section("relays", "Relays", blocks)
+
+
+def _capacity(table: pl.DataFrame) -> Listing:
+    usual = table.filter(pl.col("bid").is_in(BIDS[BIDS.index(_LOWEST_LISTED) :]), ceiling=_USUAL_CEILING)
+    return Listing(
+        f"Capacity under a ceiling of {_USUAL_CEILING}",
+        [
+            Field("Bid", usual["bid"].to_list(), "text"),
+            counts("Shapes", usual["capacity"]),
+            percentages("Hands with one of so many likeliest shapes", usual["coverage"]),
+        ],
+        folded=True,
+    )
+
+
+def _first_room(room: pl.DataFrame) -> list[Block]:
+    """What a relay gains and loses against a dialogue."""
+    relay, dialogue = room.filter(dialogue=False), room.filter(dialogue=True)
+    best = [
+        {score: percent(max(kind[score])) for score in ("coverage", "fit_known")}
+        for kind in (relay, dialogue)
+    ]
+    series = Series("coverage", room["coverage"].to_list()), Series("fit known", room["fit_known"].to_list())
+    return [
+        f"With the room {room['room'][0]}, the best relay settles the major-suit fit in "
+        f"{best[0]['fit_known']} of deals, and the best dialogue, in which both partners describe, in "
+        f"{best[1]['fit_known']}. For the exact shape, the best relay has a coverage of "
+        f"{best[0]['coverage']}, and the best dialogue {best[1]['coverage']}.",
+        Figure(bar_chart(f"The methods at equal room: {room['room'][0]}", room["method"].to_list(), *series)),
+    ]
+
+
+def _methods(room: pl.DataFrame) -> Listing:
+    fields = [
+        Field("Method", room["method"].to_list(), "code"),
+        Field("Rule", room["description"].to_list(), "text"),
+    ]
+    return Listing("How each method spends the room", fields, folded=True)
+
+
+def _scores(caption: str, table: pl.DataFrame, name: str) -> Listing:
+    return Listing(
+        caption,
+        [
+            Field(name.title(), table[name].to_list(), "code"),
+            counts("Auctions", table["auctions"]),
+            percentages("Coverage", table["coverage"]),
+            Field(
+                "Bits", [f"{bits:.2f} of {most:.2f}" for bits, most in table["bits", "max_bits"].iter_rows()]
+            ),
+            Field("Steps", [f"{steps:.2f}" for steps in table["mean_final_bid"]]),
+            percentages("Fit known", table["fit_known"]),
+            *([Field("Room", table["room"].to_list(), "text")] if name == "scheme" else []),
+        ],
+        folded=True,
+    )
