@@ -1,0 +1,142 @@
+"""Reading an attribute: `seats.suits.metric`, less whatever its place and its metric leave out."""
+
+from dataclasses import dataclass, field
+
+from dealprints.cards.holdings import Suit
+from dealprints.cards.seats import Seat
+from dealprints.errors import InputError, did_you_mean
+from dealprints.filters.metrics import BY_NAME, SYSTEM_METRICS, Metric, Scope, metric_named
+from dealprints.filters.source import Cursor, Token
+from dealprints.filters.syntax import ALL_SUITS, KEYWORDS, Attribute, Definition
+from dealprints.text import quoted
+
+_SEATS = {seat.letter.lower(): seat for seat in Seat}
+_SUITS = {suit.letter.lower(): suit for suit in Suit}
+_SEAT_WORDS = {seat.name.lower(): letter for letter, seat in _SEATS.items()}
+_SUIT_WORDS = {
+    **{suit.name.lower().removesuffix("s"): letter for letter, suit in _SUITS.items()},
+    "major": "hs",
+    "minor": "dc",
+}
+_SIDES = ((Seat.NORTH, Seat.SOUTH), (Seat.EAST, Seat.WEST), tuple(Seat))
+EXAMPLE = "A comparison looks like s.hcp >= 12 or n.h.length = 4."
+
+
+@dataclass
+class Context:
+    """What may be named at a place in the text."""
+
+    records: bool = False
+    in_system: bool = False  # a rule of a bidding system sees one hand and nothing else
+    in_hand: bool = False  # attributes have no seats
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    suit_names: list[str] = field(default_factory=list)  # innermost last
+
+    def suit_named(self, typed: str) -> str | None:
+        """Letter case counts only between names that differ in nothing else, such as M and m."""
+        alike = [name for name in self.suit_names if name.lower() == typed.lower()]
+        return typed if typed in alike else alike[-1] if alike else None
+
+
+def seats_of(word: str) -> tuple[Seat, ...]:
+    """The seats that a lower-case word spells, if it does."""
+    seats = {_SEATS[letter] for letter in word if letter in _SEATS}
+    return tuple(sorted(seats)) if len(seats) == len(word) else ()
+
+
+def suits_of(word: str) -> tuple[Suit, ...]:
+    suits = {_SUITS[letter] for letter in word if letter in _SUITS}
+    return tuple(sorted(suits)) if len(suits) == len(word) else ()
+
+
+def read_attribute(cursor: Cursor, context: Context) -> Attribute:
+    first = cursor.peek()
+    seats = () if context.in_hand or cursor.peek(1).text != "." else seats_of(first.text)
+    if seats:
+        cursor.take()
+        cursor.take()
+    suits_token = cursor.peek()
+    suits = _read_suits(cursor, context) if seats or context.in_hand else None
+    if cursor.peek().kind != "word" or cursor.peek().text in KEYWORDS:
+        raise cursor.unexpected("a metric" if seats or suits else "an attribute or a number", EXAMPLE)
+    name = cursor.peek().text
+    metric = context.definitions.get(name) or metric_named(name)
+    if metric is None:
+        raise _unknown(cursor, context, bool(seats))
+    if suits and metric.scope not in (Scope.SUMMED, Scope.PER_SUIT, Scope.SIDE):
+        hint = (
+            "Here attributes have no seats, so `s.` means spades." if context.in_hand else "Leave them out."
+        )
+        raise cursor.error(suits_token, f"{quoted(name)} is not a metric of suits", hint)
+    _check_place(cursor, context, first, seats, metric)
+    cursor.take()
+    return Attribute(seats, suits or ALL_SUITS, metric, first.start)
+
+
+def _read_suits(cursor: Cursor, context: Context) -> tuple[Suit, ...] | str | None:
+    token = cursor.peek()
+    if cursor.peek(1).text != ".":
+        return None
+    if token.text in context.definitions and not metric_named(cursor.peek(2).text):
+        return None  # a kind of hand whose name spells suits, then the period that ends a statement
+    suits = context.suit_named(cursor.typed(token)) or suits_of(token.text)
+    if suits:
+        cursor.take()
+        cursor.take()
+    return suits or None
+
+
+def _check_place(
+    cursor: Cursor, context: Context, first: Token, seats: tuple[Seat, ...], metric: Metric
+) -> None:
+    name, seatless = metric.name, metric.scope in (Scope.DEAL, Scope.RECORD)
+    needs_system = name in SYSTEM_METRICS and not isinstance(metric, Definition)
+    if context.in_system and (seatless or needs_system or metric.scope is Scope.SIDE):
+        cause, hint = f"a system cannot use '{name}'", "A rule is a condition on the cards of one hand."
+    elif metric.scope is Scope.RECORD and not context.records:
+        cause = f"'{name}' comes from the record of a played deal, so only `find` can use it"
+        hint = "For what the bidding system would call, use `opening`, `response`, `overcall` or `auction`."
+    elif metric.scope is Scope.SIDE and seats not in _SIDES:
+        cause, hint = f"'{name}' belongs to a side", f"Write ns.{name} or ew.{name}, outside any `define`."
+    elif seatless and seats:
+        cause, hint = f"'{name}' takes no seats", f"Write {name} = {metric.example}."
+    elif not (seatless or seats or context.in_hand):
+        cause, hint = (
+            f"{quoted(name)} needs a seat",
+            f"Write s.{name[:60]} for South; seats are n, e, s and w.",
+        )
+    else:
+        return
+    raise cursor.error(first, cause, hint)
+
+
+def _unknown(cursor: Cursor, context: Context, seated: bool) -> InputError:
+    """The error for a word that is no metric, by what it seems meant to be."""
+    token = cursor.peek()
+    word, shown, following = token.text, quoted(cursor.typed(token)), cursor.peek(1)
+    prefix = following.text == "." and cursor.peek(2).start == following.end and cursor.peek(2).kind == "word"
+    suits = _SUIT_WORDS.get(word.removesuffix("s")) or (word if suits_of(word) else None)
+    if context.in_hand and prefix and (seats_of(word) or word in _SEAT_WORDS):
+        cause, hint = "attributes have no seats here", "Write hcp >= 12, or s.length >= 5 for five spades."
+    elif not (seated or context.in_hand) and (prefix or word in _SEAT_WORDS or seats_of(word)):
+        cause = f"{shown} is not a seat and a metric" if seats_of(word) else f"{shown} is not a seat"
+        hint = f"Seats are letters of nesw, each once, before a period: {_SEAT_WORDS.get(word, 's')}.hcp."
+    elif prefix and metric_named(cursor.peek(2).text) and (seated or context.in_hand):
+        cause = f"{shown} is not a suit"
+        hint = (
+            f"Suits are letters of shdc, each once, or a name from `some`: {_sample(context, suits or 'h')}."
+        )
+    elif suits or context.suit_named(cursor.typed(token)):
+        cause, hint = (
+            f"{shown} is not a metric",
+            f"For a length, write {_sample(context, suits or word[:60])}.",
+        )
+    else:
+        nearest = did_you_mean(word, [*context.definitions, *BY_NAME, *(() if seated else KEYWORDS)])
+        cause = f"{shown} is not a metric"
+        hint = nearest.strip() or "Use one such as hcp, length or shape, or `define` the name before this."
+    return cursor.error(token, cause, hint)
+
+
+def _sample(context: Context, suits: str) -> str:
+    return f"{suits}.length" if context.in_hand else f"s.{suits}.length"

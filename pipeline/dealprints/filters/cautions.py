@@ -1,0 +1,129 @@
+"""Warnings about filters that are valid, but probably do not mean what their authors meant."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from dealprints.cards.calls import BIDS
+from dealprints.filters.metrics import BY_NAME, CALL_METRICS
+from dealprints.filters.source import Source
+from dealprints.filters.syntax import (
+    And,
+    Comparison,
+    Expression,
+    Match,
+    Node,
+    Not,
+    Or,
+    Script,
+    Some,
+    open_choices,
+)
+from dealprints.filters.values import Lengths, first_passes
+from dealprints.text import plain
+
+if TYPE_CHECKING:
+    from dealprints.filters.bidding import System
+
+_MOST_FOR_ONE_OF_TWO = 21  # points; whoever asks a side for more means its sum
+
+
+def cautions(script: Script, system: System | None) -> Iterator[str]:
+    source = script.source
+    for statement in script.statements:
+        for node, negated in _comparisons(statement.body, False):
+            text = source.excerpt(node.start, node.end)
+            remarks = [] if negated or node.every else [*_any_read_as_all(node, shortened(text))]
+            if isinstance(node, Comparison):
+                remarks += [*_any_read_as_sum(node), *_dash_read_as_range(text)]
+            else:
+                remarks += [*_odd_values(node), *(_calls_never_made(node, system) if system else ())]
+            yield from (caution(source, node.start, node.end, remark) for remark in remarks)
+
+
+def dealing_hints(script: Script) -> Iterator[str]:
+    if "opening" in script.uses and not script.uses & {"opener", "auction"}:
+        yield (
+            "`opening` is what a hand would open given the chance, and someone else may open first. "
+            "To rule that out, add `opener = s` (or whichever seat), or use `auction = 1NT-P-2C`."
+        )
+
+
+def caution(source: Source, start: int, end: int, remark: str) -> str:
+    return f"{source.place(start)}: `{shortened(source.excerpt(start, end))}` {remark}"
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 80 else f"{text[:80]}…"
+
+
+def _comparisons(node: Node, negated: bool) -> Iterator[tuple[Comparison | Match, bool]]:
+    """Each comparison, and whether it stands under a `not`."""
+    if isinstance(node, And | Or):
+        for part in node.parts:
+            yield from _comparisons(part, negated)
+    elif isinstance(node, Not):
+        yield from _comparisons(node.part, not negated)
+    elif isinstance(node, Some):
+        yield from _comparisons(node.body, negated)
+    else:
+        yield node, negated
+
+
+def _any_read_as_all(node: Comparison | Match, text: str) -> Iterator[str]:
+    several = open_choices(node.attributes)
+    mirrored = (
+        isinstance(node, Comparison) and ">" in node.operator and not open_choices(node.left.attributes)
+    )
+    if several and (node.operator in ("<", "<=", "<>") or mirrored):
+        things = " and ".join(dict.fromkeys(f"{choice.of}s" for choice in several))
+        yield f"holds if any one of its {things} does. For all of them, write `every {text}`."
+
+
+def _any_read_as_sum(node: Comparison) -> Iterator[str]:
+    if isinstance(node.right, Expression):
+        sides = [(node.left, node.right), (node.right, node.left)]
+        pairs = [(one.lone_attribute, other.constant) for one, other in sides if not other.multiples]
+    else:
+        pairs = [(node.left.lone_attribute, max(high for _, high in node.right))]
+    for attribute, number in pairs:
+        of_two = attribute and len(attribute.seats) == 2 and not node.every
+        points = attribute and attribute.metric in (BY_NAME["hcp"], BY_NAME["points"])
+        if attribute and of_two and points and number > _MOST_FOR_ONE_OF_TWO:
+            total = " + ".join(f"{seat.letter.lower()}.{attribute.metric.name}" for seat in attribute.seats)
+            yield f"asks it of one hand or the other, not of their sum. For the sum, write `{total}`."
+
+
+def _dash_read_as_range(text: str) -> Iterator[str]:
+    ends = re.search(r"[=<>≠] ?([0-9.]+) ?- ?([0-9.]+)$", plain(text))
+    if ends and float(ends[1]) < float(ends[2]):
+        yield f"subtracts {ends[2]} from {ends[1]}. For a range, write `{ends[1]}:{ends[2]}`."
+
+
+def _odd_values(node: Match) -> Iterator[str]:
+    name = node.attribute.metric.name
+    if name == "shape" and (lengths := next(filter(_looks_ordered, node.values), None)):
+        ordered = lengths._replace(ordered=True)
+        yield f"takes {lengths} in any order. For that order, use `distribution` or `{ordered}`."
+    if name == "cards" and any(cards.size == 0 for cards in node.values):
+        yield "asks for at least no cards, which any hand has. For a void, write `suit = -`."
+
+
+def _looks_ordered(value: Lengths) -> bool:
+    lengths = [-1 if length is None else length for length in value.lengths]
+    return not value.ordered and lengths != sorted(lengths, reverse=True)
+
+
+def _calls_never_made(node: Match, system: System) -> Iterator[str]:
+    name = node.attribute.metric.name
+    if name in CALL_METRICS and not set(node.values) & set(system.possible(name)):
+        yield f"names no {name} that the system '{system.name}' makes."
+    if name == "auction":
+        for calls in node.values:
+            rest = calls[first_passes(calls) :]
+            for section, call in zip(("opening", "overcall", "response"), rest, strict=False):
+                if call not in system.possible(section, rest[0] if rest[0] in BIDS else None):
+                    yield f"has the {section} {call}, which the system '{system.name}' never makes there."
+                    break

@@ -1,0 +1,208 @@
+"""Reading one comparison: its arithmetic, its operator, and its numbers or other values."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from dealprints.errors import InputError
+from dealprints.filters import limits
+from dealprints.filters.attributes import EXAMPLE, Context, read_attribute, seats_of
+from dealprints.filters.metrics import BY_NAME, CALL_METRICS, Metric
+from dealprints.filters.source import Cursor, Token
+from dealprints.filters.syntax import KEYWORDS, Attribute, Comparison, Expression, Match, Multiple, Range
+from dealprints.filters.values import bids_between
+
+Item = TypeVar("Item")
+
+OPERATORS = ("=", "<>", "<", "<=", ">", ">=")
+_TRUTHS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+_ONE = Fraction(1)
+
+
+def read_comparison(cursor: Cursor, context: Context) -> Comparison | Match:
+    start = cursor.peek().start
+    every = cursor.accept("every") is not None
+    if every and (cursor.peek().text == "not" or cursor.peek(1).text == "in" or opens_condition(cursor)):
+        hint = "`every` stands just before one comparison: every s.hs.length < 5."
+        raise cursor.unexpected("a comparison", hint)
+    left = read_expression(cursor, context)
+    alone = left.lone_attribute
+    if alone and alone.metric.read:
+        operator, values = _read_match(cursor, alone.metric)
+        return Match(alone, operator, values, every, start, cursor.previous.end)
+    right: Expression | tuple[Range, ...]
+    if alone and alone.metric.yes_or_no and cursor.peek().text not in OPERATORS:
+        operator, right = "=", Expression(constant=_ONE)
+    else:
+        operator = _read_operator(cursor, alone)
+        right = _read_right(cursor, context, alone)
+    comparison = Comparison(left, operator, right, every, start, cursor.previous.end)
+    check_numbers(cursor, comparison.attributes)
+    return comparison
+
+
+def opens_condition(cursor: Cursor) -> bool:
+    """Whether a bracket opens here that holds a condition, rather than part of a sum."""
+    return cursor.peek().text == "(" and cursor.after_bracket().text not in (*OPERATORS, "+", "-", "*")
+
+
+def check_numbers(cursor: Cursor, attributes: tuple[Attribute, ...]) -> None:
+    for attribute in attributes:
+        metric = attribute.metric
+        if metric.read:
+            hint = f"It stands alone on the left: {metric.name} = {metric.example}."
+            raise cursor.source.error(attribute.start, f"'{metric.name}' is not a number", hint)
+        if metric is BY_NAME["board"] and len(attributes) > 1:
+            cause = "'board' can be compared only with numbers"
+            raise cursor.source.error(attribute.start, cause, "Write board = 1:16.")
+    if len(attributes) > limits.MAX_ATTRIBUTES:
+        cause = f"the comparison has more than the limit of {limits.MAX_ATTRIBUTES} attributes"
+        raise cursor.source.error(
+            attributes[limits.MAX_ATTRIBUTES].start, cause, "Write 2 * s.hcp to repeat one."
+        )
+
+
+def read_expression(cursor: Cursor, context: Context, depth: int = 0) -> Expression:
+    multiples: list[Multiple] = []
+    constant = Fraction(0)
+    sign = cursor.accept("+", "-")
+    while True:
+        part = _read_product(cursor, context, depth)
+        part = part.times(-1) if sign and sign.text == "-" else part
+        multiples += part.multiples
+        constant += part.constant
+        sign = cursor.accept("+", "-")
+        if sign is None:
+            return Expression(tuple(multiples), constant)
+        if sign.text == "+" and cursor.peek().text in ("", ";", ".", ",", ")", "and", "or"):
+            raise cursor.error(sign, "nothing follows this '+'", "For 12 or more, write >= 12.")
+
+
+def _read_product(cursor: Cursor, context: Context, depth: int) -> Expression:
+    product = _read_factor(cursor, context, depth)
+    while times := cursor.accept("*"):
+        other = _read_factor(cursor, context, depth)
+        if product.multiples and other.multiples:
+            raise cursor.error(
+                times, "attributes cannot be multiplied together", "Multiply by a number: 2 * s.aces."
+            )
+        product = product.times(other.constant) if product.multiples else other.times(product.constant)
+        factors = [each.factor for each in product.multiples]
+        if not limits.is_number(product.constant) or not all(map(limits.is_factor, factors)):
+            raise cursor.error(times, "this product is past the limits", limits.NUMBERS)
+    return product
+
+
+def _read_factor(cursor: Cursor, context: Context, depth: int) -> Expression:
+    token = cursor.peek()
+    if token.kind == "number":
+        return Expression(constant=_read_number(cursor))
+    if cursor.accept("("):
+        limits.check_depth(cursor, token, depth + 1)
+        inner = read_expression(cursor, context, depth + 1)
+        cursor.expect(")", "A bracket in a sum holds only attributes and numbers: (n.hcp + s.hcp) >= 26.")
+        return inner
+    if token.text == "." and cursor.peek(1).kind == "number":
+        raise cursor.error(token, "a number starts with a digit", "Write 0.5 for a half.")
+    if token.kind == "word" and cursor.peek(1).text == "(" and token.text not in KEYWORDS:
+        raise cursor.error(token, "filters have no functions", EXAMPLE)
+    return Expression((Multiple(_ONE, read_attribute(cursor, context)),))
+
+
+def _read_number(cursor: Cursor) -> Fraction:
+    sign = cursor.accept("+", "-")
+    token = cursor.peek()
+    if token.kind != "number":
+        raise cursor.unexpected("a number", "A list holds numbers and ranges: 15:17,20:21.")
+    if len(token.text) > 30 or not limits.is_number(number := Fraction(token.text)):
+        raise cursor.error(token, "this number is past the limits", limits.NUMBERS)
+    cursor.take()
+    return -number if sign and sign.text == "-" else number
+
+
+def _read_operator(cursor: Cursor, alone: Attribute | None) -> str:
+    if cursor.peek().text not in OPERATORS:
+        hint = f"Compare it, as in {alone.metric.name} = {alone.metric.example}." if alone else EXAMPLE
+        raise cursor.unexpected("=, <>, <, <=, > or >=", hint)
+    return cursor.take().text
+
+
+def _read_right(cursor: Cursor, context: Context, alone: Attribute | None) -> Expression | tuple[Range, ...]:
+    operator, first = cursor.previous, cursor.peek()
+    if alone and alone.metric.yes_or_no and first.text in _TRUTHS and first.text not in context.definitions:
+        return Expression(constant=Fraction(_TRUTHS[cursor.take().text]))
+    signed = first.text in ("+", "-")
+    if cursor.peek(signed).kind != "number" or cursor.peek(signed + 1).text not in (":", ","):
+        return read_expression(cursor, context)
+    if operator.text not in ("=", "<>"):
+        cause = f"a list or range cannot follow '{operator.text}'"
+        raise cursor.error(operator, cause, "Use = for in the list and <> for not in it.")
+    return tuple(_read_list(cursor, lambda: _read_range(cursor)))
+
+
+def _read_range(cursor: Cursor) -> Range:
+    first = cursor.peek()
+    low = _read_number(cursor)
+    high = _read_number(cursor) if cursor.accept(":") else low
+    if low > high:
+        raise cursor.error(first, "this range runs backward", f"Write {float(high):g}:{float(low):g}.")
+    return Range(low, high)
+
+
+def _read_list(cursor: Cursor, read_item: Callable[[], Item]) -> list[Item]:
+    items = [read_item()]
+    while comma := cursor.accept(","):
+        if len(items) == limits.MAX_LIST:
+            cause = f"the list is longer than the limit of {limits.MAX_LIST:,} values"
+            raise cursor.error(comma, cause, "Use ranges, or x for any length.")
+        if _attribute_follows(cursor):
+            raise cursor.error(comma, "a comma joins values, not conditions", "Write `;` or `and`.")
+        items.append(read_item())
+    return items
+
+
+def _read_match(cursor: Cursor, metric: Metric) -> tuple[str, tuple[Any, ...]]:
+    hint = f"Write it like this: {metric.name} = {metric.example}"
+    if cursor.peek().text not in ("=", "<>"):
+        raise cursor.unexpected("= or <>", hint)
+    operator = cursor.take().text
+
+    def read_item() -> tuple[Any, ...]:
+        first = cursor.peek()
+        ends = [_value_text(cursor, hint)]
+        if (metric.name in CALL_METRICS or metric.name == "contract") and cursor.accept(":"):
+            ends.append(_value_text(cursor, hint))
+        try:
+            values = tuple(map(metric.read or str, ends))
+            return bids_between(*values) if len(values) == 2 else values
+        except InputError as error:
+            raise cursor.error(first, str(error), hint) from None
+
+    return operator, tuple(dict.fromkeys(value for item in _read_list(cursor, read_item) for value in item))
+
+
+def _value_text(cursor: Cursor, hint: str) -> str:
+    """The tokens up to the end of a value, which may hold spaces: `A K x`, `1NT - P`."""
+    first = cursor.peek()
+    if not _in_value(first):
+        raise cursor.unexpected("a value", hint)
+    last = cursor.take()
+    while last.kind != "text" and _in_value(token := cursor.peek()) and token.kind != "text":
+        gap = cursor.source.text[last.end : token.start]
+        if gap and (_attribute_follows(cursor) or ("\n" in gap and last.text != "-")):
+            break
+        last = cursor.take()
+    return cursor.source.excerpt(first.start, last.end) if first is not last else cursor.typed(first)
+
+
+def _in_value(token: Token) -> bool:
+    return token.text in ("-", "=") or (
+        token.kind in ("word", "number", "text") and token.text not in KEYWORDS
+    )
+
+
+def _attribute_follows(cursor: Cursor) -> bool:
+    seats, period, word = cursor.peek(), cursor.peek(1), cursor.peek(2)
+    return (
+        bool(seats_of(seats.text)) and period.text == "." and word.kind == "word" and word.start == period.end
+    )

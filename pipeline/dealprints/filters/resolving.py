@@ -1,0 +1,172 @@
+"""From a syntax tree to the resolved form: every choice of seat and suit is written out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import partial
+from itertools import chain, product
+from typing import TYPE_CHECKING, NamedTuple
+
+from dealprints.cards.holdings import Suit
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import all_shapes
+from dealprints.filters import matching
+from dealprints.filters.conditions import Condition, RecordTest, Term, all_of, any_of, negation
+from dealprints.filters.metrics import CALL_METRICS, Metric, Scope
+from dealprints.filters.sums import Target, contains, terms_of, within
+from dealprints.filters.syntax import (
+    And,
+    Attribute,
+    Choice,
+    Comparison,
+    Definition,
+    Expression,
+    Match,
+    Node,
+    Not,
+    Or,
+    Range,
+    Some,
+    choices,
+)
+
+if TYPE_CHECKING:
+    from dealprints.filters.bidding import System
+
+_ZERO = Range(Fraction(0), Fraction(0))
+
+
+class Bindings(NamedTuple):
+    """What is settled at a place in the tree."""
+
+    hand: Seat = Seat.SOUTH  # the seat of attributes that have none
+    named_suits: Mapping[str, Suit] = {}
+    chosen: Mapping[Choice, int] = {}
+
+    def seat(self, attribute: Attribute) -> Seat:
+        choice = attribute.seat_choice
+        return Seat(self.chosen[choice]) if choice else self.hand
+
+    def suits(self, attribute: Attribute) -> tuple[Suit, ...]:
+        if isinstance(attribute.suits, str):
+            return (self.named_suits[attribute.suits],)
+        choice = attribute.suit_choice
+        return (Suit(self.chosen[choice]),) if choice else attribute.suits
+
+    def each_way(self, attributes: tuple[Attribute, ...]) -> Iterator[Bindings]:
+        made = choices(attributes)
+        for options in product(*(choice.options for choice in made)):
+            yield self._replace(chosen=dict(zip(made, options, strict=True)))
+
+    def factors(self, expression: Expression) -> dict[Term, Fraction]:
+        """The terms of the attributes that are sums of terms, with equal ones merged."""
+        factors: dict[Term, Fraction] = defaultdict(Fraction)
+        for factor, attribute in expression.multiples:
+            for unit, term in terms_of(attribute.metric, self.seat(attribute), self.suits(attribute)):
+                factors[term] += factor * unit
+        return factors
+
+
+class Resolver:
+    """Resolves trees, building each kind of hand once for a seat. Only calls need the system."""
+
+    def __init__(self, system: System | None = None) -> None:
+        self._system = system
+        self._kinds: dict[tuple[Definition, Seat], Condition] = {}
+
+    def resolve(self, node: Node, bindings: Bindings) -> Condition:
+        match node:
+            case And(parts):
+                return all_of([self.resolve(part, bindings) for part in parts])
+            case Or(parts):
+                return any_of([self.resolve(part, bindings) for part in parts])
+            case Not(part):
+                return negation(self.resolve(part, bindings))
+            case Some(name, suits, body):
+                tied = (bindings._replace(named_suits={**bindings.named_suits, name: suit}) for suit in suits)
+                return any_of([self.resolve(body, each) for each in tied])
+        ways = [
+            self._match(node, way) if isinstance(node, Match) else self._comparison(node, way)
+            for way in bindings.each_way(node.attributes)
+        ]
+        return all_of(ways) if node.every else any_of(ways)
+
+    def _comparison(self, node: Comparison, bindings: Bindings) -> Condition:
+        if isinstance(node.right, Expression):
+            total, target = node.left + node.right.times(-1), Target(node.operator, (_ZERO,))
+        else:
+            total, target = node.left, Target(node.operator, node.right)
+        target = target.less(total.constant)
+        if len(total.multiples) == 1:
+            factor, attribute = total.multiples[0]
+            metric, ranges = attribute.metric, target.whole(factor or Fraction(1))
+            if factor and metric.scope is Scope.RECORD:
+                return RecordTest(metric.name, f"in {ranges}", partial(contains, ranges))
+            if factor and metric.yes_or_no and metric.of_shape:
+                shapes = (shape for shape in all_shapes() if contains(ranges, metric.of_shape(shape)))
+                return matching.shape_in(bindings.seat(attribute), shapes)
+        return self._case_by_case(total, target, bindings)
+
+    def _case_by_case(self, total: Expression, target: Target, bindings: Bindings) -> Condition:
+        """Kinds of hand and a record's tricks are no terms, so each of their values is a case of its own."""
+        factors = bindings.factors(total)
+        cases = [
+            [(factor * value, condition) for value, condition in found]
+            for factor, attribute in total.multiples
+            if (found := self._cases(attribute.metric, bindings.seat(attribute)))
+        ]
+        return any_of(
+            all_of(
+                [*(holds for _, holds in case), within(factors, target.less(sum(value for value, _ in case)))]
+            )
+            for case in product(*cases)
+        )
+
+    def _cases(self, metric: Metric, seat: Seat) -> list[tuple[int, Condition]]:
+        if isinstance(metric, Definition):
+            if (metric, seat) not in self._kinds:
+                self._kinds[metric, seat] = self.resolve(metric.body, Bindings(seat))
+            return [(1, self._kinds[metric, seat]), (0, negation(self._kinds[metric, seat]))]
+        if metric.name == "tricks":
+            return [(tricks, RecordTest("tricks", f"is {tricks}", tricks.__eq__)) for tricks in range(14)]
+        return []
+
+    def _match(self, node: Match, bindings: Bindings) -> Condition:
+        metric, negated = node.attribute.metric, node.operator == "<>"
+        if metric.scope is Scope.RECORD:
+            return matching.record_matches(metric.name, node.values, negated)
+        if metric.name == "dealer":
+            return matching.dealer_in(chain(*node.values), negated)
+        if metric.name == "vulnerable":
+            return matching.vulnerability_in(node.values, negated)
+        if metric.name in ("opener", "auction"):
+            return any_of(
+                all_of([matching.dealer_in([dealer]), _unless(negated, self._bidding(node, dealer))])
+                for dealer in Seat
+            )
+        return _unless(negated, self._cards_match(node, bindings))
+
+    def _bidding(self, node: Match, dealer: Seat) -> Condition:
+        assert self._system is not None
+        if node.attribute.metric.name == "auction":
+            return any_of(self._system.auction(dealer, calls) for calls in node.values)
+        return any_of(self._system.opener(dealer, seat) for seats in node.values for seat in seats or [None])
+
+    def _cards_match(self, node: Match, bindings: Bindings) -> Condition:
+        name, seat = node.attribute.metric.name, bindings.seat(node.attribute)
+        if name in CALL_METRICS:
+            assert self._system is not None
+            return self._system.calls(name, seat, node.values)
+        if name in ("cards", "suit"):
+            return matching.holds(
+                seat, bindings.suits(node.attribute)[0], node.values, exactly=name == "suit"
+            )
+        if name in ("shape", "distribution"):
+            return matching.shape_in(seat, chain(*(lengths.shapes for lengths in node.values)))
+        return matching.generic_in(node.values) if name == "generic" else matching.dealprint_in(node.values)
+
+
+def _unless(negated: bool, condition: Condition) -> Condition:
+    return negation(condition) if negated else condition

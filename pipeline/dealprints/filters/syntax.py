@@ -1,0 +1,176 @@
+"""The syntax tree. The parser has checked all of it, so nothing that reads one needs to fail."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from dealprints.cards.holdings import Suit
+from dealprints.cards.seats import Seat
+from dealprints.filters.metrics import Metric, Scope
+from dealprints.filters.source import Source
+
+KEYWORDS = frozenset({"and", "or", "not", "define", "every", "some", "in"})
+ALL_SUITS = tuple(Suit)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Definition(Metric):
+    """A kind of hand named by `define`, with what each use of it adds towards the limits."""
+
+    body: Node
+    size: int
+    depth: int
+    uses: frozenset[str]  # the names of the built-in metrics in it
+
+
+class Choice(NamedTuple):
+    """Seats, sides or suits of which a comparison takes any one; equal choices are made once."""
+
+    of: str
+    options: tuple[Seat, ...] | tuple[Suit, ...]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    seats: tuple[Seat, ...]  # none for the hand of a `define`, and for a metric of the deal or record
+    suits: tuple[Suit, ...] | str  # or the name that `some` gave to one
+    metric: Metric
+    start: int
+
+    @property
+    def seat_choice(self) -> Choice | None:
+        if self.metric.scope is Scope.SIDE:
+            return Choice("side", tuple(seat for seat in self.seats if seat < Seat.SOUTH))
+        return Choice("seat", self.seats) if self.seats else None
+
+    @property
+    def suit_choice(self) -> Choice | None:
+        chosen = self.metric.scope is Scope.PER_SUIT
+        return Choice("suit", self.suits) if chosen and isinstance(self.suits, tuple) else None
+
+
+def choices(attributes: tuple[Attribute, ...]) -> tuple[Choice, ...]:
+    """The distinct choices that these attributes make, those with one option included."""
+    made = (choice for each in attributes for choice in (each.seat_choice, each.suit_choice) if choice)
+    return tuple(dict.fromkeys(made))
+
+
+def open_choices(attributes: tuple[Attribute, ...]) -> tuple[Choice, ...]:
+    return tuple(choice for choice in choices(attributes) if len(choice.options) > 1)
+
+
+class Multiple(NamedTuple):
+    factor: Fraction
+    attribute: Attribute
+
+
+@dataclass(frozen=True)
+class Expression:
+    multiples: tuple[Multiple, ...] = ()
+    constant: Fraction = Fraction(0)
+
+    def __add__(self, other: Expression) -> Expression:
+        return Expression(self.multiples + other.multiples, self.constant + other.constant)
+
+    def times(self, factor: Fraction | int) -> Expression:
+        scaled = tuple(Multiple(each.factor * factor, each.attribute) for each in self.multiples)
+        return Expression(scaled, self.constant * factor)
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return tuple(each.attribute for each in self.multiples)
+
+    @property
+    def lone_attribute(self) -> Attribute | None:
+        """The attribute, if the expression is nothing more."""
+        alone = len(self.multiples) == 1 and self.multiples[0].factor == 1 and not self.constant
+        return self.multiples[0].attribute if alone else None
+
+
+class Range(NamedTuple):
+    low: Fraction
+    high: Fraction
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Of numbers. A yes-or-no attribute is 1 or 0, and alone it is compared with 1."""
+
+    left: Expression
+    operator: str
+    right: Expression | tuple[Range, ...]
+    every: bool
+    start: int
+    end: int
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return self.left.attributes + (self.right.attributes if isinstance(self.right, Expression) else ())
+
+
+@dataclass(frozen=True)
+class Match:
+    """Of an attribute with a list of values, each as its metric's `read` gives it."""
+
+    attribute: Attribute
+    operator: str
+    values: tuple[Any, ...]
+    every: bool
+    start: int
+    end: int
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return (self.attribute,)
+
+
+@dataclass(frozen=True)
+class Not:
+    part: Node
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Some:
+    name: str
+    suits: tuple[Suit, ...]
+    body: Node
+
+
+Node = Comparison | Match | Not | And | Or | Some
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A statement that must hold or, if it `accepts`, one that passes the deal at once."""
+
+    body: Node
+    accepts: bool
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Script:
+    source: Source
+    statements: tuple[Clause | Definition, ...]
+    uses: frozenset[str]  # the names of the built-in metrics that its clauses read
+
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        return tuple(each for each in self.statements if isinstance(each, Clause))
+
+    @property
+    def definitions(self) -> dict[str, Definition]:
+        return {each.name.lower(): each for each in self.statements if isinstance(each, Definition)}

@@ -1,0 +1,189 @@
+"""Readers of the values that are not numbers: holdings, shapes, calls, seats and a record's fields."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from dealprints.cards.calls import BIDS, DOUBLE, PASS, REDOUBLE, SPELLINGS
+from dealprints.cards.holdings import RANKS, SMALL_CARDS, Holding, holding_text, parse_ranks
+from dealprints.cards.notation import Dealprint
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import LENGTH_DIGITS, Shape, all_shapes
+from dealprints.errors import InputError
+from dealprints.text import compact, plain, quoted
+
+NONE = "none"  # the response or overcall when there is no opening; the opener of a deal passed out
+
+_LENGTHS: dict[str, int | None] = {
+    "X": None,
+    **{name: length for length in range(14) for name in (str(length), LENGTH_DIGITS[length])},
+}
+
+
+class Cards(NamedTuple):
+    """Named cards of one suit, and a number of other cards, nine or lower."""
+
+    named: Holding
+    small: int
+
+    def __str__(self) -> str:
+        return holding_text(self.named) + "x" * self.small or "-"
+
+    @property
+    def size(self) -> int:
+        return self.named.bit_count() + self.small
+
+    def among(self, holding: Holding) -> bool:
+        others = holding & SMALL_CARDS & ~self.named
+        return holding & self.named == self.named and others.bit_count() >= self.small
+
+    def exactly(self, holding: Holding) -> bool:
+        return holding.bit_count() == self.size and self.among(holding)
+
+
+class Lengths(NamedTuple):
+    """Four lengths, of which None is any; `ordered` if they run from spades to clubs."""
+
+    lengths: tuple[int | None, ...]
+    ordered: bool
+
+    def __str__(self) -> str:
+        return "-="[self.ordered].join("x" if length is None else str(length) for length in self.lengths)
+
+    @property
+    def shapes(self) -> frozenset[Shape]:
+        return _shapes(self)
+
+
+@lru_cache(maxsize=2048)
+def _shapes(wanted: Lengths) -> frozenset[Shape]:
+    given = [(suit, length) for suit, length in enumerate(wanted.lengths) if length is not None]
+    shapes = list(all_shapes())
+    for suit, length in given:
+        if wanted.ordered:
+            shapes = [shape for shape in shapes if shape[suit] == length]
+        else:
+            times = wanted.lengths.count(length)
+            shapes = [shape for shape in shapes if shape.count(length) >= times]
+    return frozenset(shapes)
+
+
+def read_cards(text: str) -> Cards:
+    cards = Cards(*parse_ranks(text))
+    if cards.small > (spare := (SMALL_CARDS & ~cards.named).bit_count()):
+        raise InputError(f"{quoted(text)} has too many x's: only {spare} other cards are nine or lower")
+    return cards
+
+
+def read_distribution(text: str) -> Lengths:
+    word = compact(text)
+    parts = re.split("[-=]", word) if "-" in word or "=" in word else list(word)
+    if len(parts) != 4 or not all(part in _LENGTHS for part in parts):
+        raise InputError(f"{quoted(text)} is not a shape: give four lengths")
+    lengths = tuple(_LENGTHS[part] for part in parts)
+    _check_total(lengths, f"the shape {quoted(text)}", "cards")
+    return Lengths(lengths, ordered=True)
+
+
+def read_shape(text: str) -> Lengths:
+    if "=" in text and "-" in plain(text):
+        raise InputError(f"{quoted(text)} mixes '-', for any order of the suits, with '=', for a fixed one")
+    return read_distribution(text)._replace(ordered="=" in text)
+
+
+def read_dealprint(text: str) -> tuple[Lengths, ...]:
+    """The distributions of West, North, East and South."""
+    digits = compact(text).replace("-", "")
+    if len(digits) != 16:
+        raise InputError(f"{quoted(text)} is not a dealprint: give four shapes")
+    hands = tuple(read_distribution(digits[start : start + 4]) for start in range(0, 16, 4))
+    for suit, name in enumerate(Shape._fields):
+        _check_total(tuple(hand.lengths[suit] for hand in hands), f"the dealprint {quoted(text)}", name)
+    return hands
+
+
+def read_generic(text: str) -> Dealprint:
+    if "X" in compact(text):
+        raise InputError(f"{quoted(text)} leaves a length open, and a class is named by a whole dealprint")
+    return Dealprint.parse(text)
+
+
+def _check_total(lengths: tuple[int | None, ...], subject: str, things: str) -> None:
+    total = sum(length or 0 for length in lengths)
+    if total > 13 or (total < 13 and None not in lengths):
+        raise InputError(f"{subject} has {'at least ' * (None in lengths)}{total} {things}, not 13")
+
+
+def read_call(text: str) -> str:
+    if compact(text) not in SPELLINGS:
+        raise InputError(f"{quoted(text)} is not a call")
+    return SPELLINGS[compact(text)]
+
+
+def read_answer(text: str) -> str:
+    return NONE if compact(text) == "NONE" else read_call(text)
+
+
+def bids_between(low: str, high: str) -> tuple[str, ...]:
+    if low not in BIDS or high not in BIDS:
+        raise InputError("a range of calls runs from one bid to another")
+    if BIDS.index(low) > BIDS.index(high):
+        raise InputError(f"the range {low}:{high} runs backward")
+    return BIDS[BIDS.index(low) : BIDS.index(high) + 1]
+
+
+def read_bidding(text: str) -> tuple[str, ...]:
+    return tuple(map(read_call, plain(text).split("-" if "-" in plain(text) else None)))
+
+
+def first_passes(calls: tuple[str, ...] | list[str]) -> int:
+    return next((turn for turn, call in enumerate(calls) if call != PASS), len(calls))
+
+
+def read_auction(text: str) -> tuple[str, ...]:
+    """Calls as far as a system goes."""
+    calls = read_bidding(text)
+    passes = first_passes(calls)
+    rest = calls[passes:]
+    if passes + bool(rest) > 4:
+        raise InputError(f"{quoted(text)} goes on after four passes")
+    if rest and rest[0] not in BIDS:
+        raise InputError(f"{quoted(text)} has a double before any bid")
+    if len(rest) > 3 or (len(rest) == 3 and rest[1] != PASS):
+        raise InputError(f"{quoted(text)} goes past the opening, the overcall and, over a pass, the response")
+    return calls
+
+
+def read_seats(text: str) -> tuple[Seat, ...]:
+    """One seat by its name, or any number by their letters."""
+    letters = compact(text).replace("-", "")
+    return tuple(map(Seat.parse, letters if letters and set(letters) <= set("NESW") else [text]))
+
+
+def read_opener(text: str) -> tuple[Seat, ...]:
+    """No seats stand for a deal that is passed out."""
+    return () if compact(text) == "NONE" else read_seats(text)
+
+
+def read_contract(text: str) -> str:
+    word = compact(text)
+    bid = word.rstrip(DOUBLE)
+    call, doubling = SPELLINGS.get(bid), word[len(bid) :]
+    if not ((call in BIDS and doubling in ("", DOUBLE, REDOUBLE)) or (call == PASS and not doubling)):
+        raise InputError(f"{quoted(text)} is not a contract")
+    return f"{call}{doubling}"
+
+
+def read_lead(text: str) -> str:
+    """A card as `HK`, whichever of suit and rank is typed first, or a suit alone."""
+    word = compact(text).replace("10", "T")
+    for card in (word, word[::-1]):
+        if re.fullmatch(f"[SHDC][{RANKS}]?", card):
+            return card
+    raise InputError(f"{quoted(text)} is not a card or a suit")
+
+
+def read_quoted(text: str) -> str:
+    if not re.fullmatch(r""""[^"]*"|'[^']*'""", plain(text)):
+        raise InputError(f"{quoted(text)} needs quotes round it")
+    return text[1:-1]

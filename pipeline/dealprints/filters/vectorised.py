@@ -1,0 +1,270 @@
+"""Whether each of many deals meets a condition, by table look-ups in numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import lru_cache, reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dealprints.cards.holdings import WHOLE_SUIT, Suit
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.filters.conditions import (
+    UNBOUNDED,
+    AllOf,
+    AnyOf,
+    BoardIn,
+    Condition,
+    FitTerm,
+    HoldingTerm,
+    NoneOf,
+    RecordTest,
+    ShapeIn,
+    ShapeTerm,
+    Sum,
+    Within,
+    atoms,
+)
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Array = NDArray[Any]
+Flags = NDArray[np.bool_]
+
+_BLOCK = 1 << 15  # deals at a time: a megabyte, which stays in the processor's cache
+_FEW = 256  # deals that cost less to test again than to pick out
+
+
+def passing(
+    condition: Condition,
+    holdings: NDArray[np.uint16],
+    *,
+    dealers: NDArray[np.int8] | None = None,
+    vulnerabilities: NDArray[np.int8] | None = None,
+    records: pl.DataFrame | None = None,
+) -> Flags:
+    """Which deals pass. `holdings` is indexed [deal, seat, suit]; the rest have a row a deal.
+
+    A dealer or vulnerability of -1 is unknown. A test of that, of a null or of anything left out is false.
+    """
+    passed = np.empty(len(holdings), np.bool_)
+    facts = _Facts(dealers, vulnerabilities, records)
+    for start in range(0, len(holdings), _BLOCK):
+        block = holdings[start : start + _BLOCK]
+        passed[start : start + _BLOCK] = _Batch(block, np.arange(start, start + len(block)), facts).meets(
+            condition
+        )
+    return passed
+
+
+def sum_values(terms: Sum, holdings: NDArray[np.uint16]) -> NDArray[np.int64]:
+    """The value of a sum on each deal."""
+    values = np.empty(len(holdings), np.int64)
+    for start in range(0, len(holdings), _BLOCK):
+        block = holdings[start : start + _BLOCK]
+        values[start : start + _BLOCK] = _Batch(block, np.arange(len(block)), _Facts()).total(terms)
+    return values
+
+
+def record_fields(condition: Condition) -> set[str]:
+    """The columns that `passing` reads from its records."""
+    return {atom.field for atom in atoms(condition) if isinstance(atom, RecordTest)}
+
+
+class _Facts(NamedTuple):
+    dealers: Array | None = None
+    vulnerabilities: Array | None = None
+    records: pl.DataFrame | None = None
+
+
+class _Batch:
+    """Some deals, and what has been worked out about them or about a batch that they were picked from."""
+
+    def __init__(
+        self, holdings: Array, rows: Array, facts: _Facts, origin: tuple[_Batch, Array] | None = None
+    ) -> None:
+        self._holdings = holdings
+        self._rows = rows  # their places in the facts
+        self._facts = facts
+        self._origin = origin
+        self._known: dict[Hashable, Array] = {}
+
+    def meets(self, condition: Condition) -> Flags:
+        return self._once(condition, lambda: self._test(condition))
+
+    def total(self, terms: Sum) -> Array:
+        return self._once(terms, lambda: self._add(_tables(terms)))
+
+    def _once(self, key: Hashable, work: Callable[[], Array]) -> Array:
+        known = self._recalled(key)
+        if known is None:
+            known = self._known[key] = work()
+        return known
+
+    def _recalled(self, key: Hashable) -> Array | None:
+        known = self._known.get(key)
+        if known is None and self._origin:
+            batch, picked = self._origin
+            if (whole := batch._recalled(key)) is not None:
+                known = self._known[key] = whole.take(picked)
+        return known
+
+    def _test(self, condition: Condition) -> Flags:
+        match condition:
+            case AllOf():
+                return self._all_are(True, condition.parts)
+            case AnyOf():
+                return ~self._all_are(False, condition.parts)
+            case NoneOf():
+                return self._all_are(False, condition.parts)
+            case Within(terms, ranges):
+                return _in_ranges(self.total(terms), ranges)
+            case ShapeIn(seat, shapes):
+                return _shape_flags(shapes).take(self._shapes(seat))
+            case BoardIn(dealers, vulnerabilities):
+                right_dealer = self._among(self._facts.dealers, dealers)
+                return right_dealer & self._among(self._facts.vulnerabilities, vulnerabilities)
+            case RecordTest():
+                return self._record_passes(condition)
+
+    def _all_are(self, wanted: bool, parts: tuple[Condition, ...]) -> Flags:
+        """Whether every part has the wanted truth. Once most deals are decided, the rest go on alone."""
+        size = len(self._rows)
+        batch, places, open_ = self, None, np.ones(size, np.bool_)
+        for part in parts:
+            left = np.count_nonzero(open_)
+            if left == 0:
+                break
+            if len(open_) > _FEW and left <= len(open_) // 3:
+                picked = np.flatnonzero(open_)
+                places = picked if places is None else places.take(picked)
+                batch, open_ = batch._narrowed(picked), np.ones(left, np.bool_)
+            open_ &= batch.meets(part) if wanted else ~batch.meets(part)
+        if places is None:
+            return open_
+        result = np.zeros(size, np.bool_)
+        result[places] = open_
+        return result
+
+    def _narrowed(self, picked: Array) -> _Batch:
+        return _Batch(
+            self._holdings.take(picked, axis=0), self._rows.take(picked), self._facts, (self, picked)
+        )
+
+    def _add(self, tables: _Tables) -> Array:
+        total = np.zeros(len(self._rows), tables.kind)
+        for (seat, suit), table in tables.by_holding.items():
+            total += table.take(self._holdings[:, seat, suit])
+        for seat, table in tables.by_shape.items():
+            total += table.take(self._shapes(seat))
+        for coefficient, fit in tables.fits:
+            lengths = (
+                self._lengths(fit.seat, suit) + self._lengths(fit.seat.partner, suit) for suit in fit.suits
+            )
+            total += coefficient * reduce(np.maximum, lengths).astype(tables.kind)
+        return total
+
+    def _lengths(self, seat: Seat, suit: Suit) -> Array:
+        return self._once(("length", seat, suit), lambda: _LENGTHS.take(self._holdings[:, seat, suit]))
+
+    def _shapes(self, seat: Seat) -> Array:
+        return self._once(
+            ("shape", seat), lambda: _code(*(self._lengths(seat, suit) for suit in list(Suit)[:3]))
+        )
+
+    def _among(self, values: Array | None, allowed: frozenset[int] | None) -> Flags:
+        if allowed is None or values is None:
+            return np.full(len(self._rows), allowed is None)
+        return np.array([value in allowed for value in (0, 1, 2, 3, -1)]).take(values.take(self._rows))
+
+    def _record_passes(self, test: RecordTest) -> Flags:
+        records = self._facts.records
+        if records is None or test.field not in records.columns:
+            return np.zeros(len(self._rows), np.bool_)
+        column = records[test.field].gather(self._rows)
+        if column.dtype.is_nested():
+            return np.array(
+                [found is not None and test.passes(found) for found in column.to_list()], np.bool_
+            )
+        accepted = [found for found in column.drop_nulls().unique().to_list() if test.passes(found)]
+        return (
+            column.is_in(accepted).fill_null(False).to_numpy()
+            if accepted
+            else np.zeros(len(column), np.bool_)
+        )
+
+
+def _in_ranges(values: Array, ranges: tuple[tuple[int, int], ...]) -> Flags:
+    inside = np.zeros(len(values), np.bool_)
+    for low, high in ranges:
+        if low == high:
+            inside |= values == low
+        elif low == -UNBOUNDED or high == UNBOUNDED:
+            inside |= values <= high if low == -UNBOUNDED else values >= low
+        else:
+            inside |= (values >= low) & (values <= high)
+    return inside
+
+
+def _code(spades: Array, hearts: Array, diamonds: Array) -> Array:
+    """A shape's place in a table."""
+    return spades << 8 | hearts << 4 | diamonds
+
+
+_LENGTHS = np.bitwise_count(np.arange(WHOLE_SUIT + 1)).astype(np.int16)
+_SHAPE_CODES = _code(*np.array(all_shapes()).T[:3])
+
+
+class _Tables(NamedTuple):
+    """A sum as one look-up for each holding and shape that it reads, in the narrowest type that holds it."""
+
+    kind: type[np.signedinteger[Any]]
+    by_holding: dict[tuple[Seat, Suit], Array]
+    by_shape: dict[Seat, Array]
+    fits: list[tuple[int, FitTerm]]
+
+
+@lru_cache(maxsize=512)
+def _tables(terms: Sum) -> _Tables:
+    by_holding: dict[tuple[Seat, Suit], Any] = {}
+    by_shape: dict[Seat, Any] = {}
+    fits = []
+    for coefficient, term in terms:
+        if isinstance(term, HoldingTerm):
+            values = _holding_values(replace(term, seat=Seat.NORTH, suit=Suit.SPADES))
+            by_holding[term.seat, term.suit] = (
+                by_holding.get((term.seat, term.suit), 0) + coefficient * values
+            )
+        elif isinstance(term, ShapeTerm):
+            by_shape[term.seat] = by_shape.get(term.seat, 0) + coefficient * _shape_table(term.value)
+        else:
+            fits.append((coefficient, term))
+    reach = sum(int(np.abs(table).max()) for table in (*by_holding.values(), *by_shape.values()))
+    kind = np.int16 if reach + sum(13 * abs(coefficient) for coefficient, _ in fits) < 1 << 15 else np.int64
+    return _Tables(
+        kind,
+        {place: table.astype(kind) for place, table in by_holding.items()},
+        {seat: table.astype(kind) for seat, table in by_shape.items()},
+        fits,
+    )
+
+
+@lru_cache(maxsize=256)
+def _holding_values(term: HoldingTerm) -> Array:
+    return np.fromiter(map(term.value, range(WHOLE_SUIT + 1)), np.int64)
+
+
+def _shape_table(value: Callable[[Shape], int]) -> Array:
+    table = np.zeros(1 << 12, np.int64)
+    table[_SHAPE_CODES] = [value(shape) for shape in all_shapes()]
+    return table
+
+
+@lru_cache(maxsize=4096)
+def _shape_flags(shapes: frozenset[Shape]) -> Flags:
+    return _shape_table(shapes.__contains__).astype(np.bool_)
