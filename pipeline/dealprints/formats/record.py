@@ -1,0 +1,64 @@
+"""The record that every reader gives and every writer takes: one deal at one table."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from dealprints.errors import InputError
+from dealprints.text import printable
+
+# Null stands wherever the file does not say.
+RECORD_SCHEMA = pl.Schema(
+    {
+        "file": pl.String(),
+        "line": pl.Int64(),  # where the deal starts, from 1
+        "board": pl.Int64(),
+        "deal": pl.String(),  # PBN from North, ranks descending
+        "dealer": pl.String(),  # N, E, S or W
+        "vulnerable": pl.String(),  # None, NS, EW or All
+        "event": pl.String(),
+        "date": pl.String(),  # ISO text, which may stop at the year or the month
+        "north": pl.String(),
+        "east": pl.String(),
+        "south": pl.String(),
+        "west": pl.String(),
+        "auction": pl.List(pl.String()),  # from the dealer on: 1C to 7NT, Pass, X, XX
+        "contract": pl.String(),  # 3NT, 4SX, 6CXX or Pass
+        "declarer": pl.String(),
+        "lead": pl.String(),  # such as HK
+        "tricks": pl.Int32(),  # declarer's
+        "dealprint": pl.String(),
+        "generic": pl.String(),
+        "site": pl.String(),
+        "room": pl.String(),  # Open, Closed, or the file's own word
+        "scoring": pl.String(),
+        "play": pl.List(pl.String()),  # in the order played
+        "raw": pl.String(),  # the record's own text
+    }
+)
+
+
+class NotADealFile(InputError):
+    """The content is of no format that we read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A skipped record or a warning. `cause` is for people, and `kind` a fixed label such as `bad-rank`."""
+
+    file: str
+    line: int
+    cause: str
+    kind: str = "bad-field"
+
+    def __str__(self) -> str:
+        return f"{printable(self.file)}:{self.line}: {self.cause}"
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Records in `RECORD_SCHEMA`, with the records skipped and the fields left empty on the way."""
+
+    records: pl.DataFrame
+    skipped: list[Problem]
+    warnings: list[Problem]

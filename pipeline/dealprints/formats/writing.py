@@ -1,0 +1,119 @@
+"""Writing deals and records in any format. This module is light enough for `--help`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib import import_module
+from typing import TYPE_CHECKING, BinaryIO
+
+from dealprints.cards.seats import Seat
+from dealprints.errors import InputError, did_you_mean
+from dealprints.text import compact, quoted
+
+if TYPE_CHECKING:
+    from dealprints.formats.writers.base import Writer
+
+
+class DealFormat(StrEnum):
+    """Each has a module of its name in `writers`, with a class `FormatWriter`."""
+
+    DIAGRAM = "diagram"
+    PBN = "pbn"
+    LIN = "lin"
+    ONELINE = "oneline"
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+    HTML = "html"
+
+    @classmethod
+    def parse(cls, text: str) -> DealFormat:
+        if compact(text) not in cls.__members__:
+            hint = did_you_mean(text, cls) or f" Use one of {', '.join(cls)}."
+            raise InputError(f"{quoted(text)} is not a format for deals.{hint}")
+        return cls[compact(text)]
+
+
+_ENDINGS = {
+    **{f".{known}": known for known in DealFormat},
+    ".txt": DealFormat.DIAGRAM,
+    ".htm": DealFormat.HTML,
+    ".pq": DealFormat.PARQUET,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What it takes to deal the same boards again."""
+
+    seed: int | str
+    filter: str
+    sampler_version: int | str
+    presets: Sequence[str] = ()
+    system: str | None = None
+    dealer: str | None = None
+    vulnerable: str | None = None
+
+    def facts(self) -> dict[str, str]:
+        """Labels and values for people, without the options that were not given."""
+        facts = {
+            "Seed": str(self.seed),
+            "Sampler version": str(self.sampler_version),
+            "Filter": self.filter.strip() or "(none)",
+            "Presets": " ".join(self.presets),
+            "System": self.system,
+            "Dealer": self.dealer,
+            "Vulnerable": self.vulnerable,
+        }
+        return {label: value for label, value in facts.items() if value}
+
+
+def format_for(path: str | os.PathLike[str], default: DealFormat | None = None) -> DealFormat:
+    """The format that a file's ending names, else the default; with neither, an InputError."""
+    name = os.fspath(path)
+    found = _ENDINGS.get(os.path.splitext(name)[1].lower(), default)
+    if found is None:
+        raise InputError(
+            f"the ending of {quoted(name, 200)} names no format: give --format, "
+            f"or end it in one of {', '.join(_ENDINGS)}"
+        )
+    return found
+
+
+def parse_show(show: str | Iterable[Seat] | None) -> tuple[Seat, ...]:
+    """The hands to print, clockwise from North, from seats or letters such as `ns`. None means all."""
+    if show is None:
+        return tuple(Seat)
+    if isinstance(show, str):
+        words = show.upper().replace(",", " ").replace("-", " ").split()
+        show = [Seat.parse(name) for word in words for name in ([word] if word in Seat.__members__ else word)]
+    if not (seats := tuple(sorted(set(show)))):
+        raise InputError("--show needs at least one seat, such as ns")
+    return seats
+
+
+@contextmanager
+def open_writer(
+    stream: BinaryIO,
+    format: DealFormat | str,
+    *,
+    show: str | Iterable[Seat] | None = None,
+    provenance: Provenance | None = None,
+) -> Iterator[Writer]:
+    """A writer: `write(encode(batch))` for each batch of `Boards` or frame of records, in order.
+
+    `encode` may run on any thread. Every format can `show` only some hands. The file is finished when the
+    block ends without an exception; the stream stays open.
+    """
+    module = import_module(f"dealprints.formats.writers.{DealFormat.parse(format)}")
+    writer: Writer = module.FormatWriter(stream, parse_show(show), provenance)
+    try:
+        yield writer
+    except BaseException:
+        writer.abandon()
+        raise
+    writer.finish()
