@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,8 +21,11 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
     """A cache that processes can share, and whose failure only costs a compilation."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import all that its compiler knows, scipy.linalg included. Code that is
+        # already compiled needs only the runtime, and a compilation does that importing for itself.
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()

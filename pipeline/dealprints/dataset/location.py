@@ -58,7 +58,9 @@ class Location:
             yield
         except DealprintsError:
             raise
-        except OSError if self.is_local else Exception as error:
+        except Exception as error:
+            if self.is_local and not isinstance(error, OSError):
+                raise
             raise DealprintsError(f"cannot {action}: {hide_secrets(_cause(error), self.url)}") from None
 
 
@@ -145,7 +147,7 @@ def _s3_options(url: str) -> dict[str, Any]:
 
 def _has_aws_credentials() -> bool:
     """An EC2 instance's role counts only on request: elsewhere, asking for it stalls."""
-    from botocore.session import get_session
+    from botocore.session import get_session  # type: ignore[import-untyped, unused-ignore]
 
     if os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "false":
         return True

@@ -65,6 +65,11 @@ class Manifest:
         """The files of every table."""
         return [file for table in self.tables.values() for file in table.files]
 
+    @property
+    def paths(self) -> list[str]:
+        """Of the tables and of the reports."""
+        return [file.path for file in (*self.files, *(self.reports.files if self.reports else ()))]
+
     def to_json(self) -> str:
         parts = {key: value for key, value in asdict(self).items() if value or key == "tables"}
         return json.dumps({"format_version": FORMAT_VERSION, **parts}, indent=1) + "\n"

@@ -1,0 +1,139 @@
+"""A build from end to end: lock, plan, make, commit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
+
+from dealprints.dataset.config import BuildConfig, load_config
+from dealprints.dataset.location import open_location
+from dealprints.dataset.locking import locked
+from dealprints.dataset.manifest import TableEntry
+from dealprints.dataset.ownership import Holdings, survey
+from dealprints.dataset.planning import REPORTS, Step, plan, with_inputs
+from dealprints.dataset.publishing import finish_commit, publish
+from dealprints.dataset.staging import sweep
+from dealprints.dataset.store import Store, open_store
+from dealprints.errors import InputError
+from dealprints.files import PathLike
+from dealprints.progress import note, progress
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Outcome:
+    table: str
+    action: str  # "built", "would build" or "up to date"
+    rows: int | None
+    reason: str | None
+
+
+def build(
+    *tables: str | Sequence[str],
+    out: PathLike = "outputs",
+    config: PathLike | None = None,
+    ranks: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+) -> pl.DataFrame:
+    """Build the named tables and their inputs or, with no names, every table and the reports.
+
+    Whatever is up to date is skipped, and a build that was stopped goes on from its finished chunks.
+
+    Args:
+        tables: Names of tables, or one list of them.
+        out: A folder, or a URL such as `s3://bucket/folder`.
+        config: A TOML file to use in place of `configs/build.toml`.
+        ranks: Cards in a suit, from 1 to 15. Overrides the config.
+        workers: Threads on this machine. Overrides the config.
+        scheduler: The address of a dask.distributed scheduler whose workers are to do the work.
+        force: Build what is up to date too, and replace a dataset of another deck.
+        dry_run: Only say what would be built, and why.
+
+    Returns:
+        A row for each table: `table`, `action` ("built", "would build" or "up to date"), `rows`, `reason`.
+    """
+    import polars as pl
+
+    names = [str(name) for each in tables for name in (each if isinstance(each, list | tuple) else [each])]
+    outcomes = run_build(names, out, load_config(config, ranks, workers), scheduler, force, dry_run)
+    schema = {"table": pl.String, "action": pl.String, "rows": pl.Int64, "reason": pl.String}
+    return pl.DataFrame([asdict(outcome) for outcome in outcomes], schema)
+
+
+def run_build(
+    tables: Sequence[str],
+    out: PathLike,
+    config: BuildConfig,
+    scheduler: str | None,
+    force: bool,
+    dry_run: bool,
+) -> list[Outcome]:
+    """`build` without its frame, which spares the command line from importing polars."""
+    names = with_inputs(tables, config.ranks)
+    store = open_store(open_location(out))
+    if store.location.is_web:
+        raise InputError(f"cannot build in {store.location.name}: a web address can only be read")
+    if dry_run:
+        steps = plan(names, config, store, _holdings(store, names, config.ranks, force).manifest, force)
+        return [_outcome(step, "would build", None if step.reason else step.entry) for step in steps]
+
+    with locked(store.location) as confirm_lock:
+        held = _holdings(store, names, config.ranks, force)
+        if held.manifest:
+            held = replace(held, manifest=finish_commit(store, held.manifest))
+        steps = plan(names, config, store, held.manifest, force)
+        made: dict[str, TableEntry] = {}
+        if any(step.reason for step in steps):
+            sweep(store, names, keep=[step.folder for step in steps])
+            made = _make(steps, store, config, scheduler)
+            confirm_lock()
+            publish(store, held, made, config.ranks)
+        sweep(store, names)
+    return [_outcome(step, "built", made.get(step.name, step.entry)) for step in steps]
+
+
+def _holdings(store: Store, names: list[str], ranks: int, force: bool) -> Holdings:
+    held = survey(store, names)
+    if not force and (others := held.decks - {ranks}):
+        raise InputError(
+            f"{store.location.name} holds a dataset of {min(others)} ranks, and this build is of {ranks}. "
+            "Choose another --out, or replace it with --force."
+        )
+    return held
+
+
+def _make(
+    steps: list[Step], store: Store, config: BuildConfig, scheduler: str | None
+) -> dict[str, TableEntry]:
+    """Stage every step that is not up to date."""
+    from dealprints.dataset.graph import Graph
+    from dealprints.dataset.scheduling import open_runner
+    from dealprints.dataset.tasks import unshared
+
+    with open_runner(scheduler, config.workers) as run:
+        graph = Graph(steps, store.location, config.ranks)
+        with progress("Building", len(graph.tasks)) as advance:
+            results = run(graph, advance)
+    made = {}
+    for step, receipts in zip(steps, results, strict=True):
+        if step.reason:
+            files = tuple(receipt.file for receipt in receipts)
+            if lost := [file.path for file in files if not store.exists(file.path)]:
+                raise unshared(store, lost[0])
+            made[step.name] = TableEntry(
+                sum(file.rows for file in files), step.fingerprint, files, step.made_from
+            )
+    if resumed := sum(receipt.resumed for receipts in results for receipt in receipts):
+        note(f"Resumed: an earlier build had finished {resumed} of the files.")
+    return made
+
+
+def _outcome(step: Step, action: str, entry: TableEntry | None) -> Outcome:
+    rows = entry.rows if entry and step.name != REPORTS else None
+    return Outcome(step.name, action if step.reason else "up to date", rows, step.reason)

@@ -1,0 +1,104 @@
+"""What a table is made from. It is up to date while all of that stays the same."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from dealprints.errors import InputError
+from dealprints.tables.declaration import Table
+from dealprints.tables.registry import DECLARED_IN
+
+MadeFrom = dict[str, dict[str, Any]]  # by kind ("config", "code", "files", "inputs"), then by name
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"from dealprints\.([\w.]+) import (\([^)]*\)|.*)")
+
+
+class Fingerprinter:
+    """Reads each source file once, so it is made anew for each build."""
+
+    def __init__(self, ranks: int) -> None:
+        self._ranks = ranks
+        self._modules: dict[str, tuple[bytes, list[str]]] = {}
+        self._compressor = version("pyarrow")
+
+    def made_from(self, table: Table, settings: Mapping[str, Any], inputs: Mapping[str, str]) -> MadeFrom:
+        """`inputs` are the fingerprints of the tables that this one reads."""
+        modules = [*table.code, *([DECLARED_IN[table.name]] if table.name in DECLARED_IN else [])]
+        modules += ["dataset.derived"] if table.make else []
+        return {
+            "config": {"ranks": self._ranks, **settings},
+            "code": {"dealprints": self._code(modules), "pyarrow": self._compressor},
+            "files": {f"{path.parent.name}/{path.name}": _file_digest(path) for path in table.files()},
+            "inputs": dict(inputs),
+        }
+
+    def _code(self, modules: list[str]) -> str:
+        """A digest of these modules and subpackages, and of all that they import from this package."""
+        reached, waiting = set(), list(modules)
+        while waiting:
+            if (name := waiting.pop()) not in reached:
+                reached.add(name)
+                waiting += self._module(name)[1]
+        return _digest(b"".join(self._module(name)[0] for name in sorted(reached)))
+
+    def _module(self, name: str) -> tuple[bytes, list[str]]:
+        if name not in self._modules:
+            source = b"".join(path.read_bytes() for path in _sources(name)).replace(b"\r\n", b"\n")
+            self._modules[name] = hashlib.sha256(source).digest(), list(_imports(source))
+        return self._modules[name]
+
+
+def fingerprint(name: str, made_from: MadeFrom) -> str:
+    return _digest(json.dumps([name, made_from], sort_keys=True).encode())
+
+
+def what_changed(before: Mapping[str, Any], now: MadeFrom) -> str:
+    """The first difference between two tables' makings, for a person."""
+    for kind, parts in now.items():
+        earlier = before[kind] if isinstance(before.get(kind), dict) else {}
+        for name in {**parts, **earlier}:
+            old, new = earlier.get(name), parts.get(name)
+            if old == new:
+                continue
+            if kind == "config" or name == "pyarrow":
+                return f"{name} changed from {old} to {new}"
+            if kind == "code":
+                return "its code changed"
+            change = "is new" if old is None else "is gone" if new is None else "changed"
+            return f"{'its input ' if kind == 'inputs' else ''}{name} {change}"
+    return "its fingerprint changed"
+
+
+def _sources(name: str) -> list[Path]:
+    """A module's file, or every file of a subpackage, templates included."""
+    path = _PACKAGE.joinpath(*name.split("."))
+    if not path.is_dir():
+        return [path.with_suffix(".py")]
+    files = (file for file in path.rglob("[!.]*[!~]") if file.is_file() and file.parent.name != "__pycache__")
+    return sorted(files)
+
+
+def _imports(source: bytes) -> Iterable[str]:
+    for module, names in _IMPORT.findall(source):
+        name, path = module.decode(), _PACKAGE.joinpath(*module.decode().split("."))
+        if path.is_dir():
+            words = re.findall(r"\w+", names.decode())
+            yield from (f"{name}.{word}" for word in words if (path / f"{word}.py").is_file())
+        elif path.with_suffix(".py").is_file():
+            yield name
+
+
+def _file_digest(path: Path) -> str:
+    try:
+        return _digest(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -1,0 +1,60 @@
+"""Thrift's compact protocol, in which Parquet writes its page headers and its footer."""
+
+from typing import TypeAlias
+
+
+class Byte(int):
+    """Thrift's i8. A plain int is an i32, as is any enum."""
+
+
+class Long(int):
+    """Thrift's i64."""
+
+
+Value: TypeAlias = "bool | int | str | bytes | list[Value] | Struct"
+Struct: TypeAlias = "dict[int, Value]"  # by field number, ascending
+
+_TYPES = {Byte: 3, int: 5, Long: 6, str: 8, bytes: 8, list: 9, dict: 12}
+
+
+def varint(number: int) -> bytes:
+    """Seven bits to a byte, the lowest first."""
+    encoded = bytearray()
+    while number > 127:
+        encoded.append(number & 127 | 128)
+        number >>= 7
+    encoded.append(number)
+    return bytes(encoded)
+
+
+def encode(value: Value) -> bytes:
+    if isinstance(value, bool):
+        return bytes([_type(value)])
+    if isinstance(value, Byte):
+        return bytes([value])
+    if isinstance(value, int):
+        return varint(value << 1 ^ value >> 63)
+    if isinstance(value, str):
+        return encode(value.encode())
+    if isinstance(value, bytes):
+        return varint(len(value)) + value
+    if isinstance(value, list):
+        size = varint(len(value)) if len(value) >= 15 else b""
+        return bytes([min(len(value), 15) << 4 | _type(value[0])]) + size + b"".join(map(encode, value))
+    return _encode_struct(value)
+
+
+def _encode_struct(fields: Struct) -> bytes:
+    encoded, previous = bytearray(), 0
+    for number, value in fields.items():
+        encoded.append((number - previous) << 4 | _type(value))
+        if not isinstance(value, bool):  # whose type tells its value
+            encoded += encode(value)
+        previous = number
+    return bytes(encoded) + b"\0"
+
+
+def _type(value: Value) -> int:
+    if isinstance(value, bool):
+        return 1 if value else 2
+    return _TYPES[type(value)]

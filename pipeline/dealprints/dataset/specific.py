@@ -1,0 +1,94 @@
+"""The second pass: enumerating a chunk of specific dealprints again, straight into Parquet pages."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dealprints.cards.counts import total_deals
+from dealprints.dataset.encoded import Encoded
+from dealprints.dataset.parquet.encodings import delta_packed, small_codes, wide_codes
+from dealprints.dataset.parquet.layout import Body, Chunk, Encoding, Page, ParquetFile
+from dealprints.dataset.schemas import ROWS_IN_GROUP, arrow_schema, even_pieces, pieces_of_at_most
+from dealprints.enumeration.classes import Classes
+from dealprints.enumeration.kernels import Packed
+from dealprints.enumeration.specific import count_dealprints, dealprints_at
+from dealprints.enumeration.spelling import TEXT_LENGTH, front_coded, lengths_of, text_of
+from dealprints.tables.dealprint_tables import SPECIFIC
+from dealprints.tables.shares import shares
+
+ROWS_IN_PAGE = ROWS_IN_GROUP // 2
+_MOST_ROWS_IN_FILE = 2 * ROWS_IN_GROUP
+_LEAST_ROWS_IN_FILE = 100_000
+_ENOUGH_FILES = 16
+
+
+def chunk_rows(ranks: int) -> list[range]:
+    """The rows of each file. The deck alone decides them, so the bytes never depend on the workers."""
+    rows = range(count_dealprints(ranks))
+    largest = pieces_of_at_most(_MOST_ROWS_IN_FILE, rows)
+    return even_pieces(rows, max(len(largest), min(len(rows) // _LEAST_ROWS_IN_FILE, _ENOUGH_FILES)))
+
+
+def encode_chunk(rows: range, classes: Classes) -> Encoded:
+    file, deals = ParquetFile(arrow_schema(SPECIFIC, classes.ranks)), 0
+    for group in pieces_of_at_most(ROWS_IN_GROUP, rows):
+        pages = pieces_of_at_most(ROWS_IN_PAGE, group)
+        dealprints = [dealprints_at(page, classes.ranks) for page in pages]
+        generic_ids = [classes.ids_of(page) for page in dealprints]
+        combinations, probability, deals_in_group = _count_columns(generic_ids, classes)
+        file.add_row_group(
+            [
+                _integer_column([np.arange(page.start + 1, page.stop + 1, dtype=np.int32) for page in pages]),
+                Chunk(Encoding.DELTA_BYTE_ARRAY, [_text_page(page) for page in dealprints]),
+                *_length_columns(dealprints, classes.ranks),
+                combinations,
+                probability,
+                _integer_column(generic_ids),
+            ]
+        )
+        deals += deals_in_group
+    return Encoded(file.finish(), len(rows), deals)
+
+
+def _integer_column(pages: list[NDArray[np.int32]]) -> Chunk:
+    """Packed deltas leave zstd little to find, so it runs at its quickest level."""
+    encoded = [
+        Page(Body.compress(len(page), delta_packed(page), 1), page.min(), page.max()) for page in pages
+    ]
+    return Chunk(Encoding.DELTA_BINARY_PACKED, encoded)
+
+
+def _text_page(dealprints: Packed) -> Page:
+    shared, endings = front_coded(dealprints)
+    encoded = np.concatenate([delta_packed(shared), delta_packed(TEXT_LENGTH - shared), endings])
+    return Page(Body.compress(len(shared), encoded), text_of(dealprints[0]), text_of(dealprints[-1]))
+
+
+def _length_columns(dealprints: list[Packed], ranks: int) -> list[Chunk]:
+    """A length is its own code."""
+    pages = [
+        [
+            Page(Body.compress(len(page), small_codes(lengths)), lengths.min(), lengths.max())
+            for lengths in lengths_of(page)
+        ]
+        for page in dealprints
+    ]
+    return [Chunk(Encoding.RLE_DICTIONARY, column, range(ranks + 1)) for column in zip(*pages, strict=True)]
+
+
+def _count_columns(generic_ids: list[NDArray[np.int32]], classes: Classes) -> tuple[Chunk, Chunk, int]:
+    """`combinations` and `probability`, one set of codes under two dictionaries; and their deals."""
+    pages, tallies = zip(*map(classes.codes_of, generic_ids), strict=True)
+    tally = np.sum(tallies, axis=0)
+    used = np.flatnonzero(tally)
+    renumbered = (np.cumsum(tally > 0) - 1).astype(np.uint16)
+    bodies = [Body.compress(len(codes), wide_codes(codes, renumbered)) for codes in pages]
+    bounds = [renumbered[[codes.min(), codes.max()]] for codes in pages]
+
+    def column(dictionary: list[int] | list[float]) -> Chunk:
+        bounded = zip(bodies, bounds, strict=True)
+        encoded = [Page(body, dictionary[least], dictionary[greatest]) for body, (least, greatest) in bounded]
+        return Chunk(Encoding.RLE_DICTIONARY, encoded, dictionary)
+
+    values = [classes.combinations[code] for code in used.tolist()]
+    deals = sum(value * rows for value, rows in zip(values, tally[used].tolist(), strict=True))
+    return column(values), column(shares(values, total_deals(classes.ranks))), deals

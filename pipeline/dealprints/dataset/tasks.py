@@ -1,0 +1,130 @@
+"""What a worker does. Each task stages its own files, and hands back only their receipts."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from dealprints.cards.counts import total_deals
+from dealprints.dataset.encoded import Encoded
+from dealprints.dataset.fingerprints import Fingerprinter, what_changed
+from dealprints.dataset.location import open_location
+from dealprints.dataset.manifest import FileEntry
+from dealprints.dataset.ownership import part_path, table_path
+from dealprints.dataset.planning import REPORTS, Step, declaration
+from dealprints.dataset.staging import Receipt, stage, stage_once
+from dealprints.dataset.store import Store, open_store
+from dealprints.errors import DealprintsError
+from dealprints.tables.declaration import Inputs
+from dealprints.tables.registry import TABLES
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from dealprints.enumeration.classes import Classes
+
+Receipts = list[Receipt]
+
+
+@dataclass
+class Job:
+    """One step of a build, as a worker on any machine needs it."""
+
+    url: str = field(repr=False)  # may hold secrets, and dask logs a failed task's arguments
+    ranks: int
+    step: Step = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Job, (self.url, self.ranks, self.step)
+
+    @cached_property
+    def store(self) -> Store:
+        return open_store(open_location(self.url))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {key: value for key, value in self.step.made_from["config"].items() if key != "ranks"}
+
+
+def check_worker(job: Job) -> None:
+    """A worker with other code or configs would stage other bytes under this build's fingerprint."""
+    table, wanted = declaration(job.step.name, job.ranks), job.step.made_from
+    here = Fingerprinter(job.ranks).made_from(table, job.settings, wanted["inputs"])
+    if here != wanted:
+        raise DealprintsError(
+            f"a worker cannot make {table.name} as this machine would: there, {what_changed(wanted, here)}. "
+            "Give every worker the same version of dealprints and the same configs."
+        )
+
+
+def stage_chunk(job: Job, number: int, rows: range, classes: Classes) -> Receipts:
+    from dealprints.dataset.specific import encode_chunk
+
+    return [stage_once(job.store, job.step.folder, part_path(number), lambda: encode_chunk(rows, classes))]
+
+
+def stage_generic(job: Job, classes: Classes) -> Receipts:
+    from dealprints.dataset.generic import encode_generic
+
+    return [
+        stage_once(job.store, job.step.folder, table_path(job.step.name), lambda: encode_generic(classes))
+    ]
+
+
+def check_total(job: Job, *pieces: Receipts) -> Receipts:
+    receipts = [receipt for piece in pieces for receipt in piece]
+    deals = sum(receipt.deals or 0 for receipt in receipts)
+    if deals != total_deals(job.ranks):
+        raise DealprintsError(
+            f"{job.step.name} failed its check: its deals sum to {deals:,} and not to the deck's "
+            f"{total_deals(job.ranks):,}, so nothing was published"
+        )
+    return receipts
+
+
+def stage_derived(job: Job, *inputs: Receipts) -> Receipts:
+    from dealprints.dataset.derived import encode_derived
+
+    table = TABLES[job.step.name]
+
+    def encode() -> Encoded:
+        frames = _read_inputs(job, inputs)
+        return encode_derived(table, Inputs(job.ranks, job.settings, frames, table.files()))
+
+    return [stage_once(job.store, job.step.folder, table_path(table.name), encode)]
+
+
+def stage_reports(job: Job, *inputs: Receipts) -> Receipts:
+    from dealprints.reports.rendering import render_reports
+
+    reports = render_reports(_read_inputs(job, inputs), job.ranks)
+    return [
+        stage(job.store, job.step.folder, f"{REPORTS}/{name}", Encoded(reports[name], 0))
+        for name in sorted(reports)
+    ]
+
+
+def already_published(files: Sequence[FileEntry]) -> Receipts:
+    return [Receipt(file) for file in files]
+
+
+def _read_inputs(job: Job, inputs: Sequence[Receipts]) -> Mapping[str, pl.DataFrame]:
+    import polars as pl
+
+    def read(receipt: Receipt) -> pl.DataFrame:
+        if (data := job.store.location.read_bytes(receipt.file.path)) is None:
+            raise unshared(job.store, receipt.file.path)
+        return pl.read_parquet(io.BytesIO(data))
+
+    names = declaration(job.step.name, job.ranks).inputs
+    return {name: pl.concat(map(read, receipts)) for name, receipts in zip(names, inputs, strict=True)}
+
+
+def unshared(store: Store, path: str) -> DealprintsError:
+    return DealprintsError(
+        f"{store.location.shown(path)} was written but cannot be found. "
+        "On a cluster, --out must be a place that every machine shares."
+    )
