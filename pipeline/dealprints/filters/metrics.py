@@ -159,7 +159,7 @@ METRICS = (
     _valued("overcall", Scope.HAND, "overcall", values.read_answer, "X",
             "its call over its right-hand opponent's `opening`; `none` if that hand would not open"),
 
-    Metric("fit", Scope.SIDE, "cards in their longest combined suit",
+    Metric("fit", Scope.SIDE, "cards in its longest combined suit",
            "the longest combined suit: `ns.fit`, `ew.fit`, or `ns.hs.fit` among the majors", example="8"),
 
     _valued("dealprint", Scope.DEAL, "dealprint", values.read_dealprint, "4432-xxxx-4333-xxxx",

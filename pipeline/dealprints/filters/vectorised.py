@@ -213,7 +213,7 @@ def _in_ranges(values: Array, ranges: tuple[tuple[int, int], ...]) -> Flags:
 
 def _code(spades: Array, hearts: Array, diamonds: Array) -> Array:
     """A shape's place in a table."""
-    return spades << 8 | hearts << 4 | diamonds
+    return np.asarray(spades << 8 | hearts << 4 | diamonds)
 
 
 _LENGTHS = np.bitwise_count(np.arange(WHOLE_SUIT + 1)).astype(np.int16)

@@ -1,0 +1,280 @@
+"""A filter read back in plain words."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from dealprints.cards.calls import BIDS, PASS
+from dealprints.cards.holdings import Suit
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import LENGTH_DIGITS
+from dealprints.files import PathLike
+from dealprints.filters.loading import load_script
+from dealprints.filters.metrics import CALL_METRICS, SYSTEM_METRICS, Scope
+from dealprints.filters.syntax import (
+    ALL_SUITS,
+    And,
+    Attribute,
+    Choice,
+    Comparison,
+    Definition,
+    Expression,
+    Match,
+    Node,
+    Not,
+    Or,
+    Range,
+    Some,
+    open_choices,
+)
+from dealprints.filters.systems import find_system
+from dealprints.filters.values import NONE, Lengths, first_passes
+from dealprints.text import printable
+
+_AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
+_RELATIONS = {**_AMOUNTS, "<": "less than {}", "=": "{}", "<>": "not {}"}
+_SAME = {"seat": "that player", "side": "that side", "suit": "that suit"}
+
+
+def describe(source: PathLike | None, *, system: PathLike = "standard", records: bool = True) -> list[str]:
+    """The filter in plain words: a sentence for each statement, and one to name a system that it uses."""
+    script = load_script(source, records=records)
+    system_name = find_system(system).stem
+    lines = []
+    escaped = False
+    for statement in script.statements:
+        words = _words(statement.body)
+        if isinstance(statement, Definition):
+            lines.append(f"A hand is '{statement.name}' if {words}.")
+        elif statement.accepts:
+            lines.append(f"If {words}, the deal passes at once.")
+            escaped = True
+        else:
+            lines.append(f"Otherwise: {words}." if escaped else f"{words[0].upper()}{words[1:]}.")
+    if all(clause.accepts for clause in script.clauses):
+        lines.append("Every deal passes.")
+    if script.uses.intersection(SYSTEM_METRICS):
+        lines.append(f"Calls are those of the system '{system_name}'.")
+    return [printable(line) for line in lines]
+
+
+def _words(node: Node, nested: bool = False) -> str:
+    match node:
+        case And(parts) | Or(parts):
+            text = (", and " if isinstance(node, And) else ", or ").join(_words(part, True) for part in parts)
+        case Not(part):
+            text = f"it is not true that {_words(part, isinstance(part, And | Or))}"
+        case Some(name, suits, body):
+            text = f"for some suit {name} among {_listed(map(_suit_name, suits), 'and')}, {_words(body)}"
+        case _:
+            return _Phrasing(node).sentence()
+    return f"({text})" if nested else text
+
+
+def _listed(items: Iterable[object], word: str = "or") -> str:
+    *first, last = map(str, items)
+    return f"{', '.join(first)} {word} {last}" if first else last
+
+
+def _suit_name(suit: int) -> str:
+    return Suit(suit).name.lower()
+
+
+def _option(choice: Choice, option: int) -> str:
+    if choice.of == "suit":
+        return _suit_name(option)
+    seats = [Seat(option), Seat(option).partner] if choice.of == "side" else [Seat(option)]
+    return "-".join(seat.name.title() for seat in seats)
+
+
+def _number(number: Fraction) -> str:
+    return f"{float(number):.3f}".rstrip("0").rstrip(".")
+
+
+def _ranges(ranges: tuple[Range, ...]) -> str:
+    return _listed(
+        _number(low) if low == high else f"{_number(low)} to {_number(high)}" for low, high in ranges
+    )
+
+
+def _partners(expression: Expression) -> str | None:
+    """The players, if the expression adds up one quantity over several of them."""
+    attributes = expression.attributes
+    seats = [attribute.seats[0] for attribute in attributes if len(attribute.seats) == 1]
+    plain_sum = not expression.constant and all(factor == 1 for factor, _ in expression.multiples)
+    alike = (
+        len({(each.metric, each.suits) for each in attributes}) == 1 and not attributes[0].metric.yes_or_no
+    )
+    if plain_sum and alike and attributes[0].metric.of_shape is None and len(set(seats)) == len(attributes):
+        return _listed((seat.name.title() for seat in seats), "and")
+    return None
+
+
+class _Phrasing:
+    """One comparison. A lone attribute names its choices in place; a sum announces them first."""
+
+    def __init__(self, node: Comparison | Match) -> None:
+        self._node = node
+        self._announced: dict[Choice, str] = {}
+
+    def sentence(self) -> str:
+        node = self._node
+        if isinstance(node, Match):
+            return self._match(node)
+        alone, right = node.left.lone_attribute, node.right
+        if isinstance(right, Expression) and not right.multiples:
+            right = (Range(right.constant, right.constant),)
+        if alone and isinstance(right, tuple) and alone.metric.scope is not Scope.RECORD:
+            if not alone.metric.yes_or_no:
+                return f"{self._who(alone)} has {self._amount(alone, node.operator, right)}"
+            if node.operator in ("=", "<>") and _ranges(right) in ("0", "1"):
+                return self._kind(alone, (node.operator == "=") == (right[0].low == 1))
+        if isinstance(right, tuple) and (partners := _partners(node.left)):
+            amount = self._amount(node.left.attributes[0], node.operator, right)
+            return f"{partners} have {amount} between them"
+        opening = self._announce(open_choices(node.attributes))
+        other = _ranges(right) if isinstance(right, tuple) else self._sum(right)
+        return f"{opening}{self._sum(node.left)} is {_RELATIONS[node.operator].format(other)}"
+
+    def _announce(self, several: tuple[Choice, ...]) -> str:
+        phrases = []
+        for choice in several:
+            alike = [each for each in several if each.of == choice.of]
+            label = f"{choice.of} {alike.index(choice) + 1}" if len(alike) > 1 else ""
+            self._announced[choice] = label or _SAME[choice.of]
+            options = _listed((_option(choice, option) for option in choice.options), "and")
+            phrases.append(
+                f"{'each' if self._node.every else 'at least one'} of {options}{f' ({label})' * bool(label)}"
+            )
+        return f"for {_listed(phrases, 'and')}, " if phrases else ""
+
+    def _chosen(self, choice: Choice) -> str:
+        if choice in self._announced:
+            return self._announced[choice]
+        options = [_option(choice, option) for option in choice.options]
+        if len(options) == 4:
+            return f"{'every' if self._node.every else 'some'} {'suit' if choice.of == 'suit' else 'player'}"
+        return f"each of {_listed(options, 'and')}" if self._node.every and options[1:] else _listed(options)
+
+    def _who(self, attribute: Attribute) -> str:
+        return self._chosen(attribute.seat_choice) if attribute.seat_choice else "it"
+
+    def _where(self, attribute: Attribute) -> str:
+        if isinstance(attribute.suits, str):
+            return f" in suit {attribute.suits}"
+        if attribute.suit_choice:
+            return f" in {self._chosen(attribute.suit_choice)}"
+        if attribute.suits == ALL_SUITS:
+            return ""
+        suits = _listed(map(_suit_name, attribute.suits), "and")
+        if len(attribute.suits) == 1:
+            return f" in {suits}"
+        return f" among {suits}" if attribute.metric.scope is Scope.SIDE else f" in {suits} together"
+
+    def _things(self, attribute: Attribute) -> str:
+        """What is counted: `losers in hearts`, and `hearts` for `cards in hearts`."""
+        one_suit = isinstance(attribute.suits, tuple) and len(attribute.suits) == 1
+        if one_suit and (attribute.metric.words == "cards" or attribute.metric.scope is Scope.SIDE):
+            return self._where(attribute).removeprefix(" in ")
+        return attribute.metric.words + self._where(attribute)
+
+    def _amount(self, attribute: Attribute, operator: str, ranges: tuple[Range, ...]) -> str:
+        amount, things = _ranges(ranges), self._things(attribute)
+        if amount == "1":
+            things = _singular(things)
+        if operator == "<>":
+            return f"other than {amount} {things}"
+        if operator == "=" and amount == "0":
+            return f"no {things}"
+        exactly = "exactly {}" if len(ranges) == 1 and ranges[0].low == ranges[0].high else "{}"
+        return f"{_AMOUNTS.get(operator, exactly).format(amount)} {things}"
+
+    def _kind(self, attribute: Attribute, truth: bool) -> str:
+        metric = attribute.metric
+        kind = f"'{metric.name}'" if isinstance(metric, Definition) else metric.words
+        return f"{self._who(attribute)} is {'' if truth else 'not '}{kind}"
+
+    def _sum(self, expression: Expression) -> str:
+        parts = [
+            (factor, f"{_number(abs(factor))} times " * (abs(factor) != 1) + self._quantity(attribute))
+            for factor, attribute in expression.multiples
+        ]
+        if expression.constant or not parts:
+            parts.append((expression.constant, _number(abs(expression.constant))))
+        return " ".join(f"{'minus' if sign < 0 else 'plus'} {text}" for sign, text in parts).removeprefix(
+            "plus "
+        )
+
+    def _quantity(self, attribute: Attribute) -> str:
+        if attribute.metric.yes_or_no:
+            return f"(1 if {self._kind(attribute, True)})"
+        if attribute.metric.scope is Scope.RECORD:
+            return f"the {attribute.metric.words}"
+        owner = f"{self._who(attribute)}'s" if attribute.seats else "its"
+        things = self._things(attribute)
+        return f"{owner} {things if 'points' in things else f'number of {things}'}"
+
+    def _match(self, node: Match) -> str:
+        attribute, name, negated = node.attribute, node.attribute.metric.name, node.operator == "<>"
+        words, values = attribute.metric.words, _values(name, node.values)
+        if name in CALL_METRICS:
+            verb = "would not" if negated else "would"
+            listed = values.replace(NONE, "nothing (there being no opening)")
+            if name == "opening" and node.values == (PASS,):
+                return f"{self._who(attribute)} {'would' if negated else 'would not'} open"
+            return f"{self._who(attribute)} {verb} {words} {listed}"
+        if attribute.metric.scope is Scope.PER_SUIT:
+            verb = "does not hold" if negated else "holds"
+            return f"{self._who(attribute)} {verb} {words} {values}{self._where(attribute)}"
+        if attribute.metric.scope is Scope.HAND:
+            return f"{self._who(attribute)} {'does not have' if negated else 'has'} the shape {values}"
+        if name == "player":
+            return f"{'no' if negated else 'some'} player's name contains {values}"
+        verbs = _VERBS.get(name, ("is", "is not"))
+        return f"the {words} {verbs[negated]} {values}"
+
+
+_VERBS = {
+    **dict.fromkeys(("auction", "bidding"), ("starts", "does not start")),
+    **dict.fromkeys(("event", "date"), ("contains", "does not contain")),
+    "generic": ("is in the class of", "is not in the class of"),
+}
+
+
+def _singular(things: str) -> str:
+    """`losers in hearts` as `loser in hearts`: the noun is the first word that ends in s."""
+    words = things.split()
+    place = next((place for place, word in enumerate(words) if word.endswith("s")), 0)
+    return " ".join([*words[:place], words[place].removesuffix("s"), *words[place + 1 :]])
+
+
+def _calls(calls: tuple[str, ...]) -> str:
+    """Calls, with a long run of bids as its two ends."""
+    if len(calls) > 4 and calls[0] in BIDS and calls == BIDS[BIDS.index(calls[0]) :][: len(calls)]:
+        return f"{calls[0]} to {calls[-1]}"
+    return _listed(calls)
+
+
+def _values(name: str, values: tuple[Any, ...]) -> str:
+    if name in ("shape", "distribution"):
+        groups = [[each for each in values if each.ordered == ordered] for ordered in (False, True)]
+        notes = ("in any order", "from spades to clubs")
+        return " or ".join(
+            f"{_listed(group)} ({note})" for group, note in zip(groups, notes, strict=True) if group
+        )
+    if name in ("dealer", "declarer", "opener"):
+        return _listed(chain(*([seat.name.title() for seat in seats] or ["nobody"] for seats in values)))
+    if name in ("auction", "bidding"):
+        return _listed("-".join(calls) + " after any passes" * (not first_passes(calls)) for calls in values)
+    if name == "dealprint":
+        return _listed("-".join(map(_digits, hands)) for hands in values) + " (West, North, East, South)"
+    if name == "vulnerable":
+        return _listed(each.label for each in values)
+    if name in ("player", "event", "date"):
+        return _listed(f'"{text}"' for text in values)
+    return _calls(values) if name in (*CALL_METRICS, "contract") else _listed(values)
+
+
+def _digits(hand: Lengths) -> str:
+    return "".join("x" if length is None else LENGTH_DIGITS[length] for length in hand.lengths)
