@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+BENCHMARKS := $(filter-out benchmarks/measuring.py,$(sort $(wildcard benchmarks/*.py)))
 
 .PHONY: all test lint bench dist lock clean help
 
@@ -15,6 +16,22 @@ lint: .venv/.dev ## Run ruff, mypy and the import rule
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.dev ## Run every benchmark, each beside its peer
+	@status=0; for benchmark in $(BENCHMARKS); do \
+		printf '\n## %s\n\n' $$benchmark; $(BIN)/python $$benchmark || status=1; \
+	done; exit $$status
+
+dist: all .venv/.dev ## Gather a release in dist/: tables, CSV, the report, the wheel and checksums
+	$(BIN)/dealprints verify
+	rm -rf .venv/wheel
+	$(BIN)/python -m build --wheel --no-isolation --outdir .venv/wheel
+	$(BIN)/python -m dealprints.dataset.releasing outputs dist .venv/wheel/*.whl
+
+clean: ## Remove what was built; keep inputs, archives and the files in git
+	test ! -e .venv/.run || $(BIN)/python -m dealprints.dataset.cleaning outputs dist
+	rm -rf .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+	find benchmarks pipeline tests -name __pycache__ -prune -exec rm -rf {} +
 
 lock: .venv/.dev ## Lock the dependencies of pyproject.toml in requirements/
 	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \

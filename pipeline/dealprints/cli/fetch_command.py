@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from dealprints.cli.rows import FormatOption, RowFormat, print_rows
+
+EXAMPLE = "dealprints fetch outputs longest_suit patterns --out small-tables"
+
+
+def command(
+    url: Annotated[
+        str, typer.Argument(metavar="URL", help="A release or a dataset: a web address, s3://… or a folder.")
+    ],
+    tables: Annotated[
+        list[str] | None, typer.Argument(metavar="[TABLE]...", help="The tables to download; all if none.")
+    ] = None,
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to download into.")] = "outputs",
+    row_format: FormatOption = RowFormat.TABLE,
+) -> None:
+    """Download a published dataset and check it. Run it again to resume."""
+    from dealprints.dataset.fetching import fetch
+
+    fetched = fetch(url, *tables or (), out=out)
+    print_rows(fetched.columns, fetched.iter_rows(named=True), row_format)

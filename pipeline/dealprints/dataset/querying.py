@@ -1,0 +1,202 @@
+"""`sql`: DuckDB, with a view of each table and of an archive."""
+
+from __future__ import annotations
+
+import glob
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from dealprints.dataset.location import Location, open_location
+from dealprints.dataset.manifest import Manifest, NoManifestError, read_manifest
+from dealprints.errors import DealprintsError, InputError, did_you_mean
+from dealprints.files import PathLike
+from dealprints.text import plain, quoted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from dealprints.dataset.remote import RemoteFiles
+
+_DEFAULT_OUT = "outputs"
+_ARCHIVE_VIEW = "deals"
+_SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,  # else a table's name could mean one of our own variables
+}
+_QUOTED_OR_NOT = re.compile(r"""('[^']*'|"[^"]*"|--.*)|[^'"-]+""")
+_READS_CATALOG = re.compile(r"\b(show|pragma|information_schema|duckdb_|pg_|sqlite_)", re.IGNORECASE)
+_MISSING_TABLE = re.compile(r"Table with name (.+?) does not exist")
+_CANNOT_FINISH = (
+    duckdb.IOException,
+    duckdb.OutOfMemoryException,
+    duckdb.InternalError,
+    duckdb.FatalException,
+)
+# Arrow would wrap the first round, and polars cannot hold the others.
+_AS_TEXT = re.compile(r"\b(UHUGEINT|BIGNUM|BIT|UNION|INTERVAL|VARIANT|GEOMETRY|TIME WITH TIME ZONE)\b")
+
+
+def sql(query: str, *, out: PathLike = "outputs", archive: PathLike | None = None) -> pl.DataFrame:
+    """Run a query in DuckDB's SQL, with a view of each table of the dataset in the folder or URL `out`.
+
+    `archive` adds an archive's records as the view `deals`, and then no dataset is needed. Of several
+    statements, the last gives the result. Counts of deals come back exactly, as decimals; in polars,
+    cast them to Float64 before dividing. The whole result is held in memory.
+    """
+    import polars as pl
+
+    with answer(query, out, archive) as result:
+        if result is None:
+            return pl.DataFrame()
+        columns = (
+            f"#{place}{'::VARCHAR' if _AS_TEXT.search(str(kind)) else ''}"
+            for place, kind in enumerate(result.types, 1)
+        )
+        table = result.project(", ".join(columns)).to_arrow_table()
+        return pl.DataFrame(table.rename_columns(distinct_names(result.columns)))
+
+
+def distinct_names(columns: Iterable[str]) -> list[str]:
+    """A join often gives one name twice; the second `id` becomes `id_1`."""
+    names: list[str] = []
+    for column in columns:
+        name, repeats = column, 0
+        while name in names:
+            repeats += 1
+            name = f"{column}_{repeats}"
+        names.append(name)
+    return names
+
+
+@contextmanager
+def answer(query: str, out: PathLike, archive: PathLike | None) -> Iterator[duckdb.DuckDBPyRelation | None]:
+    """The last statement's result, yet to be fetched; None if it has none. Errors in fetching become ours."""
+    if not isinstance(query, str):
+        raise InputError(f"the query must be text, not {type(query).__name__}")
+    with ExitStack() as stack:
+        scratch = stack.enter_context(TemporaryDirectory(prefix="dealprints-"))
+        connection = stack.enter_context(duckdb.connect(config={**_SETTINGS, "temp_directory": scratch}))
+        session = _Session(connection, Path(scratch))
+        try:
+            yield session.run(_as_meant(query), out, archive)
+        except (duckdb.Error, RuntimeError, OSError) as error:
+            if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+                connection.interrupt()
+                raise KeyboardInterrupt from None
+            if not isinstance(error, duckdb.Error):
+                raise
+            raise session.explain(error) from None
+
+
+def _as_meant(query: str) -> str:
+    """Undoes a word processor's quotes, spaces and dashes, but not inside plain quotes."""
+    query = query.encode(errors="replace").decode()
+    return _QUOTED_OR_NOT.sub(lambda part: part[1] or plain(part[0]), query)
+
+
+class _Session:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self._connection = connection
+        self._scratch = scratch
+        self._remote: RemoteFiles | None = None
+        self._views: list[str] = []
+        self._no_dataset: NoManifestError | None = None
+
+    def run(self, query: str, out: PathLike, archive: PathLike | None) -> duckdb.DuckDBPyRelation | None:
+        self._connection.execute("SET enable_progress_bar = false")  # it would be drawn on stdout
+        location = open_location(out)
+        try:
+            self._show_dataset(location, read_manifest(location), query)
+        except NoManifestError as absence:
+            if archive is None or location.name != _DEFAULT_OUT:
+                raise
+            self._no_dataset = absence
+        if archive is not None:
+            self._show_archive(archive)
+        statements = self._connection.extract_statements(query)
+        if not statements:
+            raise InputError("the query is empty. To list the tables, try: SHOW TABLES")
+        if any(statement.type == duckdb.StatementType.LOAD for statement in statements):
+            raise InputError(
+                "extensions cannot be installed or loaded here: use DuckDB itself, with catalog.sql"
+            )
+        return self._connection.sql(query)
+
+    def _show_dataset(self, location: Location, manifest: Manifest, query: str) -> None:
+        """Making a view opens its files, so only those that the query may need are made."""
+        self._views += manifest.tables
+        if location.is_local:
+            root = glob.escape(location.root) + "/"
+        else:
+            from dealprints.dataset.remote import PROTOCOL, RemoteFiles
+
+            self._remote = RemoteFiles(location, manifest, self._scratch)
+            self._connection.register_filesystem(self._remote)
+            root = f"{PROTOCOL}://"
+        words = set(re.findall(r"\w+", query.lower()))
+        for name, table in manifest.tables.items():
+            if name in words or _READS_CATALOG.search(query):
+                try:
+                    self._show(name, [root + file.path for file in table.files])
+                except duckdb.Error as error:
+                    raise self._remote_failure() or DealprintsError(
+                        f"cannot read the table {name}: {_first_line(error)}\n"
+                        f"Check the dataset with: dealprints verify --out {location.name}"
+                    ) from None
+
+    def _show_archive(self, archive: PathLike) -> None:
+        from dealprints.archives.store import archive_files
+
+        self._views.append(_ARCHIVE_VIEW)
+        paths = [glob.escape(str(path.absolute())) for path in archive_files(archive)]
+        if not paths:
+            from dealprints.archives.storing import ARCHIVE_SCHEMA
+
+            self._connection.from_arrow(ARCHIVE_SCHEMA.to_frame().to_arrow()).create_view(_ARCHIVE_VIEW)
+            return
+        try:
+            self._show(_ARCHIVE_VIEW, paths)
+        except duckdb.Error as error:
+            raise DealprintsError(f"cannot read the archive {archive}: {_first_line(error)}") from None
+
+    def _show(self, name: str, paths: list[str]) -> None:
+        # A folder named like `a=b` would otherwise add a column.
+        self._connection.read_parquet(paths, hive_partitioning=False).create_view(name)
+
+    def _remote_failure(self) -> DealprintsError | None:
+        return self._remote.failure if self._remote else None
+
+    def explain(self, error: duckdb.Error) -> DealprintsError:
+        if failure := self._remote_failure():
+            return failure
+        message = str(error).strip()
+        if missing := _MISSING_TABLE.search(message):
+            return InputError(f"there is no table named {quoted(missing[1])}.{self._table_hint(missing[1])}")
+        if "INSTALL " in message:  # DuckDB's advice, which cannot be followed here
+            return InputError(f"{_first_line(error)}\nExtensions are not loaded here. For a URL, use --out.")
+        if "Overflow" in message:
+            message += "\nExact numbers hold 38 digits. Use probability, or cast first: deals::DOUBLE"
+        return (DealprintsError if isinstance(error, _CANNOT_FINISH) else InputError)(message)
+
+    def _table_hint(self, name: str) -> str:
+        from dealprints.tables.registry import TABLES
+
+        name = name.lower()
+        if name == _ARCHIVE_VIEW:
+            return " For the records of an archive, add --archive DIR."
+        if name in TABLES and self._no_dataset:
+            return f" It is a table of the dataset, but {self._no_dataset}"
+        if name in TABLES:
+            return f" This dataset does not have it: build or fetch {name} first."
+        return did_you_mean(name, self._views) or f" The tables are: {', '.join(self._views)}."
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,0 +1,76 @@
+"""Something that should hold of a table, and the ways to put it to the test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from dealprints.text import quoted
+
+# Two correct ways to divide differ by a few units in the last of a float's 16 digits.
+TOLERANCE = 1e-13
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    problem: str | None = None  # the first thing found that contradicts it
+
+
+def equal(text: str, found: int, expected: int) -> Claim:
+    return Claim(text, None if found == expected else f"found {found:,}, not {expected:,}")
+
+
+def close(found: pl.Expr, expected: pl.Expr) -> pl.Expr:
+    return (found - expected).abs() <= expected.abs() * TOLERANCE
+
+
+def share(count: str, total: int) -> pl.Expr:
+    return pl.col(count).cast(pl.Float64) / float(total)
+
+
+def each_row(text: str, table: pl.DataFrame, holds: pl.Expr, key: Sequence[str]) -> Claim:
+    """The claim that every row meets a condition. A row where it is null does not."""
+    row = _first(table.select(~holds.fill_null(False)).to_series())
+    return Claim(text, None if row is None else f"not so for {_named(table, row, key)}")
+
+
+def unique(table: pl.DataFrame, key: Sequence[str]) -> Claim:
+    return each_row(f"no two rows have one {' and '.join(key)}", table, pl.struct(key).is_unique(), key)
+
+
+def same_rows(
+    text: str, table: pl.DataFrame, expected: pl.DataFrame, key: Sequence[str], *, in_order: bool = False
+) -> Claim:
+    """The claim that a table has just the expected rows, in the columns that `expected` has."""
+    table = table.select(expected.columns)
+    if not in_order:
+        table, expected = table.sort(key), expected.sort(key)
+    if table.height != expected.height:
+        return Claim(text, f"there are {table.height:,} rows, not {expected.height:,}")
+    for column in dict.fromkeys([*key, *expected.columns]):
+        row = _first(_differs(table[column], expected[column]))
+        if row is not None:
+            found, wanted = _shown(table[column][row]), _shown(expected[column][row])
+            return Claim(text, f"for {_named(expected, row, key)}, {column} is {found}, not {wanted}")
+    return Claim(text)
+
+
+def _differs(found: pl.Series, expected: pl.Series) -> pl.Series:
+    if found.dtype.is_float() and expected.dtype.is_float():
+        return ~pl.select(close(pl.lit(found), pl.lit(expected))).to_series().fill_null(False)
+    if found.dtype == expected.dtype or (found.dtype.is_integer() and expected.dtype.is_integer()):
+        return found.ne_missing(expected)
+    return pl.repeat(True, len(found), eager=True)  # a count kept as a float or as text is wrong too
+
+
+def _first(marks: pl.Series) -> int | None:
+    return marks.arg_max() if marks.any() else None
+
+
+def _named(table: pl.DataFrame, row: int, key: Sequence[str]) -> str:
+    return ", ".join(f"{column} {_shown(table[column][row])}" for column in key)
+
+
+def _shown(value: object) -> str:
+    return quoted(value) if isinstance(value, str) else "null" if value is None else str(value)

@@ -1,0 +1,109 @@
+"""`verify`: every check of every table, in turn."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from itertools import accumulate
+from typing import Literal
+
+import polars as pl
+import pyarrow as pa
+
+from dealprints.dataset.location import Location, open_location
+from dealprints.dataset.manifest import FileEntry, Manifest, TableEntry, read_manifest
+from dealprints.errors import DealprintsError
+from dealprints.files import PathLike, usable_cores
+from dealprints.progress import progress
+from dealprints.verification import published, storage
+from dealprints.verification.claims import Claim
+from dealprints.verification.deck import Deck
+from dealprints.verification.specific import RowChecker, Tally
+from dealprints.verification.tables import TableChecks
+
+_SPECIFIC = "specific_dealprints"
+_FILES = "the files are as the manifest says: sizes, checksums and rows"
+
+
+@dataclass(frozen=True)
+class Finding:
+    table: str
+    check: str
+    result: Literal["ok", "failed", "absent"]
+    problem: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.table}: {self.check}" + (f": {self.problem}" if self.problem else "")
+
+
+def verify(out: PathLike = "outputs") -> pl.DataFrame:
+    """Check a dataset: its checksums, every row of every table, its totals and the published figures.
+
+    `out` is the dataset's folder or URL; nothing else is needed. Returns a row for each check, with `table`,
+    `check`, `result` and `problem`. `result` is "ok", or "absent" for a table that the dataset does not have.
+    Raises `DealprintsError`, naming each table and check, if any check fails.
+    """
+    found = list(findings(out))
+    if failed := [finding for finding in found if finding.result == "failed"]:
+        raise DealprintsError("\n  ".join([failure_summary(failed), *map(str, failed)]))
+    return pl.DataFrame(map(asdict, found), schema_overrides={"problem": pl.String})
+
+
+def failure_summary(failed: list[Finding]) -> str:
+    tables = ", ".join(dict.fromkeys(finding.table for finding in failed))
+    return f"{len(failed)} {'check' if len(failed) == 1 else 'checks'} failed, in {tables}"
+
+
+def findings(out: PathLike) -> Iterator[Finding]:
+    """The outcome of each check, as soon as it is known."""
+    location = open_location(out)
+    manifest = read_manifest(location)
+    if not manifest.tables:
+        raise DealprintsError(f"the dataset in {location.name} has no tables yet: finish its build")
+    checks = TableChecks(Deck(manifest.ranks), manifest, location)
+    for name in dict.fromkeys([_SPECIFIC, *checks.names, *manifest.tables]):
+        if name in manifest.tables:
+            yield from (_finding(name, claim) for claim in _claims(name, location, manifest, checks))
+        else:
+            yield Finding(name, "it is not in this dataset", "absent")
+    for name, claim in storage.describing_files(location, manifest):
+        yield _finding(name, claim) if claim else Finding(name, "it is not in this dataset", "absent")
+
+
+def _finding(table: str, claim: Claim) -> Finding:
+    return Finding(table, claim.text, "failed" if claim.problem else "ok", claim.problem)
+
+
+def _claims(name: str, location: Location, manifest: Manifest, checks: TableChecks) -> list[Claim]:
+    entry = manifest.tables[name]
+    try:
+        storage.check_listing(location, name, entry)
+        with storage.reading(name):
+            if name == _SPECIFIC:
+                return [Claim(_FILES), *_specific_claims(location, entry, checks.deck)]
+            return [Claim(_FILES), *checks.claims(name, storage.read_table(location, entry))]
+    except storage.Damage as damage:
+        return [Claim(_FILES, str(damage))]
+
+
+def _specific_claims(location: Location, entry: TableEntry, deck: Deck) -> Iterator[Claim]:
+    is_full = deck.ranks == published.FULL_DECK
+    checker = RowChecker(deck, published.figures("specific-rows")["id"].to_list() if is_full else [])
+
+    def scan(file: FileEntry, first_row: int) -> Tally:
+        with storage.reading(file.path):
+            return checker.scan(storage.open_file(location, file), first_row)
+
+    tally = checker.empty_tally()
+    first_rows = accumulate((file.rows for file in entry.files), initial=1)
+    threads = ThreadPoolExecutor(usable_cores())
+    try:
+        with progress(f"checking {_SPECIFIC}", entry.rows) as advance:
+            for part in threads.map(scan, entry.files, first_rows):
+                tally.extend(part)
+                advance(part.rows)
+    finally:
+        threads.shutdown(cancel_futures=True)
+    yield from checker.claims(tally)
+    yield published.deck_size("specific", tally.rows, deck)
+    if is_full and tally.samples:
+        yield published.specific_rows(storage.exact_frame(pa.Table.from_batches(tally.samples)))

@@ -1,0 +1,129 @@
+"""The checks of each table that fits in memory."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+import polars as pl
+
+from dealprints.dataset.location import Location
+from dealprints.dataset.manifest import Manifest
+from dealprints.verification import honours, odds, published, splits, storage
+from dealprints.verification.claims import Claim, each_row, equal, same_rows
+from dealprints.verification.codes import SEATS
+from dealprints.verification.deck import Deck
+from dealprints.verification.recounting import Recount
+from dealprints.verification.relays import RelayChecks
+
+Checker = Callable[[pl.DataFrame], Iterator[Claim]]
+
+_RECOMPUTED = "every cell is as recomputed"
+
+
+class TableChecks:
+    def __init__(self, deck: Deck, manifest: Manifest, location: Location) -> None:
+        self.deck = deck
+        self._manifest = manifest
+        self._location = location
+        self._recount = recount = Recount(deck)
+        self._checkers: dict[str, list[Checker]] = {
+            "generic_dealprints": [self._generic, self._total],
+            "longest_suit": [_recomputed(recount.longest_suit, "longest_suit"), self._total],
+            "multiplicities": [_recomputed(recount.multiplicities, "p"), self._total],
+            "most_common": [_recomputed(lambda: recount.most_common(self._threshold), "dealprint"), _falling],
+            "deal_freakness": [_recomputed(recount.deal_freakness, "freakness"), self._total],
+            "shapes": [_recomputed(recount.shapes, "shape"), self._total],
+            "patterns": [_recomputed(recount.patterns, "pattern"), _cumulative, self._total],
+            "partnership_shapes": [_recomputed(recount.partnership_shapes, "north", "south"), self._total],
+            "fits": [_recomputed(recount.fits, "ns_fit", "ew_fit"), self._total],
+        }
+        if deck.ranks == published.FULL_DECK:
+            self._add_full_deck()
+
+    @property
+    def names(self) -> list[str]:
+        """The tables that this deck can have."""
+        return list(self._checkers)
+
+    def claims(self, name: str, table: pl.DataFrame) -> Iterator[Claim]:
+        """None for a table that this release does not know."""
+        for checker in self._checkers.get(name, ()):
+            yield from checker(table)
+
+    def _add_full_deck(self) -> None:
+        deck, relays = self.deck, RelayChecks(self._recount)
+        self._checkers["longest_suit"].append(published.longest_suit)
+        self._checkers["most_common"].append(lambda table: published.most_common(table, self._threshold))
+        self._checkers["patterns"].append(published.patterns)
+        strength_key = ("shape", "hcp", "controls", "losers")
+        self._checkers |= {
+            "hand_strength": [_recomputed(lambda: honours.hand_strength(deck), *strength_key), self._total],
+            "hand_hcp": [_recomputed(lambda: honours.hand_hcp(deck), "hcp"), self._total],
+            "deal_hcp": [
+                _recomputed(lambda: honours.deal_hcp(deck), *(f"{seat}_hcp" for seat in SEATS)),
+                self._total,
+            ],
+            "filter_odds": [lambda table: odds.filter_odds(table, deck), published.filter_odds],
+            "opening_frequencies": [lambda table: odds.opening_frequencies(table, deck)],
+            "suit_splits": [_recomputed(splits.suit_splits, *splits.KEY)],
+            "relay_capacity": [_recomputed(relays.capacity, "ceiling", "bid")],
+            "relay_schemes": [lambda table: relays.schemes(table, self._sound("relay_scores"))],
+            "relay_scores": [lambda table: relays.scores(table, self._sound("relay_schemes"))],
+        }
+
+    @property
+    def _threshold(self) -> Fraction:
+        try:
+            return Fraction(str(self._manifest.config["most_common_above"]))
+        except (KeyError, ValueError):
+            raise storage.Damage("the manifest's config gives no number for most_common_above") from None
+
+    def _sound(self, name: str) -> pl.DataFrame | None:
+        """Another table to check against, unless it is absent or its own check will report it."""
+        try:
+            return storage.read_table(self._location, self._manifest.tables[name])
+        except (KeyError, storage.Damage):
+            return None
+
+    def _generic(self, table: pl.DataFrame) -> Iterator[Claim]:
+        expected = self._recount.generic_dealprints()
+        for text, columns in {
+            "every class is there, in order, labelled by its greatest member": ["dealprint"],
+            "each class's P is as recomputed": ["p"],
+            "each class's combinations and deals are as recomputed": ["combinations", "deals"],
+        }.items():
+            yield same_rows(text, table, expected.select("id", *columns), ["id"], in_order=True)
+            expected = expected.drop(columns)
+        yield same_rows("every other cell is as recomputed", table, expected, ["id"], in_order=True)
+        yield equal("the values of P sum to the count by matrices", _sum(table["p"]), self.deck.matrices)
+        yield published.deck_size("generic", table.height, self.deck)
+
+    def _total(self, table: pl.DataFrame) -> Iterator[Claim]:
+        count, total = ("hands", self.deck.hands) if "hands" in table else ("deals", self.deck.deals)
+        yield equal(f"the {count} sum to the deck's total", _sum(table[count]), total)
+
+
+def _sum(counts: pl.Series) -> int:
+    return int(counts.cast(pl.Int128).sum())
+
+
+def _recomputed(expected: Callable[[], pl.DataFrame], *key: str) -> Checker:
+    def checker(table: pl.DataFrame) -> Iterator[Claim]:
+        yield same_rows(_RECOMPUTED, table, expected(), key)
+
+    return checker
+
+
+def _falling(table: pl.DataFrame) -> Iterator[Claim]:
+    yield each_row("the most common come first", table, _never_rises("deals"), ["dealprint"])
+
+
+def _cumulative(table: pl.DataFrame) -> Iterator[Claim]:
+    yield each_row(
+        "the likeliest per variant come first", table, _never_rises("probability_per_variant"), ["pattern"]
+    )
+    added_up = pl.col("cumulative_variants") == pl.col("variants").cum_sum()
+    yield each_row("cumulative_variants adds up the variants", table, added_up, ["pattern"])
+
+
+def _never_rises(column: str) -> pl.Expr:
+    return (pl.col(column) <= pl.col(column).shift()).fill_null(True)
