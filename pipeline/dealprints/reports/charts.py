@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 from markupsafe import Markup
 
 from dealprints.reports.templating import render
-from dealprints.text import percent
+from dealprints.text import one_in, percent
 
 _MOST_AXIS_LABELS = 12
 
@@ -20,8 +20,13 @@ class Series:
     values: Sequence[float]
 
 
+def _chance(probability: float) -> str:
+    """A percentage, but for the rarest things, where odds say more than a row of zeros."""
+    return one_in(probability) if 0 < probability < 1e-4 else percent(probability)
+
+
 def bar_chart(
-    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = percent
+    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = _chance
 ) -> Markup:
     """A row for each label, with a bar and its value for each series, such as observed and expected."""
     return render(
@@ -30,7 +35,7 @@ def bar_chart(
 
 
 def column_chart(
-    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = percent
+    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = _chance
 ) -> Markup:
     """A histogram, for many short labels in order. Each column tells its value when it is pointed at."""
     ticks = _ticks(_highest(series))
@@ -41,14 +46,14 @@ def column_chart(
         series=series,
         number=number,
         top=ticks[-1],
-        ticks={tick: f"{tick * 100:g}%" if number is percent else number(tick) for tick in ticks},
+        ticks={tick: f"{tick * 100:g}%" if number is _chance else number(tick) for tick in ticks},
         every=next(step for step in (1, 2, 5, 10, len(labels)) if len(labels) <= step * _MOST_AXIS_LABELS),
     )
 
 
 def svg_chart(title: str, subtitle: str, labels: Sequence[object], values: Sequence[float]) -> str:
     """Bars of probabilities as an SVG file. It paints its own ground, to read on a light or a dark page."""
-    return render("bars.svg", title=title, subtitle=subtitle, labels=labels, values=values, top=max(values))
+    return render("bars.svg", title=title, subtitle=subtitle, labels=labels, values=values, number=_chance)
 
 
 def _highest(series: Sequence[Series]) -> float:

@@ -21,13 +21,13 @@ def longest_suit(table: pl.DataFrame, ranks: int) -> Section:
         "Longest suit",
         [
             "Take the longest suit in any of the four hands of a deal. Most often it has "
-            f"{_cards(usual['longest_suit'])}: in {percent(usual['probability'])} of deals. Someone holds a "
-            f"whole suit in {one_in(Fraction(int(table['deals'][-1]), total_deals(ranks)))}.",
+            f"{_cards(usual['longest_suit'])}: in {percent(usual['probability'])} of deals. The chance that "
+            f"someone holds a whole suit is {one_in(Fraction(int(table['deals'][-1]), total_deals(ranks)))}.",
             Figure(
                 bar_chart("Share of deals, by the longest suit", _lengths(table), _shares(table)),
                 LONGEST_SUIT_PLOT,
             ),
-            _tally("Exact counts", counts("Longest suit", table["longest_suit"]), table, ranks),
+            _tally(counts("Longest suit", table["longest_suit"]), table, ranks),
         ],
     )
 
@@ -48,7 +48,7 @@ def multiplicities(table: pl.DataFrame, ranks: int) -> Section:
             f"the class. The {table['dealprints'].sum():,} classes hold {specific.sum():,} specific "
             "dealprints.",
             Figure(bar_chart("Share of deals, by P", [f"P = {p}" for p in table["p"]], _shares(table))),
-            _tally("Exact counts", counts("P", table["p"]), table, ranks),
+            _tally(counts("P", table["p"]), table, ranks),
         ],
     )
 
@@ -115,7 +115,8 @@ def fits(table: pl.DataFrame, ranks: int) -> Section:
 
 
 def freakness(table: pl.DataFrame, ranks: int) -> Section:
-    mean = Fraction(sum(score * int(deals) for score, deals in table["freakness", "deals"].iter_rows()))
+    scores = sum(score * int(deals) for score, deals in table["freakness", "deals"].iter_rows())
+    # The chart stops where fewer than 1 deal in 10,000 is wilder.
     seen = table.filter(pl.col("probability").reverse().cum_sum().reverse() >= 1e-4)
     return Section(
         "freakness",
@@ -123,16 +124,18 @@ def freakness(table: pl.DataFrame, ranks: int) -> Section:
         [
             "A hand scores 1 for each card over four or under three in a suit, and 2 more for any void, else "
             "1 for any singleton. A deal's freakness is the sum of its four hands. It averages "
-            f"{float(mean / total_deals(ranks)):.2f}, and can reach {table['freakness'][-1]}.",
+            f"{scores / total_deals(ranks):.2f}, and can reach {table['freakness'][-1]}.",
             Figure(column_chart("Share of deals, by freakness", seen["freakness"].to_list(), _shares(seen))),
-            _tally("Exact counts", counts("Freakness", table["freakness"]), table, ranks),
+            _tally(counts("Freakness", table["freakness"]), table, ranks),
         ],
     )
 
 
-def _tally(caption: str, first: Field, table: pl.DataFrame, ranks: int) -> Listing:
+def _tally(first: Field, table: pl.DataFrame, ranks: int) -> Listing:
     figures = [counts("Generic dealprints", table["dealprints"]), counts("Deals", table["deals"])]
-    return Listing(caption, [first, *figures, *chances(table["deals"], total_deals(ranks))], folded=True)
+    return Listing(
+        "Exact counts", [first, *figures, *chances(table["deals"], total_deals(ranks))], folded=True
+    )
 
 
 def _shares(table: pl.DataFrame) -> Series:

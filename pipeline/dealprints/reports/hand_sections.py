@@ -51,7 +51,7 @@ def points(table: pl.DataFrame, ranks: int) -> Section:
     table, total = table.sort("hcp"), total_hands(ranks)
     at_least = [Fraction(hands, total) for hands in accumulate(table["hands"].reverse())][::-1]
     usual = table.row(table["hands"].arg_max() or 0, named=True)
-    seen = table.head(sum(share > 1e-5 for share in at_least))
+    seen = table.head(sum(share > 1e-5 for share in at_least))  # the rest would not show in a chart
     return Section(
         "points",
         "Points",

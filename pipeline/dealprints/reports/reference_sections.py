@@ -13,9 +13,8 @@ def checks(declared: Sequence[Table], rows: Mapping[str, int], ranks: int) -> Se
         "Checks",
         [
             f"The deck has {total_deals(ranks):,} deals, which is {4 * ranks}!/({ranks}!)⁴, and "
-            f"{total_hands(ranks):,} hands. The build publishes a table only if it passes its checks, in "
-            "exact integers. `dealprints verify` checks the finished files again, row by row, with code of "
-            "its own.",
+            f"{total_hands(ranks):,} hands. The build publishes a table only if it passes its checks. "
+            "`dealprints verify` checks the finished files again, row by row, with code of its own.",
             Listing(
                 "What each table has passed",
                 [
@@ -23,7 +22,7 @@ def checks(declared: Sequence[Table], rows: Mapping[str, int], ranks: int) -> Se
                     counts("Rows", [rows[table.name] for table in declared]),
                     Field(
                         "Checks",
-                        ["; ".join(check.claim for check in table.checks) for table in declared],
+                        [_claims(table) for table in declared],
                         "text",
                     ),
                 ],
@@ -43,6 +42,13 @@ def data_dictionary(declared: Iterable[Table], ranks: int) -> Section:
             *(_columns(table, ranks) for table in declared),
         ],
     )
+
+
+def _claims(table: Table) -> str:
+    claims = [check.claim for check in table.checks]
+    if table.make and table.key:  # the build asks this of every table that it derives
+        claims.append(f"no two rows have the same {', '.join(f'`{name}`' for name in table.key)}")
+    return "; ".join(claims)
 
 
 def _columns(table: Table, ranks: int) -> Listing:

@@ -76,6 +76,7 @@ def _scores(caption: str, table: pl.DataFrame, name: str) -> Listing:
         caption,
         [
             Field(name.title(), table[name].to_list(), "code"),
+            *([Field("Room", table["room"].to_list(), "text")] if name == "scheme" else []),
             counts("Auctions", table["auctions"]),
             percentages("Coverage", table["coverage"]),
             Field(
@@ -83,7 +84,6 @@ def _scores(caption: str, table: pl.DataFrame, name: str) -> Listing:
             ),
             Field("Steps", [f"{steps:.2f}" for steps in table["mean_final_bid"]]),
             percentages("Fit known", table["fit_known"]),
-            *([Field("Room", table["room"].to_list(), "text")] if name == "scheme" else []),
         ],
         folded=True,
     )

@@ -17,10 +17,11 @@ _GUESSES = (("Kx", "x", "-"), ("Qxxx", "x", "xx"), ("Qxxxx", "x", "xx"), ("QJxx"
 
 def suit_splits(table: pl.DataFrame, _: int) -> Section:
     splits = _either_way(table)
-    charted = {
-        f"{most}-{fewest}": chance for (most, fewest), chance in splits.items() if most + fewest in _CHARTED
-    }
-    labels = [f"{sum(map(int, name.split('-')))} missing: {name}" for name in charted]
+    charted = {lengths: float(chance) for lengths, chance in splits.items() if sum(lengths) in _CHARTED}
+    labels = [
+        f"{most + fewest} missing: {most}-{fewest}" if most - fewest < 2 else f"{most}-{fewest}"
+        for most, fewest in charted
+    ]
     return Section(
         "suit_splits",
         "Suit splits",
@@ -32,7 +33,7 @@ def suit_splits(table: pl.DataFrame, _: int) -> Section:
                 bar_chart(
                     "Chance of each split, either way round",
                     labels,
-                    Series("", list(map(float, charted.values()))),
+                    Series("", list(charted.values())),
                 )
             ),
             _after_play(),

@@ -1,0 +1,27 @@
+import shutil
+
+import polars as pl
+import pytest
+
+from dealprints.reports.rendering import render_reports
+
+
+@pytest.fixture(scope="session")
+def full_tables(full_dataset):
+    return {path.stem: pl.read_parquet(path) for path in sorted(full_dataset.glob("*.parquet"))}
+
+
+@pytest.fixture(scope="session")
+def full_reports(full_tables):
+    return {name: data.decode() for name, data in render_reports(full_tables, 13).items()}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
