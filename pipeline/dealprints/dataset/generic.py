@@ -17,7 +17,7 @@ from dealprints.enumeration.spelling import characters_of, lengths_of
 from dealprints.tables.dealprint_tables import GENERIC
 from dealprints.tables.shares import shares
 
-_ROWS_IN_GROUP = 1 << 17
+_ROWS_IN_GROUP = 200_000
 _MATRIX_CHARACTERS = [0, 1, 2, 4, 5, 6, 7, 9, 10, 11, 12]
 _ENCODINGS = {
     "id": "DELTA_BINARY_PACKED",

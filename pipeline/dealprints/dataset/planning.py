@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from dealprints.dataset.config import BuildConfig
 from dealprints.dataset.fingerprints import Fingerprinter, MadeFrom, fingerprint, what_changed
@@ -10,7 +9,6 @@ from dealprints.dataset.manifest import Manifest, TableEntry
 from dealprints.dataset.staging import staging_folder
 from dealprints.dataset.store import Store
 from dealprints.errors import InputError, did_you_mean
-from dealprints.files import shipped
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.declaration import Table
 from dealprints.tables.registry import FULL_DECK, TABLES, tables_of_deck
@@ -42,11 +40,7 @@ def declaration(name: str, ranks: int) -> Table:
     if name != REPORTS:
         return TABLES[name]
     inputs = tuple(table for table in tables_of_deck(ranks) if table != SPECIFIC.name)
-    return Table(REPORTS, "", (), None, inputs=inputs, code=("reports",), files=_published_figures)
-
-
-def _published_figures() -> list[Path]:
-    return sorted(shipped("data", "published").glob("*.tsv"))
+    return Table(REPORTS, "", (), None, inputs=inputs, code=("reports",))
 
 
 def with_inputs(asked: Sequence[str], ranks: int) -> list[str]:

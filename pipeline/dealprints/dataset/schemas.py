@@ -8,7 +8,7 @@ import pyarrow as pa
 from dealprints.dataset.encoded import MARK
 from dealprints.tables.declaration import Table, decimal_digits
 
-ROWS_IN_GROUP = 1 << 19
+ROWS_IN_GROUP = 500_000
 
 
 def arrow_schema(table: Table, ranks: int) -> pa.Schema:

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from dealprints.cards.counts import total_deals
 from dealprints.dataset.encoded import Encoded
 from dealprints.dataset.parquet.encodings import delta_packed, small_codes, wide_codes
-from dealprints.dataset.parquet.layout import Body, Chunk, Encoding, Page, ParquetFile
-from dealprints.dataset.schemas import ROWS_IN_GROUP, arrow_schema, even_pieces, pieces_of_at_most
+from dealprints.dataset.parquet.layout import Body, Chunk, Encoding, Page, parquet_file
+from dealprints.dataset.schemas import arrow_schema, even_pieces, pieces_of_at_most
 from dealprints.enumeration.classes import Classes
 from dealprints.enumeration.kernels import Packed
 from dealprints.enumeration.specific import count_dealprints, dealprints_at
@@ -15,44 +15,43 @@ from dealprints.enumeration.spelling import TEXT_LENGTH, front_coded, lengths_of
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.shares import shares
 
-ROWS_IN_PAGE = ROWS_IN_GROUP // 2
-_MOST_ROWS_IN_FILE = 2 * ROWS_IN_GROUP
+# A file is one row group. Large pages compress both better and faster: zstd finds longer matches.
+ROWS_IN_FILE = 1_000_000
+ROWS_IN_PAGE = 500_000
 _LEAST_ROWS_IN_FILE = 100_000
 _ENOUGH_FILES = 16
+
+# For each kind of page, the zstd level past which more time buys few bytes.
+_INTEGER_LEVEL, _CODE_LEVEL, _TEXT_LEVEL = 1, 2, 3
 
 
 def chunk_rows(ranks: int) -> list[range]:
     """The rows of each file. The deck alone decides them, so the bytes never depend on the workers."""
     rows = range(count_dealprints(ranks))
-    largest = pieces_of_at_most(_MOST_ROWS_IN_FILE, rows)
+    largest = pieces_of_at_most(ROWS_IN_FILE, rows)
     return even_pieces(rows, max(len(largest), min(len(rows) // _LEAST_ROWS_IN_FILE, _ENOUGH_FILES)))
 
 
 def encode_chunk(rows: range, classes: Classes) -> Encoded:
-    file, deals = ParquetFile(arrow_schema(SPECIFIC, classes.ranks)), 0
-    for group in pieces_of_at_most(ROWS_IN_GROUP, rows):
-        pages = pieces_of_at_most(ROWS_IN_PAGE, group)
-        dealprints = [dealprints_at(page, classes.ranks) for page in pages]
-        generic_ids = [classes.ids_of(page) for page in dealprints]
-        combinations, probability, deals_in_group = _count_columns(generic_ids, classes)
-        file.add_row_group(
-            [
-                _integer_column([np.arange(page.start + 1, page.stop + 1, dtype=np.int32) for page in pages]),
-                Chunk(Encoding.DELTA_BYTE_ARRAY, [_text_page(page) for page in dealprints]),
-                *_length_columns(dealprints, classes.ranks),
-                combinations,
-                probability,
-                _integer_column(generic_ids),
-            ]
-        )
-        deals += deals_in_group
-    return Encoded(file.finish(), len(rows), deals)
+    pages = pieces_of_at_most(ROWS_IN_PAGE, rows)
+    dealprints = [dealprints_at(page, classes.ranks) for page in pages]
+    generic_ids = [classes.ids_of(page) for page in dealprints]
+    combinations, probability, deals = _count_columns(generic_ids, classes)
+    columns = [
+        _integer_column([np.arange(page.start + 1, page.stop + 1, dtype=np.int32) for page in pages]),
+        Chunk(Encoding.DELTA_BYTE_ARRAY, [_text_page(page) for page in dealprints]),
+        *_length_columns(dealprints, classes.ranks),
+        combinations,
+        probability,
+        _integer_column(generic_ids),
+    ]
+    return Encoded(parquet_file(arrow_schema(SPECIFIC, classes.ranks), columns), len(rows), deals)
 
 
 def _integer_column(pages: list[NDArray[np.int32]]) -> Chunk:
-    """Packed deltas leave zstd little to find, so it runs at its quickest level."""
     encoded = [
-        Page(Body.compress(len(page), delta_packed(page), 1), page.min(), page.max()) for page in pages
+        Page(Body.compress(len(page), delta_packed(page), _INTEGER_LEVEL), page.min(), page.max())
+        for page in pages
     ]
     return Chunk(Encoding.DELTA_BINARY_PACKED, encoded)
 
@@ -60,14 +59,16 @@ def _integer_column(pages: list[NDArray[np.int32]]) -> Chunk:
 def _text_page(dealprints: Packed) -> Page:
     shared, endings = front_coded(dealprints)
     encoded = np.concatenate([delta_packed(shared), delta_packed(TEXT_LENGTH - shared), endings])
-    return Page(Body.compress(len(shared), encoded), text_of(dealprints[0]), text_of(dealprints[-1]))
+    return Page(
+        Body.compress(len(shared), encoded, _TEXT_LEVEL), text_of(dealprints[0]), text_of(dealprints[-1])
+    )
 
 
 def _length_columns(dealprints: list[Packed], ranks: int) -> list[Chunk]:
     """A length is its own code."""
     pages = [
         [
-            Page(Body.compress(len(page), small_codes(lengths)), lengths.min(), lengths.max())
+            Page(Body.compress(len(page), small_codes(lengths), _CODE_LEVEL), lengths.min(), lengths.max())
             for lengths in lengths_of(page)
         ]
         for page in dealprints
@@ -81,7 +82,7 @@ def _count_columns(generic_ids: list[NDArray[np.int32]], classes: Classes) -> tu
     tally = np.sum(tallies, axis=0)
     used = np.flatnonzero(tally)
     renumbered = (np.cumsum(tally > 0) - 1).astype(np.uint16)
-    bodies = [Body.compress(len(codes), wide_codes(codes, renumbered)) for codes in pages]
+    bodies = [Body.compress(len(codes), wide_codes(codes, renumbered), _CODE_LEVEL) for codes in pages]
     bounds = [renumbered[[codes.min(), codes.max()]] for codes in pages]
 
     def column(dictionary: list[int] | list[float]) -> Chunk:

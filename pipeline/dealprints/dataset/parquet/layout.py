@@ -1,4 +1,4 @@
-"""Pages, row groups, the page index and the footer. Numbers are those of the fields in parquet.thrift."""
+"""Pages, the page index and the footer. Numbers are those of the fields in parquet.thrift."""
 
 import struct
 from base64 import b64encode
@@ -36,7 +36,7 @@ class Body:
     data: pa.Buffer
 
     @classmethod
-    def compress(cls, values: int, encoded: Any, level: int = 3) -> "Body":
+    def compress(cls, values: int, encoded: Any, level: int) -> "Body":
         return cls(values, len(encoded), pa.Codec("zstd", level).compress(encoded))
 
 
@@ -49,73 +49,70 @@ class Page:
 
 @dataclass(frozen=True)
 class Chunk:
-    """One column of one row group."""
+    """One column of the file."""
 
     encoding: Encoding
     pages: Sequence[Page]
     dictionary: Sequence[Any] = ()
 
 
-class ParquetFile:
-    """Gathers a file in memory. No column has nulls, and the rows ascend by the first one."""
+def parquet_file(schema: pa.Schema, chunks: Sequence[Chunk]) -> bytes:
+    """A file of one row group. No column has nulls, and the rows ascend by the first one."""
+    file, types = _File(), [_StoredType.of(field.type) for field in schema]
+    columns, sizes = zip(*map(file.add_chunk, schema.names, types, chunks), strict=True)
+    rows = Long(sum(page.body.values for page in chunks[0].pages))
+    group: Struct = {
+        1: list(columns),
+        2: Long(sum(sizes)),  # total_byte_size
+        3: rows,
+        4: [{1: 0, 2: False, 3: False}],  # sorting_columns
+        5: Long(len(_MAGIC)),  # file_offset
+        6: Long(file.end - len(_MAGIC)),  # total_compressed_size
+    }
+    file.add_page_index()
+    metadata = {**schema.metadata, b"ARROW:schema": b64encode(schema.serialize())}
+    footer = encode(
+        {
+            1: 2,  # version
+            2: [{4: "schema", 5: len(schema)}, *map(_StoredType.schema_element, types, schema.names)],
+            3: rows,
+            4: [group],
+            5: [{1: key, 2: value} for key, value in metadata.items()],
+            6: _CREATED_BY,
+            7: [{1: {}} for _ in types],  # column_orders: statistics follow each type's own order
+        }
+    )
+    return b"".join([*file.parts, footer, struct.pack("<I", len(footer)), _MAGIC])
 
-    def __init__(self, schema: pa.Schema) -> None:
-        self._schema = schema
-        self._types = [_StoredType.of(field.type) for field in schema]
-        self._parts: list[Any] = [_MAGIC]
-        self._end = len(_MAGIC)
-        self._rows = 0
-        self._groups: list[Value] = []
+
+class _File:
+    """All that comes before the footer."""
+
+    def __init__(self) -> None:
+        self.parts: list[Any] = [_MAGIC]
+        self.end = len(_MAGIC)
         self._indexes: list[tuple[Struct, Struct, Struct]] = []  # ColumnChunk, ColumnIndex, OffsetIndex
 
-    def add_row_group(self, chunks: Sequence[Chunk]) -> None:
-        start, rows = self._end, sum(page.body.values for page in chunks[0].pages)
-        columns, sizes = zip(*map(self._add_chunk, self._schema.names, self._types, chunks), strict=True)
-        self._rows += rows
-        self._groups.append(
-            {
-                1: list(columns),
-                2: Long(sum(sizes)),  # total_byte_size
-                3: Long(rows),
-                4: [{1: 0, 2: False, 3: False}],  # sorting_columns
-                5: Long(start),
-                6: Long(self._end - start),  # total_compressed_size
-            }
-        )
-
-    def finish(self) -> bytes:
+    def add_page_index(self) -> None:
+        """Also tells each ColumnChunk where its two parts of the index are."""
         placed = [self._add(encode(bounds)) for _, bounds, _ in self._indexes]
         for (column, _, offsets), (bounds_start, bounds_size) in zip(self._indexes, placed, strict=True):
             start, size = self._add(encode(offsets))
             column.update({4: Long(start), 5: size, 6: Long(bounds_start), 7: bounds_size})
-        metadata = {**self._schema.metadata, b"ARROW:schema": b64encode(self._schema.serialize())}
-        elements = map(_StoredType.schema_element, self._types, self._schema.names)
-        footer = encode(
-            {
-                1: 2,  # version
-                2: [{4: "schema", 5: len(self._schema)}, *elements],
-                3: Long(self._rows),
-                4: self._groups,
-                5: [{1: key, 2: value} for key, value in metadata.items()],
-                6: _CREATED_BY,
-                7: [{1: {}} for _ in self._types],  # column_orders: statistics follow each type's own order
-            }
-        )
-        return b"".join([*self._parts, footer, struct.pack("<I", len(footer)), _MAGIC])
 
     def _add(self, *parts: Any) -> tuple[int, int]:
         """Where the parts start, and their size."""
-        start, size = self._end, sum(map(len, parts))
-        self._parts += parts
-        self._end += size
+        start, size = self.end, sum(map(len, parts))
+        self.parts += parts
+        self.end += size
         return start, size
 
-    def _add_chunk(self, name: str, stored: "_StoredType", chunk: Chunk) -> tuple[Struct, int]:
+    def add_chunk(self, name: str, stored: "_StoredType", chunk: Chunk) -> tuple[Struct, int]:
         """Gives the ColumnChunk, and its size before compression."""
-        start, bodies = self._end, [page.body for page in chunk.pages]
+        start, bodies = self.end, [page.body for page in chunk.pages]
         encodings = [chunk.encoding, Encoding.RLE]
         if chunk.dictionary:
-            entries = Body.compress(len(chunk.dictionary), stored.plain(chunk.dictionary))
+            entries = Body.compress(len(chunk.dictionary), stored.plain(chunk.dictionary), level=1)
             self._add(_header(entries, _DICTIONARY_PAGE, Encoding.PLAIN), entries.data)
             bodies.append(entries)
             encodings.append(Encoding.PLAIN)
@@ -123,7 +120,7 @@ class ParquetFile:
             self._add(_header(page.body, _DATA_PAGE, chunk.encoding), page.body.data) for page in chunk.pages
         ]
         *first_rows, rows = 0, *accumulate(page.body.values for page in chunk.pages)
-        size = self._end - start + sum(body.size - len(body.data) for body in bodies)
+        size = self.end - start + sum(body.size - len(body.data) for body in bodies)
         least, greatest = min(page.least for page in chunk.pages), max(page.greatest for page in chunk.pages)
         metadata: Struct = {
             1: stored.physical,
@@ -132,7 +129,7 @@ class ParquetFile:
             4: _ZSTD,
             5: Long(rows),
             6: Long(size),
-            7: Long(self._end - start),
+            7: Long(self.end - start),
             9: Long(places[0][0]),  # data_page_offset
             **({11: Long(start)} if chunk.dictionary else {}),
             12: {
