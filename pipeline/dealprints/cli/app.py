@@ -82,6 +82,8 @@ def _drop_output() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Counting runs its own threads, and idle BLAS threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     app = make_app((arguments[0],) if arguments and arguments[0] in COMMANDS else COMMANDS)

@@ -1,0 +1,10 @@
+from dealprints.cli.filter_options import FilterArgument, SystemOption
+
+EXAMPLE = 'dealprints explain "ns.hcp = 15:17; s.hs.length >= 5;"'
+
+
+def command(filter: FilterArgument = None, system: SystemOption = "standard") -> None:
+    """Read a filter back in plain words, and say whether it can be counted exactly."""
+    from dealprints.counting.explaining import explain
+
+    print(explain(filter, system=system).text)

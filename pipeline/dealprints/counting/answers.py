@@ -1,0 +1,186 @@
+"""The odds of a filter: counted where that is affordable, else estimated."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from dealprints.cards.counts import total_deals
+from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.counting.estimates import Estimate, Interval, estimate_odds, simulate_odds
+from dealprints.counting.limits import TooCostly
+from dealprints.counting.proposals import Proposer
+from dealprints.counting.questions import (
+    MOST_DEALS,
+    MOST_SEED,
+    Setting,
+    as_list,
+    board_cycle,
+    read_filter,
+    warn_of_unreachable_rules,
+    whole_number,
+)
+from dealprints.counting.results import COLUMNS, Odds
+from dealprints.counting.rules import Row, group_label
+from dealprints.counting.totals import count_deals, count_rows
+from dealprints.errors import DealprintsWarning, InputError
+from dealprints.files import PathLike
+from dealprints.filters.conditions import ALWAYS, NEVER, CaseGrouping, Condition, Grouping, all_of
+from dealprints.filters.loading import load_grouping
+from dealprints.filters.presets import parse_presets
+from dealprints.text import quoted
+
+_MOST_GROUPINGS = 8
+
+
+@dataclass(frozen=True)
+class Question:
+    condition: Condition
+    given: Condition = ALWAYS
+    groupings: tuple[Grouping, ...] = ()
+
+    def on(self, board: Setting) -> "Question":
+        groupings = tuple(
+            replace(each, cases=tuple((label, board.settle(case)) for label, case in each.cases))
+            if isinstance(each, CaseGrouping)
+            else each
+            for each in self.groupings
+        )
+        return Question(board.settle(self.condition), board.settle(self.given), groupings)
+
+
+def odds(
+    filter: PathLike | None = None,
+    *,
+    given: PathLike | None = None,
+    by: str | Iterable[str] = (),
+    preset: str | Iterable[str] = (),
+    system: PathLike = "standard",
+    dealer: Seat | str | None = None,
+    vul: Vulnerability | str | None = None,
+    simulate: int | None = None,
+    seed: int = 0,
+) -> Odds:
+    """How often a deal passes a filter: its text, a file or a shipped name.
+
+    The odds are among the deals that pass the filter `given` and hold each `preset`, such as
+    "s=AKQ2.J54.T9.8763". Each expression in `by`, such as "s.hcp", breaks them down into rows: see
+    `Odds.to_frame`. They are exact unless counting would cost too much, or `simulate` asks for so many random
+    deals instead; an estimate is the same for the same `seed`. Where the dealer or the vulnerability
+    matters and `dealer` or `vul` is not given, the first board that the filter allows is used.
+    """
+    seed = whole_number("the seed", seed, 0, MOST_SEED)
+    if simulate is not None:
+        simulate = whole_number("the number of deals to simulate", simulate, 1, MOST_DEALS)
+    question = Question(
+        read_filter(filter, system).condition,
+        all_of([read_filter(given, system).condition, parse_presets(as_list(preset))]),
+        _read_groupings(as_list(by), system, filter),
+    )
+    warn_of_unreachable_rules(system)
+    found, board = _on_first_board(question, board_cycle(dealer, vul), simulate, seed)
+    if board:
+        _warn_of_board(board)
+    return found
+
+
+def odds_on_first_board(condition: Condition) -> Odds:
+    return _on_first_board(Question(condition), board_cycle(None, None), None, 0)[0]
+
+
+def _on_first_board(
+    question: Question, cycle: list[Setting], simulate: int | None, seed: int
+) -> tuple[Odds, Setting | None]:
+    """The odds on the first board that has any, and that board if the choice matters."""
+    boards: dict[Question, Setting] = {}
+    for board in cycle:
+        boards.setdefault(question.on(board), board)
+    impossible = None
+    for settled, board in boards.items():
+        found = _answer(settled, seed) if simulate is None else _simulated(settled, simulate, seed)
+        if found and found.high > 0 and settled.condition != NEVER:
+            return found, board if len(boards) > 1 else None
+        impossible = impossible or found
+    if impossible is None:
+        raise InputError("no deal meets the givens, so there is nothing to take the odds among")
+    return impossible, None
+
+
+def _answer(question: Question, seed: int) -> Odds | None:
+    """None if no deal meets the givens."""
+    total = None
+    try:
+        total = total_deals() if question.given == ALWAYS else count_deals(question.given)
+        if not total:
+            return None
+        counts = count_rows(all_of([question.given, question.condition]), question.groupings)
+    except TooCostly:
+        return _estimated(question, total, seed)
+    rows = {row: _exact(deals, total) for row, deals in counts.items()}
+    return _with_rows(_exact(sum(counts.values()), total), question, rows)
+
+
+def _estimated(question: Question, total: int | None, seed: int) -> Odds | None:
+    proposer = Proposer()
+    givens = proposer.propose(question.given)
+    if not givens.branches:
+        return None
+    estimate = estimate_odds(
+        proposer, givens, total, all_of([question.given, question.condition]), question.groupings, seed
+    )
+    if estimate is None:
+        return _with_rows(_exact(0, total), question, {})
+    return _from_estimate(estimate, question, total)
+
+
+def _simulated(question: Question, deals: int, seed: int) -> Odds | None:
+    givens = Proposer().propose(question.given)
+    if not givens.branches:
+        return None
+    estimate = simulate_odds(givens, question.condition, question.groupings, deals, seed)
+    return _from_estimate(estimate, question, givens.deals if givens.is_direct else None)
+
+
+def _exact(deals: int, total: int | None) -> Odds:
+    probability = Fraction(deals, total or 1)
+    return Odds(deals, total, probability, True, probability, probability)
+
+
+def _from_estimate(estimate: Estimate, question: Question, total: int | None) -> Odds:
+    def within(interval: Interval) -> Odds:
+        return Odds(None, total, interval.value, False, interval.low, interval.high)
+
+    return _with_rows(
+        within(estimate.whole), question, {row: within(each) for row, each in estimate.rows.items()}
+    )
+
+
+def _with_rows(whole: Odds, question: Question, rows: Mapping[Row, Odds]) -> Odds:
+    if not question.groupings:
+        return whole
+    labelled = tuple((tuple(map(group_label, question.groupings, row)), each) for row, each in rows.items())
+    return replace(whole, _by=tuple(grouping.text for grouping in question.groupings), _rows=labelled)
+
+
+def _read_groupings(texts: list[str], system: PathLike, filter: PathLike | None) -> tuple[Grouping, ...]:
+    if len(texts) > _MOST_GROUPINGS:
+        raise InputError(
+            f"there are {len(texts)} expressions to group by, and the limit is {_MOST_GROUPINGS}"
+        )
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f"an expression to group by is text, not {type(text).__name__}")
+        if text in COLUMNS:
+            raise InputError(f"cannot group by {quoted(text)}: give an expression such as s.hcp")
+    return tuple(
+        replace(load_grouping(text, system=system, filter_source=filter), text=text)
+        for text in dict.fromkeys(texts)
+    )
+
+
+def _warn_of_board(board: Setting) -> None:
+    message = (
+        f"these are the odds on board {board.number} (dealer {board.dealer.name.title()}, vulnerable "
+        f"{board.vulnerable.label}), the first that the filter allows. Choose with --dealer and --vul."
+    )
+    warnings.warn(message, DealprintsWarning, stacklevel=3)

@@ -1,0 +1,167 @@
+"""Odds with a 95% interval, for what is too costly to count, and plain simulation as a cross-check.
+
+The number of tries is fixed from a pilot run before the real run starts, so that stopping biases nothing.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+
+import numpy as np
+
+from dealprints.counting.arrays import Holdings, Ints, distinct_tuples
+from dealprints.counting.proposals import BATCH, Proposal, Proposer
+from dealprints.counting.rules import Row
+from dealprints.counting.streams import DealStream
+from dealprints.errors import DealprintsError
+from dealprints.files import usable_cores
+from dealprints.filters.conditions import ALWAYS, Condition, Grouping, NumberGrouping
+from dealprints.filters.vectorised import passing, sum_values
+from dealprints.progress import progress
+from dealprints.threads import in_threads
+
+_Z = NormalDist().inv_cdf(0.975)
+_WANTED_HITS = 20_000  # 9,604 give an interval within 2% of the value; the pilot's rate is itself rough
+_FEWEST_TRIES = 4 * BATCH
+_MOST_TRIES = 80 * BATCH
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    low: float
+    high: float
+
+    def times(self, factor: float) -> "Interval":
+        return Interval(*(min(end * factor, 1.0) for end in (self.value, self.low, self.high)))
+
+    def over(self, other: "Interval") -> "Interval":
+        """The ratio of two independent estimates, whose relative errors add in squares."""
+        if self.value == 0:
+            return self.times(1 / other.low)
+        ratio = self.value / other.value
+        down = np.hypot(np.log(self.value / self.low), np.log(other.high / other.value))
+        up = np.hypot(np.log(self.high / self.value), np.log(other.value / other.low))
+        return Interval(ratio, ratio * float(np.exp(-down)), ratio * float(np.exp(up))).times(1)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    whole: Interval
+    rows: dict[Row, Interval]
+
+
+@dataclass(frozen=True)
+class _Run:
+    tries: int
+    kept: int  # by the proposal
+    hits: Counter[Row]  # the kept deals that also pass, by row
+
+    def shares(self, of: int) -> Estimate:
+        return Estimate(
+            wilson(self.hits.total(), of), {row: wilson(self.hits[row], of) for row in sorted(self.hits)}
+        )
+
+
+def wilson(hits: int, tries: int) -> Interval:
+    """Wilson's score interval for a binomial share."""
+    middle = (hits + _Z**2 / 2) / (tries + _Z**2)
+    reach = _Z * sqrt(hits * (tries - hits) / tries + _Z**2 / 4) / (tries + _Z**2)
+    return Interval(hits / tries, middle - reach if hits else 0.0, middle + reach if hits < tries else 1.0)
+
+
+def simulate_odds(
+    given: Proposal, condition: Condition, groupings: Sequence[Grouping], deals: int, seed: int
+) -> Estimate:
+    """The share that passes among so many random deals that meet the givens."""
+    hits: Counter[Row] = Counter()
+    stream = DealStream(given, f"simulate {seed}", deals, usable_cores())
+    with progress("simulating", deals) as advance:
+        for start in range(0, deals, BATCH):
+            wanted = min(BATCH, deals - start)
+            holdings = stream.take(wanted)
+            if len(holdings) < wanted:
+                raise _too_rare()
+            hits.update(_rows(holdings[passing(condition, holdings)], groupings))
+            advance(wanted)
+    return _Run(deals, deals, hits).shares(deals)
+
+
+def estimate_odds(
+    proposer: Proposer,
+    givens: Proposal,
+    total: int | None,
+    condition: Condition,
+    groupings: Sequence[Grouping],
+    seed: int,
+) -> Estimate | None:
+    """The chance of a condition, which includes the givens, among the `total` (if known) that meet those.
+
+    None if it turns out that no deal meets it.
+    """
+    pilot = _run(givens, condition, (), "pilot", BATCH // 2)
+    rate = pilot.hits.total() / pilot.tries
+    if rate * _MOST_TRIES >= 4 * _WANTED_HITS:
+        run = _run(givens, condition, groupings, f"estimate {seed}", _tries_for(rate))
+        return run.shares(run.kept)
+
+    both = proposer.propose_by_rejection(condition)
+    if not both.branches:
+        return None
+    run = _run(both, ALWAYS, groupings, f"estimate {seed}", _tries_for(both.rate))
+    shares = run.shares(run.tries)
+    if total is None:
+        run = _run(givens, ALWAYS, (), f"givens {seed}", _tries_for(givens.rate))
+        if not run.kept:
+            raise _too_rare()
+        below = wilson(run.kept, run.tries)
+    else:
+        below = Interval(1.0, 1.0, 1.0)
+    scale = both.deals / (total or givens.deals)
+
+    def ratio(share: Interval) -> Interval:
+        return Interval(share.value * scale, share.low * scale, share.high * scale).over(below)
+
+    return Estimate(ratio(shares.whole), {row: ratio(share) for row, share in shares.rows.items()})
+
+
+def _too_rare() -> DealprintsError:
+    return DealprintsError(
+        "no deal that meets the givens was found: they are too costly to count and too rare to hit"
+    )
+
+
+def _tries_for(rate: float) -> int:
+    return max(_FEWEST_TRIES, int(_WANTED_HITS / max(rate, _WANTED_HITS / _MOST_TRIES)))
+
+
+def _run(
+    proposal: Proposal, condition: Condition, groupings: Sequence[Grouping], key: str, tries: int
+) -> _Run:
+    def batch(start: int) -> tuple[int, Counter[Row]]:
+        holdings, _ = proposal.attempt(key, range(start, min(start + BATCH, tries)))
+        return len(holdings), _rows(holdings[passing(condition, holdings)], groupings)
+
+    kept, hits = 0, Counter[Row]()
+    for count, some in in_threads(batch, range(0, tries, BATCH), usable_cores()):
+        kept += count
+        hits.update(some)
+    return _Run(tries, kept, hits)
+
+
+def _rows(holdings: Holdings, groupings: Sequence[Grouping]) -> Counter[Row]:
+    columns = [_values(grouping, holdings) for grouping in groupings]
+    example, places = distinct_tuples([column - column.min(initial=0) for column in columns], len(holdings))
+    rows = zip(*(column[example].tolist() for column in columns), strict=True) if columns else [()]
+    return Counter(dict(zip(rows, np.bincount(places).tolist(), strict=False)))
+
+
+def _values(grouping: Grouping, holdings: Holdings) -> Ints:
+    if isinstance(grouping, NumberGrouping):
+        return sum_values(grouping.terms, holdings)
+    values = np.zeros(len(holdings), np.int64)
+    for number, (_, case) in enumerate(grouping.cases):
+        values[passing(case, holdings)] = number
+    return values

@@ -1,0 +1,44 @@
+"""Reads a filter back, and says whether it can be counted."""
+
+from dataclasses import dataclass
+
+from dealprints.counting.limits import COUNTING, TooCostly
+from dealprints.counting.plans import make_plan
+from dealprints.counting.questions import board_cycle, warn_of_unreachable_rules
+from dealprints.files import PathLike
+from dealprints.filters.conditions import NEVER, Condition
+from dealprints.filters.loading import load_filter, warn_about
+from dealprints.filters.vectorised import record_fields
+from dealprints.filters.wording import describe
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """`text` is the filter in plain words, and `exact` whether `odds` counts it rather than estimates."""
+
+    text: str
+    exact: bool
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def explain(filter: PathLike | None = None, *, system: PathLike = "standard") -> Explanation:
+    """A filter (its text, a file or a shipped name) in plain words."""
+    loaded = load_filter(filter, system=system, records=True)
+    warn_about(loaded)
+    warn_of_unreachable_rules(system)
+    exact, remark = _countable(loaded.condition)
+    return Explanation("\n".join([*describe(filter, system=system), remark]), exact)
+
+
+def _countable(condition: Condition) -> tuple[bool, str]:
+    if record_fields(condition):
+        return False, "It asks about a played deal's record, so it has no odds: only `find` can use it."
+    try:
+        for settled in dict.fromkeys(board.settle(condition) for board in board_cycle(None, None)):
+            if settled != NEVER and make_plan(settled, (), COUNTING):
+                return True, "It can be counted exactly."
+    except TooCostly as refusal:
+        return False, f"It is too costly to count exactly, since {refusal}: `odds` gives an estimate."
+    return True, "It can be counted exactly: no deal passes it."

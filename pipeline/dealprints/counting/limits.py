@@ -1,0 +1,35 @@
+"""What counting may cost. Every limit is on a size, so what is exact never depends on the clock."""
+
+from dataclasses import dataclass
+
+
+class TooCostly(Exception):
+    """Counting would pass a limit; the message says which, in words for `explain`."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    steps: int  # of the count itself; a step takes about a nanosecond of one core
+    rule_steps: int  # of building the rule, in cells of its tables
+    cells: int  # in any one table made while planning
+    layouts: int  # of one suit
+    links: int  # between the two halves of the deck
+    kept_cells: int | None = None  # in all the tables that a sampler keeps
+
+
+COUNTING = Limits(steps=14 * 10**9, rule_steps=6 * 10**7, cells=3 * 10**7, layouts=1_700_000, links=6 * 10**6)
+# A change to either of these changes which deals a seed gives, and so needs a new sampler version.
+SAMPLING = Limits(
+    steps=15 * 10**8, rule_steps=2 * 10**7, cells=10**7, layouts=600_000, links=10**6, kept_cells=2 * 10**7
+)
+TRIALS = Limits(
+    steps=3 * 10**8, rule_steps=10**7, cells=4 * 10**6, layouts=200_000, links=300_000, kept_cells=4 * 10**6
+)
+
+
+MAX_TRIES = 10_000_000  # rejections in a row, after which dealing gives up
+
+
+def check(size: float, limit: float, what: str) -> None:
+    if size > limit:
+        raise TooCostly(f"it has too many {what}")

@@ -1,0 +1,159 @@
+"""Joins the majors to the minors by their lengths.
+
+Two suits' rows make a *pair*. Pairs that lead to the same outcome whatever the other half holds form a
+*class*. Only halves that give each seat 13 cards can be joined, so the classes fall into *blocks* by the
+seats' totals. A *bundle* is a set of classes of the minors with a verdict, and a *link* joins one class of
+the majors to one bundle.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dealprints.counting import kernels
+from dealprints.counting.arrays import (
+    Flags,
+    Ints,
+    distinct_rows,
+    distinct_runs,
+    distinct_tuples,
+    first_of,
+    spans,
+    starts_of,
+)
+from dealprints.counting.limits import Limits, check
+from dealprints.counting.rules import Rule
+from dealprints.counting.suits import SuitTable
+from dealprints.counting.sums import SHAPES
+
+_SHAPE_BY_LENGTHS = np.zeros(14**3, np.int32)
+_SHAPE_BY_LENGTHS[SHAPES[:, :3] @ [14 * 14, 14, 1]] = np.arange(len(SHAPES))
+
+
+class Classes(NamedTuple):
+    """The pairs of one half, sorted by class and, within it, heaviest first. Classes are in block order."""
+
+    start: Ints
+    first_row: Ints
+    second_row: Ints
+    block: Ints  # by class
+
+
+class Links(NamedTuple):
+    """Bundles are in block order."""
+
+    verdict: Ints  # by bundle
+    member_start: Ints  # by bundle
+    member: Ints  # a class of the minors
+    link_start: Ints  # by bundle
+    link_class: Ints  # a class of the majors
+    link_tag: Ints
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """A half's pairs, merged for a start where no single seat's step tells them apart."""
+
+    first_row: Ints
+    second_row: Ints
+    weight: Ints
+    group: Ints  # by pair; groups are in block order
+    group_block: Ints
+    group_lengths: Ints  # by [group, shape step]: its part of an index into _SHAPE_BY_LENGTHS
+
+
+def link_halves(
+    rule: Rule, tables: tuple[SuitTable, ...], limits: Limits
+) -> tuple[Classes, Classes, Links] | None:
+    """The classes of the majors and of the minors, and their links; None if there is no link."""
+    majors, minors = _pairs(rule, tables[:2], minors=False), _pairs(rule, tables[2:], minors=True)
+    blocks = np.intersect1d(majors.group_block, minors.group_block)
+    if not len(blocks):
+        return None
+    bounds = [
+        np.stack([np.searchsorted(half.group_block, blocks + end) for end in (0, 1)], axis=1)
+        for half in (majors, minors)
+    ]
+    check(int(np.diff(bounds[0]).ravel() @ np.diff(bounds[1]).ravel()), 20 * limits.links, "cases of lengths")
+    steps = list(rule.shape_steps.values())
+    classes = [np.full(len(half.group_block), -1, np.int64) for half in (majors, minors)]
+    found = np.empty((limits.links, 3), np.int32)
+    count = kernels.join_blocks(
+        (majors.group_lengths, bounds[0], classes[0]),
+        (minors.group_lengths, bounds[1], classes[1]),
+        _SHAPE_BY_LENGTHS,
+        np.vstack([np.empty((0, len(SHAPES))), *steps], dtype=np.int32, casting="unsafe"),
+        np.cumsum([0, *map(len, steps)]),
+        rule.start,
+        found,
+    )
+    check(count, limits.links, "cases of lengths")
+    if not count:
+        return None
+    return _classes(majors, classes[0]), _classes(minors, classes[1]), _bundled(rule, found[:count])
+
+
+def _pairs(rule: Rule, tables: tuple[SuitTable, ...], minors: bool) -> _Pairs:
+    first, second = tables
+    possible: Flags = np.ones((first.lengths.shape[1], second.lengths.shape[1]), np.bool_)
+    keys = {}
+    for place, seat in enumerate(rule.seats):
+        keys[place] = _seat_keys(rule.shape_steps.get(seat), minors)
+        possible &= (keys[place] >= 0)[first.lengths[place]][:, second.lengths[place]]
+    first_row, second_row = np.nonzero(possible)
+    one, other = first.lengths[:, first_row], second.lengths[:, second_row]
+    totals = 13 - one - other if minors else one + other
+    block = (totals * 14 ** np.arange(len(rule.seats))[:, None]).sum(axis=0)
+    shaped = [rule.seats.index(seat) for seat in rule.shape_steps]
+    example, group = distinct_tuples([block, *(keys[k][one[k], other[k]] for k in shaped)], len(block))
+    lengths = one[:, example] if minors else (one[:, example] * 14 + other[:, example]) * 14
+    return _Pairs(
+        first_row=first_row,
+        second_row=second_row,
+        weight=first.row_layouts[first_row] * second.row_layouts[second_row],
+        group=group,
+        group_block=block[example],
+        group_lengths=np.ascontiguousarray(lengths[shaped].T, np.int32),
+    )
+
+
+def _seat_keys(step: Ints | None, minors: bool) -> Ints:
+    """By a seat's two lengths in one half: a key for how its shapes fare, or -1 if they all fail."""
+    if step is None:
+        step = np.ones((1, len(SHAPES)), np.int32)
+    symbols = distinct_rows(np.vstack([np.zeros_like(step[:, 0]), step.T]))[1][1:]
+    completions = np.zeros((14, 14, 14), np.int32)
+    completions[tuple(SHAPES[:, [2, 3, 0] if minors else [0, 1, 2]].T)] = symbols
+    keys = distinct_rows(completions.reshape(14 * 14, 14))[1].reshape(14, 14)
+    return np.where(completions.any(axis=2), keys, -1)
+
+
+def _classes(pairs: _Pairs, group_class: Ints) -> Classes:
+    pair_class = group_class[pairs.group]
+    kept = np.flatnonzero(pair_class >= 0)
+    magnitude = np.frexp(pairs.weight[kept])[1]  # a rough order is enough to keep the sampler's scans short
+    kept = kept[np.argsort(pair_class[kept] * 64 - magnitude, kind="stable")]
+    start = starts_of(pair_class[kept], 0)
+    block = pairs.group_block[pairs.group[kept[start[:-1]]]]
+    return Classes(start, pairs.first_row[kept], pairs.second_row[kept], block)
+
+
+def _bundled(rule: Rule, found: Ints) -> Links:
+    """From (class of the majors, class of the minors, outcome), sorted by the first two."""
+    _, link = distinct_tuples([found[:, 0], found[:, 2]], len(found))
+    found = found[np.argsort(link, kind="stable")].astype(np.int64)
+    start = starts_of(link, 0)
+    link_class, outcome = found[start[:-1], 0], found[start[:-1], 2]
+    _, bundle = distinct_runs(found[:, 1], start, rule.verdicts[outcome])
+    model = first_of(bundle)
+    sizes = np.diff(start)[model]
+    by_bundle = np.argsort(bundle, kind="stable")
+    return Links(
+        verdict=rule.verdicts[outcome[model]],
+        member_start=np.concatenate([[0], np.cumsum(sizes)]),
+        member=found[spans(start[model], sizes), 1],
+        link_start=starts_of(bundle, 0),
+        link_class=link_class[by_bundle],
+        link_tag=rule.tags[outcome[by_bundle]],
+    )

@@ -1,0 +1,173 @@
+"""Everything that a count needs, and its cost, worked out before any of the heavy work starts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dealprints.cards.counts import multinomial
+from dealprints.counting import kernels
+from dealprints.counting.arrays import Floats, Ints, distinct
+from dealprints.counting.layers import NO_CELL, Cells, make_layers
+from dealprints.counting.limits import Limits, check
+from dealprints.counting.links import Classes, Links, link_halves
+from dealprints.counting.matching import Matcher
+from dealprints.counting.rules import Rule, make_rule
+from dealprints.counting.suits import Profiles, Suits, SuitTable, suit_tables
+from dealprints.filters.conditions import Condition, Grouping
+
+CHUNK_CELLS = 3_000_000  # how much of the tables is held at once while counting
+
+
+class Half(NamedTuple):
+    """Two suits, as kernels read them. The outer cells are scaled, so that a cell is outer + inner."""
+
+    classes: Classes
+    first: Profiles
+    second: Profiles
+    outer: Cells
+    inner: Cells
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some whole blocks, which can be counted apart from the rest."""
+
+    majors: range
+    minors: range
+    bundles: range
+
+
+@dataclass(frozen=True)
+class Plan:
+    rule: Rule
+    suits: Suits
+    majors: Half
+    minors: Half
+    links: Links
+    matcher: Matcher
+    chunks: tuple[Chunk, ...]
+
+    @property
+    def pool_ways(self) -> int:
+        """The ways to deal the cards that are left to the seats that the rule does not read."""
+        return multinomial([13] * (4 - len(self.rule.seats)))
+
+    def major_layouts(self, classes: range) -> Floats:
+        return _layouts(self.majors, classes, self.matcher.major_cells)
+
+    def minor_layouts(self, classes: range) -> Floats:
+        return _layouts(self.minors, classes, self.matcher.minor_cells)
+
+    def bundled(self, bundles: range, minors: Floats, first_class: int) -> Iterator[tuple[int, Ints, Floats]]:
+        """A few bundles of one verdict at a time, with their layouts by [outer cell, bundle, inner cell]."""
+        verdicts = self.links.verdict[bundles.start : bundles.stop]
+        order = np.argsort(verdicts, kind="stable")
+        outer, inner = self.matcher.outer.joint.shape[1], self.matcher.inner.joint.shape[1]
+        most = _bundles_at_once(self.matcher)
+        for alike in np.split(order, np.flatnonzero(np.diff(verdicts[order])) + 1):
+            for start in range(0, len(alike), most):
+                some = alike[start : start + most] + bundles.start
+                table = np.zeros((outer, len(some), inner))
+                kernels.fill_bundles(self.links, some, minors, first_class, table)
+                yield int(verdicts[alike[0]]), some, table
+
+
+def make_plan(condition: Condition, groupings: Sequence[Grouping], limits: Limits) -> Plan | None:
+    """None if it is already plain that no deal passes. Raises TooCostly past the limits."""
+    rule = make_rule(condition, groupings, limits)
+    check(len(rule.tag_codes) * len(rule.label_codes), limits.cells // 4, "rows")
+    suits = suit_tables(rule, limits) if rule.start else None
+    if suits is None:
+        return None
+    outer, inner = make_layers(rule, suits, limits)
+    linked = link_halves(rule, suits.tables, limits) if outer.joint.size and inner.joint.size else None
+    if linked is None:
+        return None
+    majors, minors, links = linked
+    matcher = Matcher(outer, inner, distinct(links.verdict)[0], len(rule.label_codes) > 2, limits)
+    plan = Plan(
+        rule,
+        suits,
+        _half(majors, suits.tables[:2], outer.majors, inner.majors, inner.joint.shape[0]),
+        _half(minors, suits.tables[2:], outer.minors, inner.minors, inner.joint.shape[1]),
+        links,
+        matcher,
+        _chunks(majors, minors, links, matcher),
+    )
+    _check_cost(plan, limits)
+    return plan
+
+
+def _half(
+    classes: Classes, tables: Sequence[SuitTable], outer: Cells, inner: Cells, inner_cells: int
+) -> Half:
+    scaled = np.where(outer.table < 0, NO_CELL, outer.table.astype(np.int64) * inner_cells).astype(np.int32)
+    return Half(classes, tables[0].profiles, tables[1].profiles, outer._replace(table=scaled), inner)
+
+
+def _layouts(half: Half, classes: range, cells: int) -> Floats:
+    table = np.zeros((len(classes), cells))
+    kernels.fill_half(half, classes.start, table)
+    return table
+
+
+def _bundles_at_once(matcher: Matcher) -> int:
+    return max(1, CHUNK_CELLS // 4 // (max(matcher.outer.joint.shape) * max(matcher.inner.joint.shape)))
+
+
+def _chunks(majors: Classes, minors: Classes, links: Links, matcher: Matcher) -> tuple[Chunk, ...]:
+    blocks = np.append(distinct(majors.block)[0], 14**4)
+    bundle_block = majors.block[links.link_class[links.link_start[:-1]]]
+    starts = [np.searchsorted(each, blocks) for each in (majors.block, minors.block, bundle_block)]
+    cells = starts[0] * matcher.major_cells + starts[1] * matcher.minor_cells
+    size = min(CHUNK_CELLS, max(int(cells[-1]) // 8, CHUNK_CELLS // 10))
+    cuts = [0, *(np.flatnonzero(np.diff(cells[:-1] // size)) + 1), len(blocks) - 1]
+    return tuple(Chunk(*(range(each[low], each[high]) for each in starts)) for low, high in pairwise(cuts))
+
+
+def _check_cost(plan: Plan, limits: Limits) -> None:
+    matcher, links = plan.matcher, plan.links
+    for half in (plan.majors, plan.minors):
+        check(len(half.first.kind_start) * len(half.second.kind_start), limits.cells, "cases in two suits")
+    for chunk in plan.chunks:
+        held = len(chunk.majors) * matcher.major_cells + len(chunk.minors) * matcher.minor_cells
+        check(held, limits.cells, "combinations of sums and lengths")
+    if limits.kept_cells:
+        kept = (len(plan.minors.classes.block) + len(links.verdict)) * matcher.minor_cells
+        kept += (len(plan.majors.classes.block) + 2 * len(links.link_class)) * matcher.major_cells
+        check(kept, limits.kept_cells, "combinations of sums and lengths")
+    check(plan_steps(plan), limits.steps, "combinations of sums and lengths")
+
+
+def plan_steps(plan: Plan) -> int:
+    """The cost of counting. The weights are measured nanoseconds, rounded."""
+    matcher, links = plan.matcher, plan.links
+    steps = len(links.member) * matcher.minor_cells // 2
+    for half, tables, cells in (
+        (plan.majors, plan.suits.tables[:2], matcher.major_cells),
+        (plan.minors, plan.suits.tables[2:], matcher.minor_cells),
+    ):
+        profile_pairs, kind_pairs = class_steps(half, tables)
+        steps += 2 * int(profile_pairs.sum()) + 2 * int(kind_pairs.sum()) + len(half.classes.block) * cells
+    for chunk in plan.chunks:
+        verdicts = links.verdict[chunk.bundles.start : chunk.bundles.stop]
+        bundles = np.bincount(verdicts)
+        linked = np.bincount(
+            verdicts, np.diff(links.link_start[chunk.bundles.start : chunk.bundles.stop + 1])
+        )
+        for verdict in np.flatnonzero(bundles).tolist():
+            calls = -(-int(bundles[verdict]) // _bundles_at_once(matcher))
+            steps += matcher.steps(verdict, calls, int(bundles[verdict]), int(linked[verdict]))
+    return int(steps)
+
+
+def class_steps(half: Half, tables: Sequence[SuitTable]) -> tuple[Ints, Ints]:
+    """For each class, the pairs of profiles that it takes, and a bound on the pairs of kinds."""
+    start, first_row, second_row, _ = half.classes
+    profiles = np.diff(half.first.row_start)[first_row] * np.diff(half.second.row_start)[second_row]
+    kinds = tables[0].row_kinds[first_row] * tables[1].row_kinds[second_row]
+    most = len(half.first.kind_weight) * len(half.second.kind_weight)
+    return np.add.reduceat(profiles, start[:-1]), np.minimum(np.add.reduceat(kinds, start[:-1]), most)

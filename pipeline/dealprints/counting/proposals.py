@@ -1,0 +1,191 @@
+"""Draws deals for any condition: directly if it can be counted, else from a part of it, by rejection.
+
+The part is grown from the most selective conditions while it stays cheap to count. Where a selective `or`
+is too costly, each alternative gets a branch of its own, picked in proportion to its count; a deal is kept
+only by the first alternative that it meets, so overlaps are not drawn twice (Karp and Luby's method).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from dealprints.cards.seats import Seat
+from dealprints.counting.arrays import Flags, Holdings, Ints
+from dealprints.counting.holdings import conjuncts
+from dealprints.counting.limits import SAMPLING, TRIALS, Limits, TooCostly
+from dealprints.counting.sampling import Sampler, make_sampler, random_states
+from dealprints.counting.sampling_kernels import pick_by_totals
+from dealprints.filters.conditions import (
+    ALWAYS,
+    AnyOf,
+    Condition,
+    FitTerm,
+    ShapeIn,
+    Within,
+    all_of,
+    any_of,
+    atoms,
+    negation,
+)
+from dealprints.filters.vectorised import passing
+
+BATCH = 1 << 16  # tries at a time
+
+_PILOT = 1 << 13
+_GOOD_RATE = 0.1  # of tries kept, at which the search stops
+_POOR_RATE = 0.002  # below which it is worth searching on under the wider limits
+_SELECTIVE = 0.8  # what passes more often than this is not worth counting
+_MOST_BRANCHES = 16
+_MOST_ATTEMPTS = 12  # for one branch, under each set of limits
+_MOST_ATTEMPTS_IN_ALL = 80
+
+
+@dataclass(frozen=True)
+class Branch:
+    sampler: Sampler
+    rest: Condition  # what a drawn deal must still meet
+    rate: float  # how often it did in a pilot run
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Each passing deal is one of `deals` equally likely tries, and is kept in just one of them."""
+
+    branches: tuple[Branch, ...]
+
+    @property
+    def deals(self) -> int:
+        return sum(branch.sampler.deals for branch in self.branches)
+
+    @property
+    def rate(self) -> float:
+        """Roughly, the share of tries that are kept."""
+        return sum(branch.rate * (branch.sampler.deals / self.deals) for branch in self.branches)
+
+    @property
+    def is_direct(self) -> bool:
+        return all(branch.rest == ALWAYS for branch in self.branches)
+
+    def attempt(self, key: str, tries: range) -> tuple[Holdings, Ints]:
+        """The deals that these tries of a stream keep, and which tries those were."""
+        indices = np.arange(tries.start, tries.stop)
+        states = random_states(key, indices)
+        if len(self.branches) == 1:
+            holdings = self.branches[0].sampler.draw(states)
+            if self.is_direct:
+                return holdings, indices
+            kept = passing(self.branches[0].rest, holdings)
+        else:
+            totals = accumulate(branch.sampler.deals for branch in self.branches)
+            picks = np.empty(len(tries), np.int64)
+            pick_by_totals(states, np.array([divmod(total, 1 << 64) for total in totals], np.uint64), picks)
+            holdings, kept = np.empty((len(tries), 4, 4), np.uint16), np.empty(len(tries), np.bool_)
+            for number, branch in enumerate(self.branches):
+                chosen = np.flatnonzero(picks == number)
+                holdings[chosen] = drawn = branch.sampler.draw(states[chosen])
+                kept[chosen] = passing(branch.rest, drawn)
+        return holdings[kept], indices[kept]
+
+
+class Proposer:
+    """Makes proposals, sharing work between them. They depend on the condition alone, never on a seed."""
+
+    def __init__(self) -> None:
+        self._samplers: dict[tuple[Condition, Limits], Sampler | TooCostly | None] = {}
+        self._attempts = self._branches = 0
+
+    def propose(self, condition: Condition) -> Proposal:
+        """It has no branches if no deal passes."""
+        try:
+            sampler = self._sampler(condition, SAMPLING)
+        except TooCostly:
+            return self.propose_by_rejection(condition)
+        return Proposal((Branch(sampler, ALWAYS, 1.0),) if sampler else ())
+
+    def propose_by_rejection(self, condition: Condition) -> Proposal:
+        self._attempts, self._branches = 0, 1
+        return Proposal(tuple(self._narrow([], conjuncts(condition), self._sampler(ALWAYS, TRIALS))))
+
+    def _sampler(self, condition: Condition, limits: Limits) -> Sampler | None:
+        if (condition, limits) not in self._samplers:
+            try:
+                self._samplers[condition, limits] = make_sampler(condition, limits)
+            except TooCostly as refusal:
+                self._samplers[condition, limits] = TooCostly(*refusal.args)
+        found = self._samplers[condition, limits]
+        if isinstance(found, TooCostly):
+            raise TooCostly(*found.args)
+        return found
+
+    def _narrow(self, part: list[Condition], rest: list[Condition], sampler: Sampler | None) -> list[Branch]:
+        """Move conditions from the rest to the part that the sampler draws from."""
+        for limits, enough in ((TRIALS, _GOOD_RATE), (SAMPLING, _POOR_RATE)):
+            tried: set[Condition] = set()
+            grown = True
+            while grown:
+                if sampler is None:
+                    return []
+                pilot = sampler.draw(random_states("pilot", np.arange(_PILOT)))
+                passes = {each: passing(each, pilot) for each in rest}
+                rate, grown = _rate(passes, rest), False
+                for addition in _additions(passes) if rate < enough else ():
+                    if len(tried) >= _MOST_ATTEMPTS or self._attempts >= _MOST_ATTEMPTS_IN_ALL:
+                        break
+                    if all_of(addition) in tried:
+                        continue
+                    tried.add(all_of(addition))
+                    self._attempts += 1
+                    others = [each for each in rest if each not in addition]
+                    try:
+                        sampler = self._sampler(all_of(part + addition), limits)
+                    except TooCostly:
+                        if self._may_branch(addition, passes):
+                            return self._branch(part, addition[0], others, sampler)
+                    else:
+                        part, rest, grown = part + addition, others, True
+                        break
+        assert sampler is not None
+        return [Branch(sampler, all_of(rest), rate)]
+
+    def _may_branch(self, addition: list[Condition], passes: dict[Condition, Flags]) -> bool:
+        if len(addition) > 1 or not isinstance(addition[0], AnyOf) or _rate(passes, addition) > _GOOD_RATE:
+            return False
+        return self._branches + len(addition[0].parts) - 1 <= _MOST_BRANCHES
+
+    def _branch(
+        self, part: list[Condition], either: Condition, rest: list[Condition], sampler: Sampler | None
+    ) -> list[Branch]:
+        assert isinstance(either, AnyOf)
+        self._branches += len(either.parts) - 1
+        branches = []
+        for place, alternative in enumerate(either.parts):
+            only_here = negation(any_of(either.parts[:place]))
+            for found in self._narrow(part, list(dict.fromkeys([*conjuncts(alternative), *rest])), sampler):
+                branches.append(Branch(found.sampler, all_of([found.rest, only_here]), found.rate))
+        return branches
+
+
+def _rate(passes: dict[Condition, Flags], conditions: list[Condition]) -> float:
+    return float(np.logical_and.reduce([passes[each] for each in conditions]).mean()) if conditions else 1.0
+
+
+def _additions(passes: dict[Condition, Flags]) -> Iterator[list[Condition]]:
+    """What to try adding, best first: all that concerns some seats, and then single conditions."""
+    seats = {each: seats_read(each) for each in passes}
+    together = [[each for each in passes if seats[each] <= some] for some in dict.fromkeys(seats.values())]
+    for candidates in (together, [[each] for each in passes]):
+        ranked = sorted(candidates, key=lambda conditions: _rate(passes, conditions))
+        yield from (conditions for conditions in ranked if _rate(passes, conditions) < _SELECTIVE)
+
+
+def seats_read(condition: Condition) -> frozenset[Seat]:
+    seats = set()
+    for atom in atoms(condition):
+        if isinstance(atom, ShapeIn):
+            seats.add(atom.seat)
+        elif isinstance(atom, Within):
+            seats.update(term.seat for _, term in atom.terms)
+            seats.update(term.seat.partner for _, term in atom.terms if isinstance(term, FitTerm))
+    return frozenset(seats)

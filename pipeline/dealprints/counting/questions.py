@@ -1,0 +1,80 @@
+"""Reads what `odds` and `deal` are asked: the filter, the presets and the boards that are open to it."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
+from dealprints.counting.limits import TRIALS, TooCostly
+from dealprints.counting.totals import count_deals
+from dealprints.errors import DealprintsWarning, InputError
+from dealprints.files import PathLike, shipped
+from dealprints.filters.conditions import Condition, Filter, on_board
+from dealprints.filters.loading import load_filter, warn_about
+from dealprints.filters.systems import find_system, load_system
+
+MOST_DEALS = 10**12
+MOST_SEED = 2**256 - 1
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One board of the cycle of 16."""
+
+    number: int
+    dealer: Seat
+    vulnerable: Vulnerability
+
+    def settle(self, condition: Condition) -> Condition:
+        return on_board(condition, self.dealer, self.vulnerable)
+
+
+def board_cycle(dealer: Seat | str | None, vul: Vulnerability | str | None) -> list[Setting]:
+    """The usual cycle, with the dealer or the vulnerability fixed where one is given."""
+    seat = dealer if dealer is None or isinstance(dealer, Seat) else Seat.parse(str(dealer))
+    side = vul if vul is None or isinstance(vul, Vulnerability) else Vulnerability.parse(str(vul))
+    return [
+        Setting(
+            number,
+            dealer_of(number) if seat is None else seat,
+            vulnerability_of(number) if side is None else side,
+        )
+        for number in range(1, 17)
+    ]
+
+
+def read_filter(source: PathLike | None, system: PathLike, *, dealing: bool = False) -> Filter:
+    filter = load_filter(source, system=system)
+    warn_about(filter, dealing=dealing)
+    return filter
+
+
+def warn_of_unreachable_rules(name: PathLike) -> None:
+    """Warn of each rule in a user's system that the rules above it leave no hand for."""
+    if find_system(name).parent == shipped("configs", "systems"):
+        return
+    system = load_system(name)
+    for rule in () if system.shipped else system.rules():
+        try:
+            if not count_deals(rule.condition, TRIALS):
+                cause = "the rules above it take every hand that it asks for, or there is none"
+                message = f"{system.file}:{rule.line}: no hand reaches this rule for {rule.call}: {cause}"
+                warnings.warn(message, DealprintsWarning, stacklevel=3)
+        except TooCostly:
+            continue
+
+
+def as_list(value: Any) -> list[Any]:
+    """An option that may be given once or many times."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value.__index__() <= most:
+        top = "2^256 - 1" if most == MOST_SEED else f"{most:,}"
+        raise InputError(f"{name} must be a whole number from {least} to {top}")
+    number: int = value.__index__()
+    return number

@@ -1,0 +1,278 @@
+"""The inner loops of drawing deals. Each choice is a whole number below the total of some exact weights.
+
+Every deal has a generator of its own (xoshiro256++, by Blackman and Vigna), seeded from a 256-bit key and
+the deal's index. So a deal does not depend on which batch or thread draws it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dealprints.jit import kernel
+
+if TYPE_CHECKING:
+    from dealprints.counting.arrays import Floats, Holdings, Ints, Words
+    from dealprints.counting.links import Links
+    from dealprints.counting.plans import Half
+    from dealprints.counting.sampling import Choices, Deck, LayoutLists
+
+State = tuple[Any, Any, Any, Any]
+
+POOL = 4  # the owner of a card that goes to one of the seats that are not read
+
+
+@kernel
+def _next(state: State) -> tuple[State, Any]:
+    a, b, c, d = state
+    word = a + d
+    word = (word << np.uint64(23) | word >> np.uint64(41)) + a
+    shifted = b << np.uint64(17)
+    c ^= a
+    d ^= b
+    return (a ^ d, b ^ c, c ^ shifted, d << np.uint64(45) | d >> np.uint64(19)), word
+
+
+@kernel
+def _mask(word: Any) -> Any:
+    """Ones in every place up to the word's highest."""
+    for shift in (1, 2, 4, 8, 16, 32):
+        word |= word >> np.uint64(shift)
+    return word
+
+
+@kernel
+def _below(state: State, bound: float) -> tuple[State, float]:
+    """A whole number below a bound of up to 2^52: mask, and try again if too big."""
+    mask = _mask(np.uint64(np.int64(bound) - 1))
+    while True:
+        state, word = _next(state)
+        drawn = np.float64(np.int64(word & mask))
+        if drawn < bound:
+            return state, drawn
+
+
+@kernel
+def _small_below(state: State, bound: Any) -> tuple[State, Any]:
+    """A whole number below a small bound, by Lemire's exact method on 32 bits."""
+    while True:
+        state, word = _next(state)
+        product = (word >> np.uint64(32)) * bound
+        low = product & np.uint64(0xFFFFFFFF)
+        if low >= bound or low >= np.uint64(1 << 32) % bound:
+            return state, product >> np.uint64(32)
+
+
+@kernel
+def seed_states(key: Words, indices: Ints, states: Words) -> None:
+    """Each word of a state is SplitMix64's output for that index, started from a word of the key."""
+    for deal in range(len(indices)):
+        for place in range(4):
+            word = key[place] + np.uint64(indices[deal] + 1) * np.uint64(0x9E3779B97F4A7C15)
+            word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+            word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+            states[deal, place] = word ^ word >> np.uint64(31)
+
+
+@kernel
+def pick_by_totals(states: Words, totals: Words, picks: Ints) -> None:
+    """Draw a 128-bit number below the last running total, and find the first total above it."""
+    top_high, top_low = totals[-1, 0], totals[-1, 1]
+    high_mask = _mask(top_high)
+    low_mask = ~np.uint64(0) if top_high else _mask(top_low)
+    for deal in range(len(states)):
+        state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+        high, low = top_high, top_low
+        while high > top_high or (high == top_high and low >= top_low):
+            state, high = _next(state)
+            state, low = _next(state)
+            high, low = high & high_mask, low & low_mask
+        first, size = 0, len(totals)
+        while size > 1:
+            step = size >> 1
+            middle = np.uint64(first + step - 1)
+            first += step * (
+                (totals[middle, 0] < high) | (totals[middle, 0] == high) & (totals[middle, 1] <= low)
+            )
+            size -= step
+        picks[deal] = first
+        states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3] = state
+
+
+@kernel
+def pick_minors(
+    states: Words, picks: Ints, choices: Choices, links: Links, classes: Ints, cells: Ints
+) -> None:
+    """From each pick of a link and a cell of the majors, go on to a cell and a class of the minors.
+
+    Fills in `classes` and `cells` by [half, deal].
+    """
+    outer_joint, outer_after, inner_joint, inner_passes = choices.layers
+    bundled, minors = choices.bundle_layouts, choices.minor_layouts
+    inner_majors, inner_minors = inner_joint.shape
+    for deal in range(len(states)):
+        state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+        link, major_cell = choices.link[picks[deal]], choices.cell[picks[deal]]
+        bundle = choices.link_bundle[link]
+        outer_row, inner_row = np.uint64(major_cell // inner_majors), np.uint64(major_cell % inner_majors)
+        state, left = _below(state, choices.matches[picks[deal]])
+        cell = outer = 0
+        while left >= 0:
+            middle = outer_after[links.verdict[bundle], outer_joint[outer_row, outer]]
+            for inner in range(inner_minors if middle else 0):
+                cell = outer * inner_minors + inner
+                passes = inner_passes[np.uint64(middle), np.uint32(inner_joint[inner_row, inner])]
+                left -= passes * bundled[np.uint64(bundle), np.uint64(cell)]
+                if left < 0:
+                    break
+            outer += 1
+        member = links.member_start[bundle]
+        state, left = _below(state, bundled[bundle, cell])
+        while left >= minors[links.member[member], cell]:
+            left -= minors[links.member[member], cell]
+            member += 1
+        classes[0, deal], classes[1, deal] = links.link_class[link], links.member[member]
+        cells[0, deal], cells[1, deal] = major_cell, cell
+        states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3] = state
+
+
+@kernel
+def _list_kinds(half: Half, class_: int, last: Ints, totals: Floats, scratch: Any, listing: Any) -> None:
+    """List a class's pairs of kinds in the wanted cells, as counting them does.
+
+    A cell is wanted if its `last` is 0. It ends as the cell's last entry, each of which names the one before.
+    """
+    classes, one, other, outer, inner = half
+    weights, touched = scratch
+    entries, entry_totals = listing
+    width = len(other.kind_start) - 1
+    count = 0
+    for pair in range(classes.start[class_], classes.start[class_ + 1]):
+        row, other_row = classes.first_row[pair], classes.second_row[pair]
+        for i in range(one.row_start[row], one.row_start[row + 1]):
+            base, weight = one.row_profile[i] * width, one.row_weight[i]
+            for j in range(np.uint64(other.row_start[other_row]), np.uint64(other.row_start[other_row + 1])):
+                both = np.uint64(base + other.row_profile[j])
+                touched[np.uint64(count)] = both
+                count += weights[both] == 0
+                weights[both] += weight * other.row_weight[j]
+    entry = 0
+    for place in range(count):
+        both = np.uint32(touched[place])
+        profile, other_profile = both // np.uint32(width), both % np.uint32(width)
+        kinds = range(
+            np.uint64(other.kind_start[other_profile]), np.uint64(other.kind_start[other_profile + 1])
+        )
+        for kind in range(np.uint64(one.kind_start[profile]), np.uint64(one.kind_start[profile + 1])):
+            weight = weights[both] * one.kind_weight[kind]
+            outer_row, inner_row = np.uint32(outer.first[kind]), np.uint32(inner.first[kind])
+            for other_kind in kinds:
+                cell = outer.table[outer_row, np.uint32(outer.second[other_kind])]
+                cell += inner.table[inner_row, np.uint32(inner.second[other_kind])]
+                if cell >= 0 and last[np.uint64(cell)] >= 0:
+                    entry += 1
+                    entries[entry, 0], entries[entry, 1], entries[entry, 2] = last[cell], kind, other_kind
+                    entry_totals[entry] = totals[cell]
+                    totals[cell] += weight * other.kind_weight[other_kind]
+                    last[cell] = entry
+        weights[both] = 0
+
+
+@kernel
+def pick_layouts(
+    states: Words, half: Half, lists: LayoutLists, classes: Ints, cells: Ints, layouts: Ints
+) -> None:
+    """From each deal's class and cell in one half, draw two kinds, two rows and two layouts: [suit, deal].
+
+    Deals are taken class by class, so that each class's weights are worked out once and never stored.
+    """
+    class_start, first_row, second_row, _ = half.classes
+    first_deal, next_deal = np.full(len(class_start) - 1, -1, np.int32), np.empty(len(states), np.int32)
+    for deal in range(len(states)):
+        next_deal[deal], first_deal[classes[deal]] = first_deal[classes[deal]], deal
+    size = (len(half.first.kind_start) - 1) * (len(half.second.kind_start) - 1)
+    scratch = np.zeros(size), np.empty(size + 1, np.int32)
+    entries, entry_totals = np.empty((lists.most_entries + 1, 3), np.int32), np.empty(lists.most_entries + 1)
+    last, totals = np.full(lists.cells, -1, np.int32), np.zeros(lists.cells)
+    profile_of, row_weight, row_place, kind_cell, cell_start, cell_weight, layout_weight = lists[2:]
+    for class_ in range(len(first_deal)):
+        if first_deal[class_] < 0:
+            continue
+        deal = first_deal[class_]
+        while deal >= 0:
+            last[cells[deal]] = 0
+            deal = next_deal[deal]
+        _list_kinds(half, class_, last, totals, scratch, (entries, entry_totals))
+        deal = first_deal[class_]
+        while deal >= 0:
+            state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+            entry = last[cells[deal]]
+            state, left = _below(state, totals[cells[deal]])
+            while left < entry_totals[np.uint32(entry)]:
+                entry = entries[np.uint32(entry), 0]
+            kinds = entries[entry, 1], entries[entry, 2]
+            one, other = np.uint64(profile_of[0, kinds[0]]), np.uint64(profile_of[1, kinds[1]])
+            # What is left of the draw is uniform over this entry's weight, so it can pick the rows too.
+            ways = half.first.kind_weight[kinds[0]] * half.second.kind_weight[kinds[1]]
+            left -= entry_totals[entry]
+            pair = class_start[class_] - 1
+            while left >= 0:
+                pair += 1
+                weight = row_weight[0, one, np.uint64(first_row[np.uint64(pair)])]
+                left -= ways * weight * row_weight[1, other, np.uint64(second_row[np.uint64(pair)])]
+            rows = first_row[pair], second_row[pair]
+            for suit in range(2):
+                cell = (
+                    kind_cell[suit, kinds[suit]] + row_place[suit, profile_of[suit, kinds[suit]], rows[suit]]
+                )
+                layout = cell_start[suit, cell]
+                state, left = _below(state, cell_weight[suit, cell])
+                while left >= layout_weight[suit, layout]:
+                    left -= layout_weight[suit, layout]
+                    layout += 1
+                layouts[suit, deal] = layout
+            states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3] = state
+            deal = next_deal[deal]
+        last[:], totals[:] = -1, 0
+
+
+@kernel
+def place_cards(states: Words, deck: Deck, layouts: Ints, holdings: Holdings) -> None:
+    """Shuffle each group of ranks to the owners that its layout names, and then the pool to its seats."""
+    owners, all_cards, choices, pool_seats = deck
+    cards, pool, hands = np.empty(52, np.uint8), np.empty(53, np.uint8), np.empty(POOL + 1, np.uint64)
+    packed = holdings.reshape(len(holdings), 16).view(np.uint64)  # a card is a bit: 16 * suit + rank
+    one = np.uint64(1)
+    for deal in range(len(states)):
+        state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+        for place in range(52):
+            cards[place] = all_cards[place]
+        for owner in range(POOL):
+            hands[owner] = 0
+        pooled = np.uint64(0)
+        for suit in range(4):
+            layout = np.uint64(layouts[suit, deal])
+            for rank in range(13):
+                place = other = np.uint64(13 * suit + rank)
+                if choices[place] > 1:
+                    state, step = _small_below(state, np.uint64(choices[place]))
+                    other += step
+                card = cards[other]
+                cards[other] = cards[place]
+                owner = owners[suit, layout, rank]
+                hands[owner] |= one << card
+                pool[pooled] = card
+                pooled += np.uint64(owner == POOL)
+        for seat in pool_seats:
+            hand, choosing = np.uint64(0), pooled > 13
+            for _ in range(13):
+                other = pooled - one
+                if choosing:
+                    state, other = _small_below(state, pooled)
+                pooled -= one
+                hand |= one << pool[other]
+                pool[other] = pool[pooled]
+            hands[seat] = hand
+        for seat in range(4):
+            packed[deal, seat] = hands[seat]

@@ -1,0 +1,1 @@
+"""Deals boards that pass a filter."""

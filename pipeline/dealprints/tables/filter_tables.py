@@ -1,0 +1,203 @@
+"""The tables that come from counting filters."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dealprints.cards.counts import total_deals, total_hands
+from dealprints.files import config_files
+from dealprints.tables.declaration import (
+    ALL_DEALS,
+    ALL_HANDS,
+    DEALS,
+    HANDS,
+    PROBABILITY,
+    Check,
+    Column,
+    Inputs,
+    Table,
+)
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SUITS = ("spades", "hearts", "diamonds", "clubs")
+_SEATS = ("west", "north", "east", "south")
+_DEALS_A_HAND = total_deals() // total_hands()
+_SHARE_OF_HANDS = Column("probability", "float64", "The row's share of all hands, from 0 to 1.")
+_HCP = Column("hcp", "int16", "High-card points: ace 4, king 3, queen 2, jack 1.")
+
+
+def _by_column(table: Table, rows: Iterable[Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
+    values = list(zip(*rows, strict=True)) or [()] * len(table.columns)
+    return {column.name: list(each) for column, each in zip(table.columns, values, strict=True)}
+
+
+def _hands_and_share(deals: int) -> tuple[int, float]:
+    return deals // _DEALS_A_HAND, deals / total_deals()
+
+
+def _make_hand_strength(_: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.cards.seats import Seat
+    from dealprints.cards.shapes import all_shapes
+    from dealprints.counting.rules import group_label
+    from dealprints.counting.shapes import by_shape
+    from dealprints.counting.totals import count_rows
+    from dealprints.filters.conditions import ALWAYS
+    from dealprints.filters.loading import load_grouping
+
+    metrics = [load_grouping(f"s.{metric}") for metric in ("hcp", "controls", "losers")]
+    shapes = [(str(shape), str(shape.pattern), *shape) for shape in all_shapes()]
+    rows = (
+        (*shapes[shape], *map(group_label, metrics, values), *_hands_and_share(deals))
+        for (shape, *values), deals in count_rows(ALWAYS, [by_shape(Seat.SOUTH), *metrics]).items()
+    )
+    return _by_column(HAND_STRENGTH, rows)
+
+
+def _make_hand_hcp(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+    sums = inputs.tables["hand_strength"].select("hcp", "hands").group_by("hcp").sum().sort("hcp")
+    return _by_column(HAND_HCP, ((hcp, hands, hands / total_hands()) for hcp, hands in sums.iter_rows()))
+
+
+def _make_deal_hcp(_: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.counting.points import deals_by_points
+
+    rows = ((*points, deals, deals / total_deals()) for points, deals in deals_by_points().items())
+    return _by_column(DEAL_HCP, rows)
+
+
+def _make_filter_odds(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.counting.answers import odds_on_first_board
+    from dealprints.filters.loading import load_filter
+
+    rows = []
+    for path in inputs.files:
+        if path.suffix == ".filter":
+            filter = load_filter(path)
+            odds = odds_on_first_board(filter.condition)
+            figures = float(odds.probability), odds.exact, float(odds.low), float(odds.high)
+            rows.append((path.stem, filter.text.strip(), odds.deals, odds.total, *figures))
+    return _by_column(FILTER_ODDS, rows)
+
+
+def _make_opening_frequencies(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.counting.openings import deals_by_opening
+
+    rows = (
+        (path.stem, call, *_hands_and_share(deals))
+        for path in inputs.files
+        for call, deals in deals_by_opening(path).items()
+    )
+    return _by_column(OPENING_FREQUENCIES, rows)
+
+
+def _system_files() -> list[Path]:
+    return list(config_files("systems", ".toml").values())
+
+
+def _filter_files() -> list[Path]:
+    return [*config_files("filters", ".filter").values(), config_files("systems", ".toml")["standard"]]
+
+
+def _odds_agree(frame: pl.DataFrame, _: int) -> bool:
+    return all(
+        row["low"] <= row["probability"] <= row["high"]
+        and (not row["exact"] or row["probability"] == int(row["deals"]) / total_deals())
+        for row in frame.iter_rows(named=True)
+    )
+
+
+def _each_system_has_all_hands(frame: pl.DataFrame, _: int) -> bool:
+    sums: defaultdict[str, int] = defaultdict(int)
+    for system, hands in frame.select("system", "hands").iter_rows():
+        sums[system] += hands
+    return set(sums.values()) == {total_hands()}
+
+
+HAND_STRENGTH = Table(
+    name="hand_strength",
+    meaning="One hand's shape, points, controls and losers, counted jointly.",
+    columns=(
+        Column("shape", "text", "The lengths in spades, hearts, diamonds and clubs; 10 to 13 are A to D."),
+        Column("pattern", "text", "The same lengths in falling order."),
+        *(Column(suit, "int16", f"The length in {suit}.") for suit in _SUITS),
+        _HCP,
+        Column("controls", "int16", "Ace 2, king 1."),
+        Column(
+            "losers", "int16", "In each suit, how many of the first min(length, 3) of A, K, Q are not held."
+        ),
+        HANDS,
+        _SHARE_OF_HANDS,
+    ),
+    make=_make_hand_strength,
+    key=("shape", "hcp", "controls", "losers"),
+    checks=(ALL_HANDS,),
+    full_deck_only=True,
+)
+
+HAND_HCP = Table(
+    name="hand_hcp",
+    meaning="One hand's high-card points.",
+    columns=(_HCP, HANDS, _SHARE_OF_HANDS),
+    make=_make_hand_hcp,
+    key=("hcp",),
+    checks=(ALL_HANDS,),
+    inputs=("hand_strength",),
+    full_deck_only=True,
+)
+
+DEAL_HCP = Table(
+    name="deal_hcp",
+    meaning="How the 40 high-card points lie round the table.",
+    columns=(
+        *(Column(f"{seat}_hcp", "int16", f"{seat.title()}'s points.") for seat in _SEATS),
+        DEALS,
+        PROBABILITY,
+    ),
+    make=_make_deal_hcp,
+    key=tuple(f"{seat}_hcp" for seat in _SEATS),
+    checks=(ALL_DEALS,),
+    full_deck_only=True,
+)
+
+FILTER_ODDS = Table(
+    name="filter_odds",
+    meaning="The odds of each filter in configs/filters, as `dealprints odds NAME` gives them.",
+    columns=(
+        Column("name", "text", "The filter's name."),
+        Column("filter", "text", "Its text."),
+        Column("deals", "deals", "How many deals pass; null for an estimate.", nullable=True),
+        Column("total", "deals", "How many deals there are."),
+        Column("probability", "float64", "The share of deals that pass, from 0 to 1."),
+        Column("exact", "bool", "Whether the deals were counted, rather than the share estimated."),
+        Column("low", "float64", "The low end of an estimate's 95% interval; else the probability."),
+        Column("high", "float64", "The high end of an estimate's 95% interval; else the probability."),
+    ),
+    make=_make_filter_odds,
+    key=("name",),
+    checks=(Check("each probability is its deals over the total, or lies in its interval", _odds_agree),),
+    files=_filter_files,
+    full_deck_only=True,
+)
+
+OPENING_FREQUENCIES = Table(
+    name="opening_frequencies",
+    meaning="What a hand would open, given the chance, in each bidding system of configs/systems.",
+    columns=(
+        Column("system", "text", "The system's name."),
+        Column("call", "text", "The opening bid, or Pass."),
+        HANDS,
+        _SHARE_OF_HANDS,
+    ),
+    make=_make_opening_frequencies,
+    key=("system", "call"),
+    checks=(Check("each system's hands sum to the deck's total", _each_system_has_all_hands),),
+    files=_system_files,
+    full_deck_only=True,
+)
+
+TABLES: tuple[Table, ...] = (HAND_STRENGTH, HAND_HCP, DEAL_HCP, FILTER_ODDS, OPENING_FREQUENCIES)
