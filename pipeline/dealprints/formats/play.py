@@ -24,7 +24,7 @@ _CODES = np.full(1 << 16, NO_CARD, np.uint8)
 _CODES[np.array(CARDS, "S2").view(np.uint16)] = range(NO_CARD)
 
 
-def plays_from_text(texts: Sequence[str]) -> Plays:
+def plays_from_text(texts: Sequence[str] | Sequence[bytes]) -> Plays:
     """From cards run together, `HKHAH2H4`. Any other pair of characters is a gap."""
     return _CODES.take(np.array(texts, "S104").view(np.uint16)).reshape(-1, 52)
 

@@ -1,0 +1,60 @@
+"""What a reader finds: each field still as text, for `finishing` to check and spell in one way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class BadDeal(NamedTuple):
+    """Why a record is skipped. `kind` is a fixed label and `cause` a sentence for people."""
+
+    kind: str
+    cause: str
+
+
+NO_DEAL = BadDeal("missing-hands", "the record has no deal")
+SWALLOWED = BadDeal("unclosed-comment", "the deal is inside a comment; a '{' before it may lack its '}'")
+
+
+class Outcome(NamedTuple):
+    contract: str = ""
+    declarer: str = ""
+    tricks: str = ""
+
+
+@dataclass(slots=True)
+class Draft:
+    """One record. The empty string stands for whatever the file does not say."""
+
+    line: int
+    raw: str
+    deal: str | BadDeal  # as in PBN, from any seat
+    board: str = ""
+    dealer: str = ""
+    vulnerable: str = ""
+    north: str = ""
+    east: str = ""
+    south: str = ""
+    west: str = ""
+    auction: str = ""
+    play: str = ""
+    contract: str = ""
+    declarer: str = ""
+    tricks: str = ""  # declarer's; or `NS 7`, one side's; or `down 2`
+    event: str = ""
+    site: str = ""
+    date: str = ""
+    room: str = ""
+    scoring: str = ""
+    first_caller: str = ""  # where the auction names one
+    play_by_seat: bool = False  # each trick is in columns by seat, not in the order played
+    count_tricks: bool = False  # if none are stated, from a play of 52 cards
+    lead: str = ""  # where it is stated apart from the play
+    listed: Outcome | None = None  # from a list of results: it supplies what the record itself lacks
+    file: str = ""
+
+
+def deal_text(first_seat: str, hands: Iterable[Sequence[str]]) -> str:
+    """The PBN form of hands given clockwise, each as its suits. A dot within a suit stays a bad card."""
+    texts = (".".join("".join(suit.replace(".", "·").split()) for suit in hand) or "-" for hand in hands)
+    return f"{first_seat}:{' '.join(texts)}"

@@ -1,0 +1,204 @@
+"""LIN, from Bridge Base Online: hand records, `qx` files and vugraph matches."""
+
+import re
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, deal_text
+from dealprints.formats.escapes import lin_unescaped
+from dealprints.formats.readers.walking import Page, by_pages
+from dealprints.text import compact, quoted
+
+# A whole run of cards or of calls is one match, which is most of the reader's speed.
+_TOKEN = re.compile(
+    r"""(?:\s++|(?:pg|st|rh)\|\|)*+(?:
+        ((?:pc\|[^|]{2}\|pc\|[^|]{2}\|pc\|[^|]{2}\|pc\|[^|]{2}\|(?:pg\|\|\n?)?|pc\|[^|]{2}\|(?:pg\|\|)?\n?)++)
+      | ((?:mb\|[^|\n]*+\|\n?)++)
+      | (pg|mc|pc|mb)\|([^|\n]*+)(?=\n++(?:pn|qx|md)\|)  # the last bar of a line is missing
+      | ([A-Za-z]\n*+[A-Za-z])\s*+\|([^|]*+)\|?
+      | [^|\n]*+[|\n]?                                   # no pair: pass over it to find the next
+    )""",
+    re.VERBOSE,
+)
+_CARDS, _CALLS = 1, 2
+_NEXT_OPENER = re.compile(r"(?:\s++|(?:pg|st|rh)\|\|)*+(qx|md|vg|rs)\|")
+_COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
+_FIRST_PAIR = re.compile(r"^[ \t]*+[A-Za-z]{2}\|[^|]*+\|\s*+(?:[A-Za-z]\n?[A-Za-z]\n?\||\Z)", re.MULTILINE)
+_DEAL_KEY = re.compile(r"(?:^|\|)[ \t]*+m\n?d\n?\|", re.IGNORECASE | re.MULTILINE)
+_TIDY_DEAL = re.compile(r"[1-4](?:S[2-9TJQKA]*+H[2-9TJQKA]*+D[2-9TJQKA]*+C[2-9TJQKA]*+(?:,|$)){3,4}+")
+_TO_PBN = bytes.maketrans(b"HDC,", b"... ")
+_SUIT_LETTER = re.compile("([SHDC])")
+_TABLE = re.compile(r"\s*+([oc]?)\s*+([0-9]{1,9})", re.IGNORECASE)
+_HEADING = re.compile(r"(?:board|bd)\W{0,3}([0-9]{1,9})\b|\A[^0-9]*+([0-9]{1,9})\s*+\Z", re.IGNORECASE)
+_MATCH = re.compile(r"(.*?),[^,]*+, *+([A-Za-z]*+) *+, *+([0-9]{1,9}) *+, *+[0-9]")
+_RESULT = re.compile(r"([1-7])(NT|[CDHSN])([NESW])(X{0,2})(=|[-+][0-9]{1,2}|)")
+_DEALERS = {"1": "S", "2": "W", "3": "N", "4": "E", "0": ""}
+_SCORINGS = {"I": "IMP", "P": "MP", "B": "BAM"}
+_OUR_FIELDS = frozenset(
+    {"event", "site", "date", "room", "scoring", "dealer", "contract", "declarer", "tricks"}
+)
+_KEYS = frozenset({"md", "pn", "qx", "sv", "ah", "mc", "vg", "rs"})
+
+
+def recognise(text: str) -> int | None:
+    first = "|" in text and _DEAL_KEY.search(text) and _FIRST_PAIR.search(text)
+    return first.start() if first else None
+
+
+def read(blocks: Iterable[str]) -> Iterator[Draft]:
+    return by_pages(blocks, _Match().read_page)
+
+
+def lettered_deal(first_seat: str, hands: Iterable[str]) -> str | BadDeal:
+    """The PBN form of hands such as `SAKQHJT9…`, whose suits come in any order."""
+    deal = []
+    for hand in hands:
+        before, *parts = _SUIT_LETTER.split(compact(hand))
+        if before.strip("-"):
+            return BadDeal("bad-rank", f"{quoted(before, 13)} in a hand follows no suit letter")
+        suits: dict[str, list[str]] = {letter: [] for letter in "SHDC"}
+        for letter, ranks in zip(parts[::2], parts[1::2], strict=True):
+            suits[letter].append(ranks)
+        deal.append(["".join(ranks) for ranks in suits.values()])
+    return deal_text(first_seat, deal)
+
+
+@dataclass(slots=True)
+class _Table:
+    """The pairs of one record, or of the headers before one."""
+
+    start: int
+    deal_place: int = -1
+    values: dict[str, str] = field(default_factory=dict)
+    calls: list[str] = field(default_factory=list)
+    cards: list[str] = field(default_factory=list)
+    ours: list[str] = field(default_factory=list)
+
+
+class _Match:
+    """What the headers of a file say about the records after them."""
+
+    def __init__(self) -> None:
+        self.event = self.scoring = self.names = ""
+        self.first_board: int | None = None
+        self.results: list[str] = []
+
+    def read_page(self, page: Page) -> Generator[Draft, None, str]:
+        text = page.text
+        if "%" in text:
+            text = _COMMENT_LINE.sub(lambda comment: "\n" * len(comment[0]), text)
+        table = _Table(0)
+        for token in _TOKEN.finditer(text):
+            group = token.lastindex
+            if group == _CARDS:
+                table.cards.append(token[group].replace("pc|", "").replace("pg|", ""))
+            elif group == _CALLS:
+                table.calls.append(token[group].replace("mb|", "").replace("|", " "))
+            elif group:
+                key, value = token.group(group - 1, group)
+                if key not in _KEYS:
+                    key = key.replace("\n", "").lower()
+                value = value.replace("\n", "")
+                if key in _KEYS:
+                    place = token.start(group - 1)
+                    if table.values and self._starts_anew(table, key, text, place, token.end()):
+                        if draft := self._close(page, table, place):
+                            yield draft
+                        table = _Table(place)
+                    table.values[key] = value
+                    if key == "md":
+                        table.deal_place = place
+                elif key == "mb":
+                    table.calls.append(value)
+                elif key == "pc":
+                    table.cards.append(value)
+                elif key == "dp":
+                    table.ours.append(value)
+        if not page.final:
+            return page.text[table.start :]
+        if draft := self._close(page, table, len(text)):
+            yield draft
+        return ""
+
+    def _starts_anew(self, table: _Table, key: str, text: str, start: int, end: int) -> bool:
+        values = table.values
+        if key == "qx":
+            return True
+        if "md" not in values:
+            return key == "pn" and key in values and bool(table.calls) and "qx" not in values
+        if key == "pn" and "qx" in values:  # these names are this table's, or stand before the next
+            opener = _NEXT_OPENER.match(text, end)
+            return opener is not None and (opener[1] != "qx" or bool(self.names) or key in values)
+        if key in ("sv", "ah"):
+            return key in values and "qx" not in values and text[start - 1] == "\n"
+        return key != "mc"
+
+    def _close(self, page: Page, table: _Table, end: int) -> Draft | None:
+        values = table.values
+        if "vg" in values:
+            self._read_title(values["vg"])
+        if "rs" in values:
+            self.results = values["rs"].split(",")
+        if "md" not in values and "qx" not in values and not table.calls:
+            self.names = values.get("pn", self.names)
+            return None
+        dealer, deal = _dealer_and_deal(values["md"]) if "md" in values else ("", NO_DEAL)
+        line = page.line_at(max(table.deal_place, table.start))
+        draft = Draft(line, page.text[table.start : end].strip(), deal, "", dealer, values.get("sv", ""))
+        draft.auction, draft.play, draft.tricks = (
+            " ".join(table.calls),
+            " ".join(table.cards),
+            values.get("mc", ""),
+        )
+        draft.event, draft.scoring, draft.count_tricks = self.event, self.scoring, True
+        if "qx" in values:
+            self._place_in_match(draft, values["qx"])
+        if heading := _HEADING.search(values.get("ah", "")):
+            draft.board = heading[1] or heading[2]
+        _seat_players(draft, values.get("pn") or (self.names if "qx" in values else ""))
+        for name, _, value in (pair.partition("=") for pair in table.ours):
+            if name in _OUR_FIELDS:
+                setattr(draft, name, lin_unescaped(value) or "?")
+        return draft
+
+    def _read_title(self, title: str) -> None:
+        found = _MATCH.match(title)
+        self.event = found[1] if found else title.partition(",")[0]
+        self.scoring = _SCORINGS.get(found[2].upper(), found[2]) if found else ""
+        self.first_board = int(found[3]) if found else None
+        self.results, self.names = [], ""
+
+    def _place_in_match(self, draft: Draft, label: str) -> None:
+        if found := _TABLE.match(label):
+            draft.room, draft.board = found[1].lower(), found[2]
+            if self.first_board is not None:
+                entry = 2 * (int(draft.board) - self.first_board) + (draft.room == "c")
+                if 0 <= entry < len(self.results):
+                    draft.listed = _outcome(self.results[entry])
+
+
+def _dealer_and_deal(value: str) -> tuple[str, str | BadDeal]:
+    if _TIDY_DEAL.fullmatch(value):
+        hands = value[1:].encode().translate(_TO_PBN, b"S").decode().rstrip()
+        return _DEALERS[value[0]], f"S:{hands}" if hands.count(" ") == 3 else f"S:{hands} ..."
+    value = value.strip()
+    digit = value[:1] if value[:1].isdigit() else ""
+    return _DEALERS.get(digit, digit), lettered_deal("S", value[len(digit) :].split(","))
+
+
+def _seat_players(draft: Draft, listed: str) -> None:
+    names = listed.split(",")
+    if len(names) > 5 and draft.room == "c":
+        names = names[4:]
+    if "&#" in listed:
+        names = list(map(lin_unescaped, names))
+    draft.south, draft.west, draft.north, draft.east = [*names, "", "", ""][:4] if names else [""] * 4
+
+
+def _outcome(entry: str) -> Outcome:
+    found = _RESULT.fullmatch(compact(entry))
+    if not found:
+        return Outcome(entry.strip("- "))
+    level, strain, declarer, doubling, margin = found.groups()
+    tricks = str(6 + int(level) + int(margin.replace("=", "0"))) if margin else ""
+    return Outcome(level + strain + doubling, declarer, tricks)
