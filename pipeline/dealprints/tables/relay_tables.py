@@ -102,7 +102,7 @@ RELAY_SCHEMES = Table(
             "may lie past the ceiling, where it sets trumps.",
         ),
         Column("shapes", "text", "South's possible shapes, likeliest first, with spaces between."),
-        Column("north_shapes", "text", "The same for North; null if North shows nothing.", nullable=True),
+        Column("north_shapes", "text", "The same for North; null if North only relays.", nullable=True),
         Column("shows", "text", "What South's last bid shows, in the scheme's words."),
         Column("deals", "deals", "How many deals pass the scheme's filter and have this auction, exactly."),
         Column("probability", "float64", "Their share of the deals that pass the filter, from 0 to 1."),

@@ -1,0 +1,127 @@
+"""The public functions of relays."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from dealprints.cards.calls import parse_bid
+from dealprints.cards.shapes import Shape
+from dealprints.errors import DealprintsWarning, InputError
+from dealprints.files import PathLike
+from dealprints.relays import display
+from dealprints.relays.bidding import Bidding, bid_all_deals, odds_of
+from dealprints.relays.odds import shape_odds
+from dealprints.relays.one_deal import bid_one_deal
+from dealprints.relays.planning import find_method
+from dealprints.relays.rooms import DEFAULT_CEILING, Room, capacities
+from dealprints.relays.scheme_file import read_scheme, write_scheme
+from dealprints.relays.schemes import Scheme, first_few
+from dealprints.relays.scoring import RelayScore, score
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class RelayPlan:
+    """A scheme made by `relay_plan`. It prints as a tree; `relay_score` and `relay_bid` take it as it is."""
+
+    def __init__(self, bidding: Bidding) -> None:
+        self._bidding = bidding
+
+    @property
+    def rows(self) -> pl.DataFrame:
+        """A row for each complete auction: `auction`, `shapes` (South's), `probability` and, in a dialogue,
+        `north_shapes`."""
+        return _frame(plan_rows(self))
+
+    def save(self, path: PathLike) -> None:
+        """Write the scheme as a TOML file."""
+        write_scheme(self._bidding.scheme, _text_or_path(path, "the path"))
+
+    def __repr__(self) -> str:
+        return display.tree(self._bidding)
+
+
+def relay_capacity(*, ceiling: str = DEFAULT_CEILING) -> pl.DataFrame:
+    """For each `bid` up to the ceiling, how many shapes it can stand for (`capacity`), and the share of all
+    hands that so many likeliest shapes make up (`coverage`)."""
+    return _frame(capacities(parse_bid(_text(ceiling, "the ceiling"))))
+
+
+def relay_plan(
+    ask: str,
+    *,
+    ceiling: str = DEFAULT_CEILING,
+    method: str = "probability",
+    hands: PathLike | None = None,
+    max_length: int | None = None,
+) -> RelayPlan:
+    """Make a scheme for South's answers to North's `ask`, such as `"2C"`.
+
+    `method` is simple, probability, binary, golden, dialogue or best-dialogue. `hands` is a filter that
+    weighs the shapes. Suits longer than `max_length` count as that long: by default 7 for binary and
+    dialogue, and 13 for the others.
+    """
+    room = Room.parse(_text(ask, "the ask"), _text(ceiling, "the ceiling"))
+    planner, odds = find_method(_text(method, "the method")), shape_odds(hands)
+    return RelayPlan(bid_all_deals(planner.plan(room, odds, max_length), odds))
+
+
+def relay_score(scheme: RelayPlan | PathLike, *, hands: PathLike | None = None) -> RelayScore:
+    """Score a plan, a scheme file or a shipped scheme, under its own filter or else under `hands`.
+
+    An illegal bid or two auctions for one hand is an error. Hands with no auction give a warning.
+    """
+    loaded = _load(scheme)
+    bidding = bid_all_deals(loaded, odds_of(loaded) if hands is None else shape_odds(hands))
+    for message in first_few(bidding.warnings()):
+        warnings.warn(message, DealprintsWarning, stacklevel=2)
+    return score(bidding)
+
+
+def relay_bid(scheme: RelayPlan | PathLike, south: str, north: str | None = None) -> pl.DataFrame:
+    """The auction for South's shape, such as `"5431"`: a row for each call, with `seat`, `call` and `shows`.
+
+    A dialogue needs North's shape too; without it the auction stops, with a warning, at North's turn.
+    """
+    return _frame(bid_rows(scheme, south, north))
+
+
+def plan_rows(plan: RelayPlan) -> list[dict[str, Any]]:
+    bidding = plan._bidding
+    columns = ["auction", "shapes", "probability", *(["north_shapes"] if bidding.scheme.dialogue else [])]
+    return [{column: row[column] for column in columns} for row in display.auction_rows(bidding)]
+
+
+def bid_rows(scheme: RelayPlan | PathLike, south: str, north: str | None) -> list[dict[str, Any]]:
+    south_shape = Shape.parse(_text(south, "South's shape"))
+    north_shape = None if north is None else Shape.parse(_text(north, "North's shape"))
+    loaded = _load(scheme)
+    return bid_one_deal(bid_all_deals(loaded, odds_of(loaded)), south_shape, north_shape)
+
+
+def _load(scheme: RelayPlan | PathLike) -> Scheme:
+    if isinstance(scheme, RelayPlan):
+        return scheme._bidding.scheme
+    return read_scheme(_text_or_path(scheme, "a scheme that is not a plan"))
+
+
+def _text(value: object, what: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{what} must be text, not {type(value).__name__}")
+    return value
+
+
+def _text_or_path(value: object, what: str) -> str:
+    return _text(os.fspath(value) if isinstance(value, os.PathLike) else value, what)
+
+
+def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    import polars as pl
+
+    shares = ("coverage", "probability")
+    return pl.DataFrame(
+        {name: [float(row[name]) if name in shares else row[name] for row in rows] for name in rows[0]}
+    )

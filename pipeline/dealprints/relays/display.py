@@ -1,0 +1,88 @@
+"""Auctions as rows, and as a tree for people."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from dealprints.cards.calls import BIDS
+from dealprints.cards.seats import Seat
+from dealprints.relays.bidding import Bidding, Stage, some_shapes
+from dealprints.relays.meanings import NO_CAP
+from dealprints.relays.odds import EVERY_SHAPE, likeliest_first
+from dealprints.relays.rooms import Auction, bidder
+from dealprints.text import percent, printable
+
+_LONGEST_MEANING = 60  # characters; a longer one is a list of shapes, and is cut short
+
+
+def shows(bidding: Bidding, auction: Auction) -> str:
+    """What the last bid shows, in a few words."""
+    scheme, seat = bidding.scheme, bidder(auction)
+    meaning = scheme.meanings.get(auction)
+    if not auction:
+        return "starts the dialogue" if scheme.dialogue else "asks for the shape"
+    trumps = scheme.room.trumps_set_by(auction[-1])
+    if seat is Seat.NORTH and not scheme.dialogue and not trumps:
+        return "relay"
+    if meaning is not None and meaning.shapes is not None and len(meaning.text) <= _LONGEST_MEANING:
+        words = meaning.text
+    else:
+        words = some_shapes(bidding.deals_of(seat, bidding.stages[auction]), 6)
+    return f"{words}; sets {trumps}" if trumps else words
+
+
+def auction_rows(bidding: Bidding) -> list[dict[str, Any]]:
+    """A row for each complete auction. `north_shapes` is None where North has only relayed."""
+
+    scheme = bidding.scheme
+
+    def names(seat: Seat, ending: Stage) -> list[str]:
+        return [str(shape) for shape in likeliest_first(bidding.deals_of(seat, ending))]
+
+    return [
+        {
+            "auction": scheme.room.spell(ending.auction),
+            "shapes": names(Seat.SOUTH, ending),
+            "probability": Fraction(ending.deals, bidding.odds.total),
+            "north_shapes": names(Seat.NORTH, ending)
+            if scheme.dialogue or ending.shown[Seat.NORTH] != EVERY_SHAPE
+            else None,
+            "shows": shows(bidding, ending.auction[: (len(ending.auction) - 1) | 1]),
+            "deals": ending.deals,
+        }
+        for ending in bidding.endings
+    ]
+
+
+def tree(bidding: Bidding) -> str:
+    """Each describing bid with its chance and meaning, indented under the one before."""
+    scheme = bidding.scheme
+    ask, ceiling = BIDS[scheme.room.ask], BIDS[scheme.room.ceiling]
+    heading = (
+        f"North bids {ask}; {'both describe' if scheme.dialogue else 'South describes'} up to {ceiling}."
+    )
+    hands = f"Hands: {' '.join(scheme.hands.split())}" if scheme.hands else ""
+    cap = scheme.max_length
+    note = "" if cap == NO_CAP else f"In a range of lengths, {cap} means {cap} or more."
+    branches = list(_branches(bidding))
+    width = max((len(bids) for bids, _ in branches), default=0)
+    lines = [
+        f"{bids:{width}}  {percent(Fraction(stage.deals, bidding.odds.total)):>9}  {shows(bidding, stage.auction)}"
+        for bids, stage in branches
+    ]
+    return "\n".join(map(printable, [*filter(None, (heading, hands, note)), "", *lines]))
+
+
+def _branches(bidding: Bidding) -> Iterator[tuple[str, Stage]]:
+    """A relay stands in brackets before each answer to it; in a dialogue a letter says who bids."""
+    scheme = bidding.scheme
+    for auction, stage in bidding.stages.items():
+        if not auction:
+            continue
+        bid, seat, depth = BIDS[auction[-1]], bidder(auction), len(auction) - 1
+        if scheme.dialogue:
+            yield f"{'  ' * depth}{seat.letter} {bid}", stage
+        elif seat is Seat.SOUTH:
+            yield f"{'  ' * (depth // 2)}{f'({BIDS[auction[-2]]}) ' if depth else ''}{bid}", stage
+        elif scheme.room.trumps_set_by(auction[-1]):
+            yield f"{'  ' * (depth // 2 + 1)}({bid})", stage

@@ -1,0 +1,168 @@
+"""The exact odds of South's and North's shapes, which are not independent: the hands share each suit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import repeat
+from math import comb
+
+from dealprints.cards.counts import multinomial
+from dealprints.cards.holdings import Suit
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.errors import InputError
+from dealprints.files import PathLike
+from dealprints.text import quoted
+
+Shapes = frozenset[Shape]
+Deals = Mapping[Shape, int]  # how many deals, by one hand's shape; never zero
+Pairs = Mapping[Shape, Deals]  # by one hand's shape, then by its partner's
+
+EVERY_SHAPE: Shapes = frozenset(all_shapes())
+MAJORS = (Suit.HEARTS, Suit.SPADES)
+FIT = 8  # cards of one major in the two hands
+
+_DEALS_OF_A_HAND = multinomial([13] * 3)
+
+
+@cache
+def at_least(length: int, suit: Suit) -> Shapes:
+    return frozenset(shape for shape in all_shapes() if shape[suit] >= length)
+
+
+def likeliest_first(deals: Deals) -> list[Shape]:
+    return sorted(deals, key=lambda shape: (deals[shape], shape), reverse=True)
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeOdds:
+    """The deals that pass a filter. Most of a relay needs South's shapes alone, so pairs wait until asked."""
+
+    filter_text: str | None
+    south: Deals
+    count_pairs: Callable[[], Pairs]
+
+    @cached_property
+    def total(self) -> int:
+        return sum(self.south.values())
+
+    @cached_property
+    def pairs(self) -> Mapping[Seat, Pairs]:
+        """For each seat, the deals by its shape and then its partner's."""
+        by_south = self.count_pairs()
+        by_north: dict[Shape, dict[Shape, int]] = {}
+        for south, row in by_south.items():
+            for north, deals in row.items():
+                by_north.setdefault(north, {})[south] = deals
+        return {Seat.SOUTH: by_south, Seat.NORTH: by_north}
+
+    def possible(self, seat: Seat) -> Shapes:
+        return frozenset(self.south if seat is Seat.SOUTH else self.pairs[seat])
+
+    def deals(self, seat: Seat, own: Iterable[Shape], partner: Shapes) -> Deals:
+        """The deals of each of a seat's own shapes opposite any of these, where there are some."""
+        if seat is Seat.SOUTH and len(partner) == len(EVERY_SHAPE):
+            return {shape: self.south[shape] for shape in own if shape in self.south}
+        rows = self.pairs[seat]
+        sums = {shape: deals_among(rows[shape], partner) for shape in own if shape in rows}
+        return {shape: deals for shape, deals in sums.items() if deals}
+
+    def can_meet(self, seat: Seat, own: Shapes, partner: Shapes) -> bool:
+        """Whether any deal has one of these shapes opposite one of those."""
+        rows = self.pairs[seat]
+        return any(not partner.isdisjoint(rows.get(shape, ())) for shape in own)
+
+    @cached_property
+    def partners(self) -> Mapping[Seat, Mapping[Shape, tuple[Shapes, Shapes]]]:
+        """For each seat and shape, the shapes that can sit opposite with a major fit, and without one."""
+        return {
+            seat: {shape: _by_fit(shape, frozenset(row)) for shape, row in rows.items()}
+            for seat, rows in self.pairs.items()
+        }
+
+    def in_doubt(self, seat: Seat, own: Shapes, partner: Shapes) -> Shapes:
+        """The own shapes that may or may not have a major fit, knowing that partner has one of these."""
+        return frozenset(
+            shape
+            for shape, (fitting, other) in self.partners[seat].items()
+            if shape in own and not partner.isdisjoint(fitting) and not partner.isdisjoint(other)
+        )
+
+    def is_settled(self, seat: Seat, own: Shapes, partner: Shapes) -> bool:
+        """Whether on every deal with these shapes one hand or the other is sure."""
+        doubters = self.in_doubt(seat, own, partner), self.in_doubt(seat.partner, partner, own)
+        return not self.can_meet(seat, *doubters)
+
+    def fit_unknown(self, south: Shapes, north: Shapes) -> int:
+        """The deals with these shapes on which both hands are in doubt."""
+        doubters = self.in_doubt(Seat.SOUTH, south, north), self.in_doubt(Seat.NORTH, north, south)
+        return sum(self.deals(Seat.SOUTH, *doubters).values())
+
+
+def deals_among(deals: Deals, shapes: Shapes) -> int:
+    return sum(map(deals.get, shapes, repeat(0)))
+
+
+def _by_fit(shape: Shape, partners: Shapes) -> tuple[Shapes, Shapes]:
+    other = partners.difference(*(at_least(FIT - shape[suit], suit) for suit in MAJORS))
+    return partners - other, other
+
+
+def shape_odds(hands: PathLike | None = None) -> ShapeOdds:
+    """The odds under a filter (its text, file or name), or of all deals."""
+    if hands is None:
+        return _all_deals()
+    from dealprints.filters.conditions import atoms
+    from dealprints.filters.loading import load_filter, warn_about
+
+    loaded = load_filter(hands)
+    warn_about(loaded)
+    return _passing(loaded.text, all(map(_reads_south_alone, atoms(loaded.condition))))
+
+
+def _reads_south_alone(atom: object) -> bool:
+    from dealprints.filters.conditions import FitTerm, ShapeIn, Within
+
+    if isinstance(atom, Within):
+        return all(term.seat is Seat.SOUTH and not isinstance(term, FitTerm) for _, term in atom.terms)
+    return isinstance(atom, ShapeIn) and atom.seat is Seat.SOUTH
+
+
+@cache
+def _all_deals() -> ShapeOdds:
+    south = {shape: shape.hands * _DEALS_OF_A_HAND for shape in all_shapes()}
+    return ShapeOdds(None, south, lambda: _opposite_any_hand(south))
+
+
+@lru_cache(maxsize=2)
+def _passing(text: str, south_alone: bool) -> ShapeOdds:
+    from dealprints.counting.shapes import shape_counts
+
+    def count_pairs() -> Pairs:
+        if south_alone:
+            return _opposite_any_hand(south)
+        pairs: dict[Shape, dict[Shape, int]] = {}
+        for (own, north), deals in shape_counts(text, [Seat.SOUTH, Seat.NORTH]).items():
+            pairs.setdefault(own, {})[north] = deals
+        return pairs
+
+    south = {shapes[0]: deals for shapes, deals in shape_counts(text, [Seat.SOUTH]).items()}
+    if not south:
+        raise InputError(f"no hand passes the filter {quoted(' '.join(text.split()), 200)}")
+    return ShapeOdds(text, south, count_pairs)
+
+
+def _opposite_any_hand(south: Deals) -> Pairs:
+    """North draws from what South leaves of each suit; East and West then share the other 26 cards."""
+    pairs = {}
+    for shape, deals in south.items():
+        spades, hearts, diamonds, clubs = ([comb(13 - held, n) for n in range(14)] for held in shape)
+        each = deals // comb(39, 13)
+        pairs[shape] = {
+            north: each * hands
+            for north in all_shapes()
+            if (hands := spades[north[0]] * hearts[north[1]] * diamonds[north[2]] * clubs[north[3]])
+        }
+    return pairs

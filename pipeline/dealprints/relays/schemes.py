@@ -1,0 +1,72 @@
+"""A scheme: the meaning of each bid that can follow an ask."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from dealprints.cards.seats import Seat
+from dealprints.errors import InputError
+from dealprints.relays.meanings import NO_CAP, Meaning
+from dealprints.relays.odds import Shapes
+from dealprints.relays.rooms import Auction, Room, bidder
+
+_MOST_PROBLEMS = 20
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """In a relay `meanings` may leave out North's relays, and any of South's bids that others follow."""
+
+    room: Room
+    meanings: Mapping[Auction, Meaning]
+    max_length: int = NO_CAP
+    hands: str | None = None
+    dialogue: bool = False
+    description: str = ""
+    name: str = field(default="", compare=False)
+    path: str = field(default="", compare=False)
+    lines: Mapping[Auction, int] = field(default_factory=dict, compare=False)
+    hands_line: int = field(default=0, compare=False)
+
+    @cached_property
+    def _replies(self) -> Mapping[Auction, list[Auction]]:
+        replies: dict[Auction, list[Auction]] = {}
+        for auction in sorted({whole[: end + 1] for whole in self.meanings for end in range(len(whole))}):
+            replies.setdefault(auction[:-1], []).append(auction)
+        return replies
+
+    def replies(self, auction: Auction) -> Sequence[Auction]:
+        """The auctions one bid longer, cheapest first."""
+        return self._replies.get(auction, ())
+
+    def sources(self, auction: Auction) -> list[Auction]:
+        """The entries that give a bid its meaning: its own, or else South's later ones. A relay has none."""
+        if auction in self.meanings:
+            return [auction]
+        if bidder(auction) is Seat.NORTH:
+            return []
+        answers = [answer for relay in self.replies(auction) for answer in self.replies(relay)]
+        return [source for answer in answers for source in self.sources(answer)]
+
+    def shapes(self, auction: Auction) -> Shapes | None:
+        """The shapes that fit a bid; None for whatever no other bid at this turn shows."""
+        sets = [self.meanings[source].shapes for source in self.sources(auction)]
+        return None if not sets or None in sets else frozenset().union(*filter(None, sets))
+
+    def place(self, auction: Auction) -> str:
+        """For a message: the file and the first line of this auction or of one that goes on from it."""
+        line = self.lines.get(auction) or min(
+            (line for other, line in self.lines.items() if other[: len(auction)] == auction), default=0
+        )
+        return f"{self.path}:{line}" if line else self.name
+
+
+def first_few(problems: Sequence[str]) -> list[str]:
+    more = len(problems) - _MOST_PROBLEMS
+    return [*problems[:_MOST_PROBLEMS], *([f"and {more:,} more"] if more > 0 else [])]
+
+
+def refuse(problems: Sequence[str]) -> None:
+    """Raise one error for all the problems, if there are any."""
+    if problems:
+        raise InputError("\n".join(first_few(problems)))
