@@ -115,5 +115,5 @@ def test_before_any_play_each_card_lies_by_the_places(missing, left, right):
 
 def test_rows_are_a_frame_and_the_answer_prints_well():
     answer = split("Qxxx", seen=("x", "xx"))
-    assert answer.rows.row(0) == ("Qx", "xx", 3, 12 / 23, "12/23", 4 / 23)
+    assert answer.to_frame().row(0) == ("Qx", "xx", 3, 12 / 23, "12/23", 4 / 23)
     assert "Qx | xx    52.17% (12/23)" in repr(answer)

@@ -85,7 +85,7 @@ def openings(table: pl.DataFrame, _: int) -> Section:
     }
     systems = table["system"].unique(maintain_order=True).to_list()
     calls = [call for call in CALLS if any((system, call) in share for system in systems)]
-    bids = [call for call in calls if call != "Pass"]
+    bids = [call for call in calls if call[0] in "12"]
     opened = (f"{percent(1 - share.get((system, 'Pass'), 0))} in `{system}`" for system in systems)
     series = [Series(system, [share.get((system, bid), 0) for bid in bids]) for system in systems]
     return Section(
@@ -94,7 +94,9 @@ def openings(table: pl.DataFrame, _: int) -> Section:
         [
             "What a hand would open, given the chance, by the rules of each bidding system in "
             f"`configs/systems`. The share of hands that open is {', '.join(opened)}.",
-            Figure(bar_chart("Share of hands, by opening bid", bids, *series[:_MOST_SYSTEMS_CHARTED])),
+            Figure(
+                bar_chart("Share of hands, by opening bid up to 2NT", bids, *series[:_MOST_SYSTEMS_CHARTED])
+            ),
             Listing(
                 "Every call",
                 [

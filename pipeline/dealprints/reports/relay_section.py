@@ -7,25 +7,27 @@ from dealprints.reports.charts import Series, bar_chart
 from dealprints.reports.sections import Block, Field, Figure, Listing, Section, counts, percentages
 from dealprints.text import percent
 
-_USUAL_CEILING = "3H"
+_USUAL_ASK, _USUAL_CEILING = "2C", "3H"
 _LOWEST_LISTED = "1H"
 
 
 def relays(capacity: pl.DataFrame, scores: pl.DataFrame) -> Section:
     planned = scores.filter(pl.col("method").is_not_null())
     rooms = planned.partition_by("room", maintain_order=True)
+    usual = next((room for room in rooms if room["ask"][0] == _USUAL_ASK), rooms[0])
     blocks: list[Block] = [
         "In a relay the asker always makes the cheapest bid, and partner describes a shape. The description "
         "must end by a ceiling, so that trumps can still be set below game. A describing bid can stand for "
         "as many shapes as all the answers to the next relay together, which makes the capacities Fibonacci "
         "numbers.",
-        _capacity(capacity),
-        "There is never room for all 560 shapes, so a scheme must choose how to spend it. Coverage is the "
+        "There is seldom room for all 560 shapes, so a scheme must choose how to spend it. Coverage is the "
         "chance that the likeliest shape for the final auction is the true one. Bits is the information "
         "passed about that shape. Steps is the mean distance from the ask to the last bid. Fit known is the "
         "chance that by the end one partner is sure whether the two hold eight cards in a major.",
-        *_first_room(rooms[0]),
-        _methods(rooms[0]),
+        *_relay_against_dialogue(usual),
+        _fit_by_room([room for room in rooms if room["filter"][0] is None]),
+        _capacity(capacity),
+        _methods(usual),
         *(_scores(f"The methods at equal room: {room['room'][0]}", room, "method") for room in rooms),
     ]
     if not (files := scores.filter(pl.col("method").is_null())).is_empty():
@@ -40,14 +42,14 @@ def _capacity(table: pl.DataFrame) -> Listing:
         [
             Field("Bid", usual["bid"].to_list(), "text"),
             counts("Shapes", usual["capacity"]),
-            percentages("Hands with one of so many likeliest shapes", usual["coverage"]),
+            percentages("Coverage", usual["coverage"]),
         ],
         folded=True,
+        note="Coverage is the share of all hands that have one of so many likeliest shapes.",
     )
 
 
-def _first_room(room: pl.DataFrame) -> list[Block]:
-    """What a relay gains and loses against a dialogue."""
+def _relay_against_dialogue(room: pl.DataFrame) -> list[Block]:
     relay, dialogue = room.filter(dialogue=False), room.filter(dialogue=True)
     best = [
         {score: percent(max(kind[score])) for score in ("coverage", "fit_known")}
@@ -61,6 +63,18 @@ def _first_room(room: pl.DataFrame) -> list[Block]:
         f"{best[0]['coverage']}, and the best dialogue {best[1]['coverage']}.",
         Figure(bar_chart(f"The methods at equal room: {room['room'][0]}", room["method"].to_list(), *series)),
     ]
+
+
+def _fit_by_room(rooms: list[pl.DataFrame]) -> Listing:
+    return Listing(
+        "Fit known, as the room grows",
+        [
+            Field("Method", rooms[0]["method"].to_list(), "code"),
+            *(percentages(room["room"][0], room["fit_known"]) for room in rooms),
+        ],
+        note="Read along a relay's row until it matches a dialogue: the extra bids are the room that it "
+        "wastes.",
+    )
 
 
 def _methods(room: pl.DataFrame) -> Listing:

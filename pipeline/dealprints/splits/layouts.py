@@ -43,8 +43,7 @@ class Split:
     heading: str  # the question, as it was understood
     conclusion: str
 
-    @property
-    def rows(self) -> pl.DataFrame:
+    def to_frame(self) -> pl.DataFrame:
         """The layouts as a frame: `left`, `right`, `ways`, `probability`, `fraction` and `each`."""
         import polars as pl
 
@@ -70,7 +69,7 @@ def split(
     `"x,out"` for a small card and then a discard. A defender is taken to play small cards first, and then to
     pick at random among the lowest touching cards, so restricted choice is allowed for.
 
-    The result has `layouts`, `either_way` and `on_left`, in fractions, and `rows`, a polars frame.
+    The result has `layouts`, `either_way` and `on_left`, in fractions, and `to_frame()` for polars.
     """
     question = parse_question(missing, vacant, seen)
     lies = weigh(question)

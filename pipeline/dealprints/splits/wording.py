@@ -33,9 +33,10 @@ def heading(question: Question) -> str:
 
 def conclusion(question: Question, lies: list[Lie]) -> str:
     """The mirrored splits, what counting places is worth here, and last the answer."""
-    splits = {name + _mirrored(name): chance for name, chance in either_way(lies).items()}
-    width = max(map(len, splits))
-    paragraphs = ["\n".join(f"{name:<{width}}  {_odds(chance, 7)}" for name, chance in splits.items())]
+    left_lengths = {len(lie.left) for lie in lies}
+    splits = {_split_name(name, left_lengths): chance for name, chance in either_way(lies).items()}
+    width = max(len(name) + len(percent(chance)) for name, chance in splits.items()) + 2
+    paragraphs = ["\n".join(name + _odds(chance, width - len(name)) for name, chance in splits.items())]
     if question.has_play or question.missing.named or len(question.missing) == 1:
         paragraphs.append(_counting_places(question, lies))
     answers = [
@@ -68,7 +69,7 @@ def _counting_places(question: Question, lies: list[Lie]) -> str:
     elif chance in (0, 1):
         reason = f"the {'right' if chance else 'left'} hand would have played the last card sooner"
     else:
-        reason = "a hand with the last card too could have played that one instead (restricted choice)"
+        reason = "a hand that also held the last card had a choice of plays (restricted choice)"
     return f"Counting places ({count}) does not apply:\n{reason}."
 
 
@@ -90,8 +91,10 @@ def _play(hand: Defender) -> str:
     return f"played {hand.played}" + (", then showed out" if hand.showed_out else "")
 
 
-def _mirrored(split: str) -> str:
-    return " either way" if len(set(split.split("-"))) == 2 else ""
+def _split_name(split: str, left_lengths: set[int]) -> str:
+    """It says "either way" only if the longer holding can be on either side."""
+    longer, shorter = map(int, split.split("-"))
+    return f"{split} either way" if longer != shorter and {longer, shorter} <= left_lengths else split
 
 
 def _odds(chance: Fraction, width: int = 0) -> str:
