@@ -1,0 +1,168 @@
+"""Observed against expected counts for a set of distinct deals, each with its test."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dealprints.archives import expectations
+from dealprints.archives.expectations import Law, T
+from dealprints.archives.significance import Average, Sample, average, chi_square_test, pooled
+from dealprints.cards.deals import high_card_points
+from dealprints.cards.holdings import WHOLE_SUIT
+from dealprints.cards.seats import Seat
+from dealprints.cards.shapes import Shape, all_shapes
+
+FREAKNESS = "freakness"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One outcome, or neighbouring rare ones together."""
+
+    value: str
+    observed: int
+    probability: Fraction | float  # a float is an estimate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    unit: str  # what is counted, in the plural
+    cells: tuple[Cell, ...]
+    p_value: float | None  # None where there is too little to test
+    average: Average | None = None  # given where the test is of the mean
+    note: str = ""
+    topic: str = ""  # shared by comparisons that have the same cells and expected counts
+
+    @property
+    def size(self) -> int:
+        return sum(cell.observed for cell in self.cells)
+
+    @property
+    def p_text(self) -> str:
+        """The p-value for people. The approximations say nothing more exact about a tiny one."""
+        if self.p_value is None:
+            return ""
+        return "< 0.0001" if self.p_value < 0.0001 else f"{self.p_value:#.2g}"
+
+    def expected(self, cell: Cell) -> float:
+        return float(cell.probability * self.size)
+
+
+def compare_with_fair_dealing(holdings: NDArray[np.uint16]) -> list[Comparison]:
+    """Every standard comparison, for holdings indexed [deal, seat, suit]."""
+    lengths = np.bitwise_count(holdings)
+    return [*_shapes(lengths), *_points(holdings), *_fits(lengths)]
+
+
+def _shapes(lengths: NDArray[np.uint8]) -> list[Comparison]:
+    wide = lengths.astype(np.uint16)
+    by_code = _counted((wide[..., 0] * 14 + wide[..., 1]) * 14 + wide[..., 2])
+    patterns: Counter[Shape] = Counter()
+    longest: Counter[int] = Counter()
+    freakness: Counter[int] = Counter()
+    for shape in all_shapes():
+        if hands := by_code.get((shape.spades * 14 + shape.hearts) * 14 + shape.diamonds):
+            patterns[shape.pattern] += hands
+            longest[max(shape)] += hands
+            freakness[shape.freakness] += hands
+    pairs = 12 * len(lengths)
+    by_pattern, by_longest, by_freakness = _shape_laws()
+    return [
+        _compare("hand patterns", "hands", patterns, by_pattern, pairs, _pattern_label),
+        _compare("longest suit", "hands", longest, by_longest, pairs),
+        _compare_freakness(freakness, by_freakness, pairs),
+    ]
+
+
+@cache
+def _shape_laws() -> tuple[Law[Shape], Law[int], Law[int]]:
+    law = expectations.patterns()
+    commonest_first = dict(sorted(law.single.items(), key=lambda item: -item[1]))
+    return Law(commonest_first, law.joint), law.by(max), law.by(lambda shape: shape.freakness)
+
+
+def _compare_freakness(observed: Mapping[int, int], law: Law[int], pairs: int) -> Comparison:
+    """Flat or wild dealing moves the mean, and a test of that alone needs far fewer deals to see it."""
+    comparison = _compare(FREAKNESS, "hands", observed, law, pairs)
+    if comparison.p_value is None:
+        return comparison
+    mean = average(_sample(observed, law, pairs), list(law.single))
+    note = f"The test is of the mean: {mean.observed:.3f}, against {mean.expected:.3f} expected."
+    return replace(comparison, p_value=mean.p_value, average=mean, note=note)
+
+
+def _points(holdings: NDArray[np.uint16]) -> list[Comparison]:
+    points = _points_by_holding()[holdings].sum(axis=2, dtype=np.uint8)
+    seats = [
+        _compare(f"points, {seat.name.title()}", "deals", _counted(points[:, seat]), expectations.points(13))
+        for seat in Seat
+    ]
+    together = _counted(points[:, Seat.NORTH] + points[:, Seat.SOUTH])
+    side = _compare("points, North-South", "deals", together, expectations.points(26))
+    seats = [replace(each, topic="points by seat") for each in seats]
+    return [*seats, replace(side, note="East-West hold the rest of the 40, so this tests them too.")]
+
+
+@cache
+def _points_by_holding() -> NDArray[np.uint8]:
+    return np.array([high_card_points(holding) for holding in range(WHOLE_SUIT + 1)], dtype=np.uint8)
+
+
+def _fits(lengths: NDArray[np.uint8]) -> list[Comparison]:
+    fits = lengths[:, :2] + lengths[:, 2:]  # [deal, side, suit]
+    longer_defender = np.maximum(lengths[:, :2], lengths[:, 2:])[:, ::-1]
+    best = _counted(fits.max(axis=2))
+    found = [_compare("best fit", "sides", best, expectations.best_fits(), 2 * len(lengths))]
+    for fit, word in ((8, "eight"), (9, "nine")):
+        held = fits == fit
+        pairs = sum(count * (count - 1) * sides for count, sides in _counted(held.sum(axis=2)).items())
+        observed, law = _counted(longer_defender[held]), expectations.breaks(fit)
+        found.append(_compare(f"{word}-card breaks", "fits", observed, law, pairs, _break_label(13 - fit)))
+    return found
+
+
+def _counted(values: NDArray[np.integer[Any]]) -> dict[int, int]:
+    return dict(enumerate(np.bincount(values.ravel()).tolist()))
+
+
+def _range_label(values: Sequence[Any]) -> str:
+    return str(values[0]) if len(values) == 1 else f"{values[0]} to {values[-1]}"
+
+
+def _pattern_label(patterns: Sequence[Shape]) -> str:
+    if len(patterns) > 3:
+        return f"{patterns[0]} and {len(patterns) - 1} rarer"
+    return " or ".join(map(str, patterns))
+
+
+def _break_label(missing: int) -> Callable[[Sequence[int]], str]:
+    return lambda longer: " or ".join(f"{length}-{missing - length}" for length in longer)
+
+
+def _compare(
+    name: str,
+    unit: str,
+    observed: Mapping[T, int],
+    law: Law[T],
+    pairs: int = 0,
+    label: Callable[[Sequence[T]], str] = _range_label,
+) -> Comparison:
+    sample, outcomes = _sample(observed, law, pairs), list(law.single)
+    runs = pooled(sample.expected.tolist())
+    cells = tuple(
+        Cell(label(run), sum(observed.get(each, 0) for each in run), sum(law.single[each] for each in run))
+        for run in (outcomes[run.start : run.stop] for run in runs)
+    )
+    return Comparison(name, unit, cells, chi_square_test(sample, runs) if len(runs) > 1 else None)
+
+
+def _sample(observed: Mapping[T, int], law: Law[T], pairs: int) -> Sample:
+    counts = np.array([observed.get(outcome, 0) for outcome in law.single], dtype=np.int64)
+    return Sample(counts, np.array(list(law.single.values()), dtype=np.float64), law.joint_matrix, pairs)

@@ -1,0 +1,160 @@
+"""Records from Parquet: an archive's files, and those that `deal` and `find` write."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dealprints.archives.background import THREADS, in_threads
+from dealprints.archives.chunks import Chunk, Rows
+from dealprints.archives.store import VERSION_KEY, refuse_newer
+from dealprints.cards.deals import Deal, holdings_of
+from dealprints.errors import DealprintsWarning, InputError
+from dealprints.formats.bulk import Holdings, deal_texts, dealprint_columns, holdings_from_text
+from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
+
+_CARD = "[SHDC][2-9TJQKA]"
+_BID = "[1-7](?:C|D|H|S|NT)"
+
+# Writers trust these fields, so a file that is not an archive's is checked against them.
+_FORMS = {
+    "dealer": "[NESW]",
+    "declarer": "[NESW]",
+    "vulnerable": "None|NS|EW|All",
+    "date": r"[0-9]{4}(?:-[0-9]{2}){0,2}",
+    "contract": f"Pass|{_BID}X{{0,2}}",
+    "lead": _CARD,
+    "tricks": "[0-9]|1[0-3]",
+    "board": "[0-9]+",
+    "auction": f"Pass|XX?|{_BID}",
+    "play": _CARD,
+}
+
+
+class ParquetSource:
+    """One Parquet file of deals, by its path or its bytes."""
+
+    def __init__(self, name: str, content: Path | bytes, origin: str) -> None:
+        self.name, self.origin, self._content = name, origin, content
+        with self._damage_reported(), self._open() as stream:
+            self._metadata = pq.read_metadata(stream)
+            self.columns = set(self._metadata.schema.to_arrow_schema().names)
+            version = (self._metadata.metadata or {}).get(VERSION_KEY, b"")
+        self.is_archived = version.isdigit()
+        if self.is_archived:
+            refuse_newer(name, int(version[:9]))
+        if "deal" not in self.columns:
+            raise NotADealFile(f"{name} is a Parquet file with no column `deal`")
+
+    @property
+    def groups(self) -> int:
+        return int(self._metadata.num_row_groups)
+
+    def chunks(self) -> Iterator[tuple[Chunk, list[Problem]]]:
+        """Each row group, with the rows of it that were skipped."""
+        sizes = [self._metadata.row_group(group).num_rows for group in range(self.groups)]
+        first_rows = np.cumsum([1, *sizes]).tolist()
+        return in_threads(partial(self._chunk, first_rows), range(self.groups), THREADS)
+
+    def read(self, group: int, columns: Sequence[str], rows: Rows | None = None) -> pl.DataFrame:
+        with self._damage_reported(), self._open() as stream:
+            file = pq.ParquetFile(stream, metadata=self._metadata, page_checksum_verification=True)
+            table = file.read_row_group(group, columns, use_threads=False)
+            return pl.DataFrame(table if rows is None else table.take(rows))
+
+    def _chunk(self, first_rows: list[int], group: int) -> tuple[Chunk, list[Problem]]:
+        deals = self.read(group, ["deal"]).to_series()
+        if deals.dtype in (pl.Categorical, pl.Enum):
+            deals = deals.cast(pl.String)
+        if deals.dtype != pl.String:
+            raise NotADealFile(f"{self.name} is a Parquet file whose column `deal` is not text")
+        try:
+            return _RowGroup(self, group, first_rows[group], holdings_from_text(deals), None), []
+        except InputError:
+            return self._chunk_row_by_row(deals, group, first_rows[group])
+
+    def _chunk_row_by_row(self, deals: pl.Series, group: int, first_row: int) -> tuple[Chunk, list[Problem]]:
+        good, skipped = {}, []
+        for row, text in enumerate(deals):
+            try:
+                good[row] = holdings_of(Deal.parse(text or ""))
+            except InputError as error:
+                skipped.append(Problem(self.name, first_row + row, str(error), "bad-deal"))
+        holdings = np.array(list(good.values()), np.uint16).reshape(-1, 4, 4)
+        return _RowGroup(self, group, first_row, holdings, np.array(list(good), np.intp)), skipped
+
+    def _open(self) -> pa.NativeFile:
+        if isinstance(self._content, bytes):
+            return pa.BufferReader(self._content)
+        return pa.PythonFile(open(self._content, "rb"))  # takes any file name
+
+    @contextmanager
+    def _damage_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, pl.exceptions.PolarsError, OSError, UnicodeError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"cannot read the Parquet file {self.name}: {cause}") from None
+
+
+class _RowGroup(Chunk):
+    def __init__(
+        self, source: ParquetSource, group: int, first_row: int, holdings: Holdings, kept: Rows | None
+    ) -> None:
+        self._source, self._group, self._first_row = source, group, first_row
+        self._holdings, self._kept = holdings, kept
+        self.origin = source.origin
+
+    def __len__(self) -> int:
+        return len(self._holdings)
+
+    @property
+    def holdings(self) -> Holdings:
+        return self._holdings
+
+    def records(self, columns: Sequence[str], rows: Rows | None = None) -> pl.DataFrame:
+        holdings = self._holdings if rows is None else self._holdings[rows]
+        if self._kept is not None:
+            rows = self._kept if rows is None else self._kept[rows]
+        found = {"deal": deal_texts(holdings)} if "deal" in columns else {}
+        if "dealprint" in columns or "generic" in columns:
+            found["dealprint"], found["generic"] = dealprint_columns(holdings)
+        if stored := [name for name in columns if name in self._source.columns and name not in found]:
+            found |= {each.name: self._checked(each) for each in self._source.read(self._group, stored, rows)}
+        if "file" in columns and "file" not in found:
+            found["file"] = pl.repeat(self._source.name, len(holdings), eager=True)
+        if "line" in columns and "line" not in found:  # the row's number stands for it
+            found["line"] = pl.Series(self._first_row + (np.arange(len(holdings)) if rows is None else rows))
+        return pl.DataFrame(
+            {
+                name: found[name]
+                if name in found
+                else pl.Series(dtype=RECORD_SCHEMA[name]).clear(len(holdings))
+                for name in columns
+            }
+        )
+
+    def _checked(self, column: pl.Series) -> pl.Series:
+        """The column in its usual type and form. Any other value is left empty, with a warning."""
+        kind = RECORD_SCHEMA[column.name]
+        if self._source.is_archived and column.dtype == kind:
+            return column
+        try:
+            good = column.cast(kind, strict=False)
+        except pl.exceptions.PolarsError:
+            good = pl.Series(column.name, dtype=kind).clear(len(column))
+        if form := _FORMS.get(column.name):
+            value = pl.element() if kind == pl.List else pl.first()
+            fits = value.cast(pl.String).str.contains(f"^(?:{form})$").fill_null(False)
+            fits = pl.first().list.eval(fits).list.all() if kind == pl.List else fits
+            good = good.to_frame().select(pl.when(fits).then(pl.first())).to_series()
+        if good.null_count() > column.null_count():
+            message = f"{self._source.name}: values in the column `{column.name}` are not valid: left empty"
+            warnings.warn(message, DealprintsWarning, stacklevel=2)
+        return good

@@ -1,0 +1,150 @@
+"""Reading every kind of source into chunks of records, and keeping count of what was left out."""
+
+import io
+import os
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+
+import polars as pl
+
+from dealprints.archives.chunks import Chunk
+from dealprints.archives.documents import Document, Finder, display_name, opened
+from dealprints.archives.jobs import Harvest, jobs_of
+from dealprints.archives.workers import harvests_of
+from dealprints.errors import DealprintsWarning, InputError
+from dealprints.files import PathLike
+from dealprints.formats.record import RECORD_SCHEMA, NotADealFile
+from dealprints.progress import progress
+
+Source = PathLike | pl.DataFrame | Iterable[PathLike]
+
+FIELDS = tuple(name for name in RECORD_SCHEMA if name != "raw")
+_PROBLEMS_IN_A_WARNING = 10
+
+
+def no_records(columns: Sequence[str]) -> pl.DataFrame:
+    return pl.DataFrame(schema={name: RECORD_SCHEMA[name] for name in columns})
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Reading:
+    """One pass over some sources. A source that does not exist is an error at once.
+
+    `report` is given each problem as it is met. Without it, one warning at the end gives the first few.
+    """
+
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        *,
+        leave_out: PathLike | None = None,
+        report: Callable[[str], None] | None = None,
+    ) -> None:
+        self.read = self.skipped = self.emptied = self.passed_over = self.unreadable = 0
+        self.names: list[str] = []
+        self._report = report
+        self._unreported: list[str] = []
+        self._with_deals: set[str] = set()
+        self._documents: list[Document] = []
+        finder = Finder()
+        if leave_out is not None:
+            finder.leave_out(leave_out)
+        for source in _flattened(sources):
+            self._documents += (
+                [self._frame(source)] if isinstance(source, pl.DataFrame) else finder.files(source)
+            )
+            self.names.append(display_name(source) if isinstance(source, str) else "a frame")
+        if not self.names:
+            raise InputError("no source was given: name a deal file, a folder, a zip or an archive")
+
+    def chunks(self, label: str) -> Generator[Chunk, None, None]:
+        """The records in the order of the sources, and within a folder by name."""
+        total = sum(document.weight for document in self._documents)
+        jobs = jobs_of(inner for document in self._documents for inner in opened(document))
+        with (
+            progress(label, total or None) as advance,
+            closing(harvests_of(jobs, self._documents)) as harvests,
+        ):
+            try:
+                for harvest in harvests:
+                    self._count(harvest)
+                    if harvest.chunk is not None and len(harvest.chunk):
+                        yield harvest.chunk
+                    advance(harvest.weight if total else len(harvest.chunk or ()))
+            except GeneratorExit:
+                self._warn()
+                raise
+        self._require_deals()
+        self._warn()
+
+    def summary(self) -> str:
+        parts = [f"{counted(self.read, 'record')} read", f"{self.skipped:,} skipped"]
+        if self.emptied:
+            parts.append(f"{counted(self.emptied, 'bad field')} left empty")
+        if self.unreadable:
+            parts.append(f"{counted(self.unreadable, 'file')} unreadable")
+        if self.passed_over:
+            parts.append(f"{counted(self.passed_over, 'other file')} passed over")
+        return ", ".join(parts)
+
+    def _frame(self, frame: pl.DataFrame) -> Document:
+        name = f"<frame {len(self.names) + 1}>"
+        if "deal" not in frame.columns:
+            raise InputError("a frame of deals needs a column `deal`, in PBN form")
+        content = io.BytesIO()
+        frame.select(name for name in RECORD_SCHEMA if name in frame.columns).write_parquet(content)
+        return Document(name, content.getvalue(), "", is_parquet=True)
+
+    def _count(self, harvest: Harvest) -> None:
+        self.read += len(harvest.chunk or ())
+        self.skipped += len(harvest.skipped)
+        self.emptied += len(harvest.warnings)
+        self._with_deals |= harvest.sources
+        for problem in harvest.skipped:
+            self._tell(str(problem))
+        for problem in harvest.warnings:
+            self._tell(f"warning: {problem}")
+        for failure in harvest.failures:
+            if failure.is_named:
+                raise failure.error
+            if isinstance(failure.error, NotADealFile):
+                self.passed_over += 1
+            else:
+                self.unreadable += 1
+                self._tell(f"warning: {failure.error}")
+
+    def _tell(self, problem: str) -> None:
+        if self._report:
+            self._report(problem)
+        elif len(self._unreported) < _PROBLEMS_IN_A_WARNING:
+            self._unreported.append(problem.removeprefix("warning: "))
+
+    def _warn(self) -> None:
+        if self._unreported:
+            more = self.skipped + self.emptied + self.unreadable > len(self._unreported)
+            lines = [f"{self.summary()}:", *self._unreported, *["..."] * more]
+            warnings.warn("\n".join(lines), DealprintsWarning, stacklevel=2)
+
+    def _require_deals(self) -> None:
+        for document in self._documents:
+            if document.source and not document.archive and document.source not in self._with_deals:
+                causes = "".join(f"\n{problem}" for problem in self._unreported)
+                raise InputError(
+                    f"{document.source} holds no deal that can be read ({self.summary()}){causes}"
+                )
+
+
+def _flattened(sources: Iterable[Source]) -> Iterator[str | pl.DataFrame]:
+    for source in sources:
+        if isinstance(source, pl.DataFrame):
+            yield source
+        elif isinstance(source, str | os.PathLike):
+            yield os.fsdecode(source)
+        elif isinstance(source, Iterable) and not isinstance(source, bytes):
+            yield from _flattened(source)
+        else:
+            raise InputError(f"a source is a path or a polars frame, not {type(source).__name__}")

@@ -1,0 +1,115 @@
+"""Adding records to an archive: all that are new, or none."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from dealprints.archives.background import in_threads
+from dealprints.archives.identity import Ledger, digests
+from dealprints.archives.store import VERSION, VERSION_KEY, archive_files, transaction
+from dealprints.errors import DealprintsError, InputError
+from dealprints.files import PathLike
+from dealprints.formats.record import RECORD_SCHEMA
+
+ARCHIVE_SCHEMA = pl.Schema({**RECORD_SCHEMA, "digest": pl.String(), "occurrence": pl.Int32()})
+
+# A row group ends at whichever comes first. It is the unit of every later read, and so of memory.
+_GROUP_ROWS = 1 << 16
+_GROUP_BYTES = 24 << 20
+_SELDOM_REPEATED = ("line", "deal", "dealprint", "generic", "raw", "digest")
+
+
+def add_records(folder: PathLike, frames: Iterable[pl.DataFrame]) -> int:
+    """Store the records that the archive lacks, in one commit, and say how many they were.
+
+    Besides a record's columns, each frame has `origin`: occurrences are counted within one of these.
+    """
+    try:
+        with transaction(folder) as (held, draft), tempfile.TemporaryFile(dir=folder, prefix=".") as scratch:
+            ledger = Ledger(scratch)
+            _write(draft, _identified(frames, ledger))
+            with held.alone():
+                occurrences = ledger.settle(_stored_identities(held.folder))
+                added = int(np.count_nonzero(occurrences))
+                if added and (occurrences != 1).any():  # the draft took every record for a first
+                    whole, draft = draft, held.draft()
+                    _write(draft, _renumbered(whole, occurrences))
+                if added:
+                    held.commit(draft)
+            return added
+    except OSError as error:
+        raise DealprintsError(
+            f"cannot import into {folder}: {error.strerror or error}. Nothing was stored"
+        ) from None
+
+
+def _identified(frames: Iterable[pl.DataFrame], ledger: Ledger) -> Iterator[pl.DataFrame]:
+    for frame in frames:
+        digest = digests(frame)
+        ledger.arrive(digest, frame["origin"])
+        yield frame.with_columns(digest, occurrence=pl.lit(1, pl.Int32))
+
+
+def _stored_identities(folder: Path) -> Iterator[pl.DataFrame]:
+    for path in archive_files(folder):
+        try:
+            with pq.ParquetFile(path) as file:
+                for group in range(file.num_row_groups):
+                    frame = pl.DataFrame(file.read_row_group(group, ["digest", "occurrence"]))
+                    yield frame.select("digest", "occurrence")
+        except (pa.ArrowException, pl.exceptions.PolarsError, OSError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{path} is damaged, or no part of the archive: {cause}") from None
+
+
+def _renumbered(draft: BinaryIO, occurrences: NDArray[np.int32]) -> Iterator[pl.DataFrame]:
+    draft.flush()
+    with pq.ParquetFile(draft.name) as file:
+        start = 0
+        for group in range(file.num_row_groups):
+            numbers = occurrences[start : start + file.metadata.row_group(group).num_rows]
+            start += len(numbers)
+            if numbers.any():
+                frame = pl.DataFrame(file.read_row_group(group))
+                yield frame.with_columns(pl.Series("occurrence", numbers)).filter(numbers > 0)
+
+
+def _write(draft: BinaryIO, frames: Iterable[pl.DataFrame]) -> None:
+    schema = _arrow(pl.DataFrame(schema=ARCHIVE_SCHEMA)).schema.with_metadata({VERSION_KEY: str(VERSION)})
+    repeated = [
+        f"{name}.list.element" if kind == pl.List else name
+        for name, kind in ARCHIVE_SCHEMA.items()
+        if name not in _SELDOM_REPEATED
+    ]
+    options = {"compression": "zstd", "use_dictionary": repeated, "write_statistics": ["board", "date"]}
+    with pq.ParquetWriter(draft, schema, write_page_checksum=True, **options) as writer:
+
+        def write(group: pl.DataFrame) -> None:
+            writer.write_table(_arrow(group))
+
+        for _ in in_threads(write, _row_groups(frames), threads=1):
+            pass
+
+
+def _row_groups(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    waiting: list[pl.DataFrame] = []
+    rows, size = 0, 0.0
+    for frame in frames:
+        waiting.append(frame)
+        rows, size = rows + len(frame), size + frame.estimated_size()
+        if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
+            yield pl.concat(waiting)
+            waiting, rows, size = [], 0, 0
+    if rows:
+        yield pl.concat(waiting)
+
+
+def _arrow(frame: pl.DataFrame) -> pa.Table:
+    return frame.select(ARCHIVE_SCHEMA.names()).to_arrow(compat_level=pl.CompatLevel.oldest())

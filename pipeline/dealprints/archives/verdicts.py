@@ -1,0 +1,127 @@
+"""What the comparisons come to, taken together."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+from scipy.special import ndtri
+
+from dealprints.archives.comparisons import FREAKNESS, Comparison
+from dealprints.archives.significance import Average
+
+FALSE_ALARM_RATE = 0.01  # of the whole audit, shared equally among its tests (Bonferroni)
+ENOUGH_DEALS = 100  # with fewer, hands a fifth wilder than fair ones would often pass
+_POWER = 0.8
+
+_ROWS: dict[str, type[pl.DataType]] = {
+    "test": pl.String,
+    "value": pl.String,
+    "observed": pl.Int64,
+    "expected": pl.Float64,
+    "probability": pl.Float64,
+    "exact": pl.Boolean,
+    "p_value": pl.Float64,
+    "unusual": pl.Boolean,
+    "verdict": pl.String,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """How a set of deals compares with fair dealing.
+
+    `verdict` is "fair", "wild", "flat", "unusual" or "too few", and `summary` says it in plain words.
+    `tests` has a row for each test, and `counts` has the observed and expected counts behind them.
+    """
+
+    records: int
+    deals: int  # distinct ones: those that were tested
+    repeated_deals: int  # the groups that `duplicates` lists
+    _comparisons: tuple[Comparison, ...]
+
+    @cached_property
+    def verdict(self) -> str:
+        if not self._failed:
+            return "fair" if self.deals >= ENOUGH_DEALS else "too few"
+        if self._freakness is None or self._freakness.p_value > FALSE_ALARM_RATE:
+            return "unusual"
+        return "wild" if self._freakness.observed > self._freakness.expected else "flat"
+
+    @cached_property
+    def summary(self) -> str:
+        return " ".join(filter(None, [self._headline(), self._evidence(), self._repeats()]))
+
+    @property
+    def tests(self) -> pl.DataFrame:
+        """Columns `test`, `p_value` (null where there was too little to test) and `unusual`."""
+        rows = [(each.name, each.p_value, each in self._failed) for each in self._comparisons]
+        return pl.DataFrame(
+            rows, {name: _ROWS[name] for name in ("test", "p_value", "unusual")}, orient="row"
+        )
+
+    @property
+    def counts(self) -> pl.DataFrame:
+        """A row for each `value` of each `test`, with `observed`, `expected` and the test's outcome."""
+        rows = [
+            (
+                *(each.name, cell.value, cell.observed, each.expected(cell), float(cell.probability)),
+                *(not isinstance(cell.probability, float), each.p_value, each in self._failed, self.verdict),
+            )
+            for each in self._comparisons
+            for cell in each.cells
+        ]
+        return pl.DataFrame(rows, _ROWS, orient="row")
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    @cached_property
+    def _made(self) -> int:
+        return sum(each.p_value is not None for each in self._comparisons)
+
+    @cached_property
+    def _failed(self) -> list[Comparison]:
+        limit = FALSE_ALARM_RATE / max(self._made, 1)
+        return [each for each in self._comparisons if each.p_value is not None and each.p_value < limit]
+
+    @cached_property
+    def _freakness(self) -> Average | None:
+        return next(each.average for each in self._comparisons if each.name == FREAKNESS)
+
+    def _headline(self) -> str:
+        these = f"These {self.deals:,} deals"
+        return {
+            "fair": f"{these} are consistent with fair dealing.",
+            "wild": f"{these} are wilder than fair dealing gives.",
+            "flat": f"{these} are flatter than fair dealing gives.",
+            "unusual": f"{these} are not what fair dealing gives.",
+            "too few": f"There are too few deals to tell: {self.deals:,}, where {ENOUGH_DEALS} are needed.",
+        }[self.verdict]
+
+    def _evidence(self) -> str:
+        if self._failed:
+            names = "; ".join(each.name for each in self._failed)
+            return (
+                f"They fail {len(self._failed)} of {self._made} tests ({names}), and fair deals fail any "
+                f"in only about 1 audit in {1 / FALSE_ALARM_RATE:.0f}."
+            )
+        if self.verdict == "too few" or self._freakness is None:
+            return "Nothing stands out so far." if self._made else ""
+        errors = ndtri(1 - FALSE_ALARM_RATE / self._made / 2) + ndtri(_POWER)
+        change = errors * self._freakness.error / self._freakness.expected
+        return (
+            f"They pass all {self._made} tests, which would catch hands {100 * change:.2g}% wilder or "
+            f"flatter (by mean freakness) {_POWER:.0%} of the time."
+        )
+
+    def _repeats(self) -> str:
+        if not self.repeated_deals:
+            return "No deal is repeated."
+        count = "1 deal is" if self.repeated_deals == 1 else f"{self.repeated_deals:,} deals are"
+        return f"{count} repeated, which does not happen by chance: see `duplicates`."
+
+
+def comparisons_of(audit: Audit) -> dict[Comparison, str]:
+    """Each comparison, with its finding in a word or two."""
+    findings = {each: "too few" if each.p_value is None else "as expected" for each in audit._comparisons}
+    return findings | dict.fromkeys(audit._failed, "unusual")

@@ -1,0 +1,95 @@
+"""`dealprints audit`."""
+
+from __future__ import annotations
+
+import textwrap
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dealprints.cli.deal_output import output_stream
+from dealprints.cli.filter_options import SystemOption
+from dealprints.cli.record_output import SourcesArgument, conclude, refuse_to_overwrite
+from dealprints.cli.rows import FormatOption, RowFormat, print_rows
+from dealprints.errors import InputError
+from dealprints.progress import note
+from dealprints.text import printable, quoted
+
+if TYPE_CHECKING:
+    from dealprints.archives.comparisons import Comparison
+    from dealprints.archives.verdicts import Audit
+
+EXAMPLE = 'dealprints deal -n 1000 --format pbn | dealprints audit - --filter "nesw.voids >= 1"'
+
+
+def command(
+    sources: SourcesArgument,
+    filters: Annotated[
+        list[str] | None,
+        typer.Option("--filter", metavar="FILTER", help="Also test how many deals pass this. Repeatable."),
+    ] = None,
+    system: SystemOption = "standard",
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE.html", help="Also draw it, as a web page.")
+    ] = None,
+    row_format: FormatOption = RowFormat.TABLE,
+) -> None:
+    """Test whether deals look fairly dealt, or too wild or too flat.
+
+    Fair deals fail about 1 audit in 100. The exit status is 0 whatever the verdict.
+    """
+    from dealprints.archives.auditing import audit_reading
+    from dealprints.archives.sources import Reading
+
+    if output is not None and not output.lower().endswith((".html", ".htm")):
+        raise InputError(
+            f"-o draws a web page, so {quoted(output, 200)} should end in .html; for data use --format"
+        )
+    refuse_to_overwrite(sources, output)
+    reading = Reading(sources, report=note)
+    audit = audit_reading(reading, filters or [], system)
+    if output is not None:
+        from dealprints.reports.audit_page import audit_page
+
+        with output_stream(output) as stream:
+            stream.write(audit_page(audit, reading.names).encode(errors="replace"))
+    if row_format is RowFormat.TABLE:
+        _print_for_people(audit)
+    else:
+        print_rows(audit.counts.columns, audit.counts.iter_rows(named=True), row_format)
+        conclude(audit.summary)
+    conclude(reading.summary())
+
+
+def _print_for_people(audit: Audit) -> None:
+    from dealprints.archives.verdicts import comparisons_of
+
+    findings = comparisons_of(audit)
+    for _, same_topic in groupby(findings, lambda each: each.topic or each.name):
+        _print_counts(list(same_topic))
+    rows = [{"test": each.name, "p-value": each.p_text, "finding": found} for each, found in findings.items()]
+    print_rows(list(rows[0]), rows, RowFormat.TABLE)
+    print("", *textwrap.wrap(printable(audit.summary), 100), sep="\n")
+
+
+def _print_counts(comparisons: list[Comparison]) -> None:
+    """Comparisons that share their cells and expected counts stand side by side."""
+    from decimal import Decimal
+
+    first = comparisons[0]
+    title = first.topic or first.name
+    print(printable(f"{title[0].upper()}{title[1:]} ({first.unit}: {first.size:,})"))
+    headings = [each.name.rpartition(" ")[2] for each in comparisons] if first.topic else ["observed"]
+    rows = [
+        {
+            "value": cell.value,
+            **{name: each.cells[place].observed for name, each in zip(headings, comparisons, strict=True)},
+            "expected": Decimal(f"{first.expected(cell):.1f}"),
+            "probability": cell.probability,
+        }
+        for place, cell in enumerate(first.cells)
+    ]
+    if first.size:
+        print_rows(list(rows[0]), rows, RowFormat.TABLE)
+    print(f"{first.note}\n" if first.note else "")

@@ -1,0 +1,34 @@
+"""`dealprints import`."""
+
+from typing import Annotated
+
+import typer
+
+from dealprints.cli.record_output import SourcesArgument
+from dealprints.progress import note
+from dealprints.text import printable
+
+EXAMPLE = "dealprints deal -n 32 --format pbn | dealprints import - --into club-archive"
+
+
+def command(
+    sources: SourcesArgument,
+    into: Annotated[
+        str, typer.Option("--into", metavar="ARCHIVE", help="The archive's folder, made if need be.")
+    ],
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Store nothing, and exit 2, if any record or file is bad.")
+    ] = False,
+) -> None:
+    """Add deal files to an archive.
+
+    Records that the archive holds already are not added again, and an import is stored wholly or not at all.
+    """
+    from dealprints.archives.importing import import_reading
+    from dealprints.archives.sources import Reading, counted
+
+    reading = Reading(sources, leave_out=into, report=note)
+    done = import_reading(reading, into, strict)
+    already = f"; {done.read - done.added:,} there already" if done.read > done.added else ""
+    print(f"Added {counted(done.added, 'record')} to {printable(into)}{already}.", flush=True)
+    note(reading.summary())

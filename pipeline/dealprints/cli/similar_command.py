@@ -1,0 +1,33 @@
+"""`dealprints similar`."""
+
+from typing import Annotated
+
+import typer
+
+from dealprints.cli.deal_output import OutputOption, ShowOption
+from dealprints.cli.record_output import (
+    CountOption,
+    LimitOption,
+    RecordFormatOption,
+    SourcesArgument,
+    print_search,
+)
+
+EXAMPLE = "dealprints deal -n 10000 --format oneline | dealprints similar 4432-3334-3244-3433 -"
+
+
+def command(
+    what: Annotated[
+        str, typer.Argument(metavar="WHAT", help="A dealprint, a matrix, a number or a deal, as for show.")
+    ],
+    sources: SourcesArgument,
+    output: OutputOption = None,
+    record_format: RecordFormatOption = None,
+    show: ShowOption = None,
+    limit: LimitOption = None,
+    count: CountOption = False,
+) -> None:
+    """Print the real deals that have the same generic dealprint."""
+    from dealprints.archives.searching import by_generic
+
+    print_search(by_generic(what), sources, output, record_format, show=show, limit=limit, count=count)

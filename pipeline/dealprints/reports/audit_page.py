@@ -1,0 +1,36 @@
+"""An audit as one HTML page."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from dealprints.archives.comparisons import Comparison
+from dealprints.archives.verdicts import FALSE_ALARM_RATE, Audit, comparisons_of
+from dealprints.reports.charts import Series, bar_chart, column_chart
+from dealprints.reports.templating import render
+
+_MOST_BARS = 12
+
+
+def audit_page(audit: Audit, sources: Sequence[str]) -> str:
+    return render(
+        "audit.html",
+        audit=audit,
+        sources=sources,
+        comparisons=comparisons_of(audit),
+        chart=_chart,
+        one_audit_in=round(1 / FALSE_ALARM_RATE),
+    )
+
+
+def _chart(comparison: Comparison) -> Markup:
+    cells = comparison.cells
+    labels = [cell.value for cell in cells]
+    series = (
+        Series("observed", [cell.observed / max(comparison.size, 1) for cell in cells]),
+        Series("expected", [float(cell.probability) for cell in cells]),
+    )
+    caption = f"Share of {comparison.size:,} {comparison.unit}"
+    if len(cells) > _MOST_BARS and all(label.replace(" to ", "").isdigit() for label in labels):
+        return column_chart(caption, [label.replace(" to ", "–") for label in labels], *series)
+    return bar_chart(caption, labels, *series)

@@ -1,0 +1,116 @@
+from collections import Counter
+from math import comb
+from types import SimpleNamespace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from dealprints import Deal, InputError, audit
+from dealprints.archives import filter_checks
+from dealprints.cards.seats import Seat
+from tests.archives.making import deals, game, pbn, picked, saved, texts, turned
+
+DEALS = deals(600, seed=3)
+
+
+@pytest.fixture(scope="module")
+def fair_file(tmp_path_factory):
+    return saved(tmp_path_factory.mktemp("audit") / "fair.pbn", pbn(DEALS))
+
+
+def cell(result, test, value):
+    return result.counts.filter(test=test, value=value).row(0, named=True)
+
+
+def test_observed_counts_agree_with_a_plain_loop(fair_file):
+    seen = Counter()
+    for deal in map(Deal.parse, DEALS):
+        seen["points, North-South", str(deal.north.hcp + deal.south.hcp)] += 1
+        for seat in Seat:
+            shape = deal[seat].shape
+            seen["hand patterns", str(shape.pattern)] += 1
+            seen["longest suit", str(max(shape))] += 1
+            seen["freakness", str(shape.freakness)] += 1
+            seen[f"points, {seat.name.title()}", str(deal[seat].hcp)] += 1
+        for seat in (Seat.NORTH, Seat.EAST):
+            suits = list(zip(*(deal[seat.after(steps)].shape for steps in range(4)), strict=True))
+            seen["best fit", str(max(mine + partners for mine, _, partners, _ in suits))] += 1
+            for _, left, _, right in suits:
+                if word := {5: "eight", 4: "nine"}.get(left + right):
+                    seen[f"{word}-card breaks", f"{max(left, right)}-{min(left, right)}"] += 1
+    counts = audit(fair_file).counts
+    single = counts.filter(~pl.col("value").str.contains(" "))
+    assert single["test"].n_unique() == 11
+    assert single["observed"].to_list() == [seen[key] for key in single.select("test", "value").rows()]
+    for test, observed, expected in counts.group_by("test").agg(pl.sum("observed", "expected")).rows():
+        assert observed == sum(count for (name, _), count in seen.items() if name == test)
+        assert expected == pytest.approx(observed)
+
+
+def test_the_verdict_ends_the_output(cli, fair_file):
+    outcome = cli("audit", fair_file)
+    assert outcome.out.split("\n\n")[-1].startswith("These 600 deals are consistent with fair dealing.")
+    rows = cli("audit", fair_file, "--format", "json").rows
+    assert (rows[0]["value"], rows[0]["verdict"]) == ("4432", "fair")
+    assert rows[0]["expected"] == pytest.approx(2400 * 0.215512, rel=1e-5)
+
+
+def test_wild_deals_are_called_so_in_plain_words():
+    wild = pl.DataFrame({"deal": texts(picked(500, np.random.default_rng(1), 1, wilder=True))})
+    assert repr(audit(wild)).startswith("These 500 deals are wilder than fair dealing gives.")
+
+
+def test_tables_count_once_and_repeats_are_counted(tmp_path):
+    saved(tmp_path / "1.pbn", pbn(DEALS[:200]) * 5)
+    saved(tmp_path / "2.pbn", pbn([DEALS[0], turned(DEALS[1], 2)]))
+    result = audit(tmp_path)
+    assert (result.records, result.deals, result.repeated_deals) == (1002, 201, 2)
+    assert "2 deals are repeated" in result.summary
+
+
+def test_a_filter_is_set_against_its_exact_odds(fair_file):
+    row = cell(audit(fair_file, filter="s.aces = 0"), "filter s.aces = 0", "passes")
+    assert row["observed"] == sum("A" not in str(Deal.parse(deal).south) for deal in DEALS)
+    assert row["expected"] == pytest.approx(600 * comb(48, 13) / comb(52, 13))
+    assert row["exact"] and not row["unusual"]
+
+
+def test_a_filter_catches_what_the_standard_tests_cannot():
+    chosen = [deal for deal in deals(1500) if "2" not in deal.split()[2].split(".")[0]]
+    result = audit(pl.DataFrame({"deal": chosen}), filter=["s.s.cards = 2"])
+    assert "filter s.s.cards = 2" in result.tests.filter("unusual")["test"]
+
+
+def test_a_filter_on_the_dealer_is_expected_board_by_board(tmp_path):
+    text = pbn(DEALS[:40], dealer="N") + pbn(DEALS[40:100], dealer="E") + pbn(DEALS[100:130])
+    result = audit(saved(tmp_path / "a.pbn", text), filter="dealer = n; s.s.cards = A")
+    assert cell(result, "filter dealer = n; s.s.cards = A", "passes")["expected"] == pytest.approx(10)
+    assert result.counts.filter(pl.col("test").str.starts_with("filter"))["observed"].sum() == 130
+
+
+def test_estimated_odds_are_marked(cli, fair_file, monkeypatch):
+    estimate = SimpleNamespace(exact=False, probability=0.3, low=0.29, high=0.31)
+    monkeypatch.setattr(filter_checks, "odds_on_first_board", lambda _: estimate)
+    assert not cell(audit(fair_file, filter="s.aces = 0"), "filter s.aces = 0", "passes")["exact"]
+    assert "an estimate, 29.00% to 31.00%" in cli("audit", fair_file, "--filter", "s.aces = 0").out
+
+
+def test_what_cannot_be_audited(tmp_path, fair_file):
+    with pytest.raises(InputError, match="no deals"):
+        audit(tmp_path)
+    with pytest.raises(InputError, match="contract"):
+        audit(fair_file, filter="contract = 3NT")
+
+
+@pytest.mark.parametrize("count", [1, 600])
+def test_the_page_draws_every_test_and_keeps_names_as_text(cli, tmp_path, count):
+    source = saved(tmp_path / "<script>.pbn", "".join(map(game, DEALS[:count])))
+    outcome = cli("audit", source, "--filter", "s.hcp < 5 # <img>", "-o", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert outcome.status == 0
+    assert page.count("<h2") == 12
+    assert page.count("<figure>") >= 10
+    assert audit(source).summary[:40] in page
+    assert "<script>" not in page
+    assert "<img>" not in page
