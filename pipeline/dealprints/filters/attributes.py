@@ -116,7 +116,9 @@ def _unknown(cursor: Cursor, context: Context, seated: bool) -> InputError:
     word, shown, following = token.text, quoted(cursor.typed(token)), cursor.peek(1)
     prefix = following.text == "." and cursor.peek(2).start == following.end and cursor.peek(2).kind == "word"
     suits = _SUIT_WORDS.get(word.removesuffix("s")) or (word if suits_of(word) else None)
-    if context.in_hand and prefix and (seats_of(word) or word in _SEAT_WORDS):
+    if word[0].isdigit() and not seated:
+        cause, hint = f"{shown} is not a number", "Write digits alone, and * to multiply: 2 * s.aces."
+    elif context.in_hand and prefix and (seats_of(word) or word in _SEAT_WORDS):
         cause, hint = "attributes have no seats here", "Write hcp >= 12, or s.length >= 5 for five spades."
     elif not (seated or context.in_hand) and (prefix or word in _SEAT_WORDS or seats_of(word)):
         cause = f"{shown} is not a seat and a metric" if seats_of(word) else f"{shown} is not a seat"

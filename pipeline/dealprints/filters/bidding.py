@@ -49,6 +49,7 @@ class System:
     file: str
     shipped: bool
     written: tuple[Rule, ...] = field(repr=False)
+    warnings: tuple[str, ...] = ()  # about conditions that are likely to be misread
     _resolver: Resolver = field(default_factory=Resolver, repr=False)
     _matches: dict[tuple[Rule, Seat, Suit | None], Condition] = field(default_factory=dict, repr=False)
     _calls: dict[tuple[str, str | None, Seat, frozenset[str]], Condition] = field(
@@ -78,11 +79,11 @@ class System:
     def calls(self, section: str, seat: Seat, calls: Collection[str]) -> Condition:
         """The seat's `opening`, `response` or `overcall` is one of these."""
         if section == "opening":
-            return self._first_match(section, None, seat, calls)
+            return self.called(section, None, seat, calls)
         opener = seat.after(_OPENER[section])
         alike: dict[Condition, list[str]] = {}  # openings, by the hands that give such an answer to them
         for opening in self.openings:
-            alike.setdefault(self._first_match(section, opening, seat, calls), []).append(opening)
+            alike.setdefault(self.called(section, opening, seat, calls), []).append(opening)
         alike.setdefault(ALWAYS if NONE in calls else NEVER, []).append(PASS)
         return any_of(
             all_of([self.calls("opening", opener, openings), answer])
@@ -120,7 +121,7 @@ class System:
 
     def _sequence(self, opener: Seat, calls: tuple[str, ...]) -> Iterable[Condition]:
         for turn, (section, call) in enumerate(zip(("opening", "overcall", "response"), calls, strict=False)):
-            yield self._first_match(section, calls[0] if turn else None, opener.after(turn), [call])
+            yield self.called(section, calls[0] if turn else None, opener.after(turn), [call])
 
     def _passes(self, dealer: Seat, passes: int) -> Condition:
         return all_of(self.calls("opening", dealer.after(turn), [PASS]) for turn in range(passes))
@@ -128,7 +129,7 @@ class System:
     def _section(self, section: str, over: str | None) -> list[Rule]:
         return [rule for rule in self.written if rule.section == section and over in rule.over]
 
-    def _first_match(self, section: str, over: str | None, seat: Seat, calls: Collection[str]) -> Condition:
+    def called(self, section: str, over: str | None, seat: Seat, calls: Collection[str]) -> Condition:
         """A rule for one of the calls matches, and no earlier rule for any other call does."""
         key = (section, over, seat, frozenset(calls))
         if key not in self._calls:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dealprints.cards.calls import BIDS
+from dealprints.cards.holdings import Suit
 from dealprints.filters.metrics import BY_NAME, CALL_METRICS
 from dealprints.filters.source import Source
 from dealprints.filters.syntax import (
@@ -28,19 +28,18 @@ if TYPE_CHECKING:
     from dealprints.filters.bidding import System
 
 _MOST_FOR_ONE_OF_TWO = 21  # points; whoever asks a side for more means its sum
+_MOST_IN_A_SUIT = 10
 
 
-def cautions(script: Script, system: System | None) -> Iterator[str]:
-    source = script.source
-    for statement in script.statements:
-        for node, negated in _comparisons(statement.body, False):
-            text = source.excerpt(node.start, node.end)
-            remarks = [] if negated or node.every else [*_any_read_as_all(node, shortened(text))]
-            if isinstance(node, Comparison):
-                remarks += [*_any_read_as_sum(node), *_dash_read_as_range(text)]
-            else:
-                remarks += [*_odd_values(node), *(_calls_never_made(node, system) if system else ())]
-            yield from (caution(source, node.start, node.end, remark) for remark in remarks)
+def cautions(source: Source, body: Node, system: System | None = None) -> Iterator[str]:
+    for node, negated in _comparisons(body, False):
+        text = source.excerpt(node.start, node.end)
+        remarks = [] if negated or node.every else [*_any_read_as_all(node, _shortened(text))]
+        if isinstance(node, Comparison):
+            remarks += [*_points_misread(node), *_dash_read_as_range(text)]
+        else:
+            remarks += [*_odd_values(node), *(_calls_never_made(node, system) if system else ())]
+        yield from (caution(source, node.start, node.end, remark) for remark in remarks)
 
 
 def dealing_hints(script: Script) -> Iterator[str]:
@@ -52,10 +51,10 @@ def dealing_hints(script: Script) -> Iterator[str]:
 
 
 def caution(source: Source, start: int, end: int, remark: str) -> str:
-    return f"{source.place(start)}: `{shortened(source.excerpt(start, end))}` {remark}"
+    return f"{source.place(start)}: `{_shortened(source.excerpt(start, end))}` {remark}"
 
 
-def shortened(text: str) -> str:
+def _shortened(text: str) -> str:
     return text if len(text) <= 80 else f"{text[:80]}…"
 
 
@@ -82,18 +81,21 @@ def _any_read_as_all(node: Comparison | Match, text: str) -> Iterator[str]:
         yield f"holds if any one of its {things} does. For all of them, write `every {text}`."
 
 
-def _any_read_as_sum(node: Comparison) -> Iterator[str]:
+def _points_misread(node: Comparison) -> Iterator[str]:
     if isinstance(node.right, Expression):
         sides = [(node.left, node.right), (node.right, node.left)]
         pairs = [(one.lone_attribute, other.constant) for one, other in sides if not other.multiples]
     else:
         pairs = [(node.left.lone_attribute, max(high for _, high in node.right))]
     for attribute, number in pairs:
-        of_two = attribute and len(attribute.seats) == 2 and not node.every
-        points = attribute and attribute.metric in (BY_NAME["hcp"], BY_NAME["points"])
-        if attribute and of_two and points and number > _MOST_FOR_ONE_OF_TWO:
-            total = " + ".join(f"{seat.letter.lower()}.{attribute.metric.name}" for seat in attribute.seats)
+        if attribute is None or attribute.metric not in (BY_NAME["hcp"], BY_NAME["points"]):
+            continue
+        name = attribute.metric.name
+        if len(attribute.seats) == 2 and not node.every and number > _MOST_FOR_ONE_OF_TWO:
+            total = " + ".join(f"{seat.letter.lower()}.{name}" for seat in attribute.seats)
             yield f"asks it of one hand or the other, not of their sum. For the sum, write `{total}`."
+        if not attribute.seats and attribute.suits == (Suit.SPADES,) and number > _MOST_IN_A_SUIT:
+            yield f"counts spades alone, since attributes have no seats here. For the hand, write `{name}`."
 
 
 def _dash_read_as_range(text: str) -> Iterator[str]:
@@ -124,6 +126,6 @@ def _calls_never_made(node: Match, system: System) -> Iterator[str]:
         for calls in node.values:
             rest = calls[first_passes(calls) :]
             for section, call in zip(("opening", "overcall", "response"), rest, strict=False):
-                if call not in system.possible(section, rest[0] if rest[0] in BIDS else None):
+                if call not in system.possible(section, rest[0]):
                     yield f"has the {section} {call}, which the system '{system.name}' never makes there."
                     break

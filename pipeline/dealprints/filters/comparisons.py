@@ -104,6 +104,10 @@ def _read_factor(cursor: Cursor, context: Context, depth: int) -> Expression:
         return inner
     if token.text == "." and cursor.peek(1).kind == "number":
         raise cursor.error(token, "a number starts with a digit", "Write 0.5 for a half.")
+    if token.kind == "text":
+        raise cursor.error(
+            token, "quotes are out of place here", "Only `player`, `event` and `date` take them."
+        )
     if token.kind == "word" and cursor.peek(1).text == "(" and token.text not in KEYWORDS:
         raise cursor.error(token, "filters have no functions", EXAMPLE)
     return Expression((Multiple(_ONE, read_attribute(cursor, context)),))
@@ -134,10 +138,11 @@ def _read_right(cursor: Cursor, context: Context, alone: Attribute | None) -> Ex
     signed = first.text in ("+", "-")
     if cursor.peek(signed).kind != "number" or cursor.peek(signed + 1).text not in (":", ","):
         return read_expression(cursor, context)
+    ranges = tuple(_read_list(cursor, lambda: _read_range(cursor)))
     if operator.text not in ("=", "<>"):
         cause = f"a list or range cannot follow '{operator.text}'"
         raise cursor.error(operator, cause, "Use = for in the list and <> for not in it.")
-    return tuple(_read_list(cursor, lambda: _read_range(cursor)))
+    return ranges
 
 
 def _read_range(cursor: Cursor) -> Range:

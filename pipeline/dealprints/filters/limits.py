@@ -3,12 +3,12 @@
 from fractions import Fraction
 from math import prod
 
-from dealprints.filters.metrics import BY_NAME
+from dealprints.filters.metrics import BY_NAME, CALL_METRICS
 from dealprints.filters.source import Cursor, Token
 from dealprints.filters.syntax import Comparison, Definition, Match, choices
 
 MAX_DEPTH = 50  # of brackets, `not`, `some` and uses of `define` inside each other
-MAX_TESTS = 20_000  # once each seat, suit and `define` is written out
+MAX_TESTS = 10_000  # once each seat, suit and `define` is written out
 MAX_ATTRIBUTES = 100  # in one comparison
 MAX_LIST = 1_000
 MAX_NUMBER = 1_000_000
@@ -17,6 +17,7 @@ NUMBERS = f"A number may reach {MAX_NUMBER:,} and a multiplier {MAX_FACTOR:,}, w
 
 # About how many tests one value of these metrics stands for.
 _TESTS = {"generic": 96, "dealprint": 4, "auction": 16, "opener": 4, "cards": 1, "suit": 1}
+_TESTS_IN_A_CALL = 10
 
 
 def is_number(number: Fraction) -> bool:
@@ -47,7 +48,10 @@ def tests_in(node: Comparison | Match) -> int:
     """How many tests a comparison comes to once it is written out."""
     ways = prod(len(choice.options) for choice in choices(node.attributes))
     if isinstance(node, Match):
-        return ways * max(1, len(node.values) * _TESTS.get(node.attribute.metric.name, 0))
+        name = node.attribute.metric.name
+        return ways * max(
+            _TESTS_IN_A_CALL if name in CALL_METRICS else 1, len(node.values) * _TESTS.get(name, 0)
+        )
     metrics = [attribute.metric for attribute in node.attributes]
     sizes = [metric.size for metric in metrics if isinstance(metric, Definition)]
     if len(metrics) == 1:

@@ -3,20 +3,20 @@
 import os
 import re
 import warnings
-from collections.abc import Iterator
 
 from dealprints.errors import DealprintsWarning, InputError
 from dealprints.files import PathLike, config_files, find_config, read_text
 from dealprints.filters.attributes import seats_of
-from dealprints.filters.cautions import caution, cautions, dealing_hints
-from dealprints.filters.conditions import ALWAYS, NEVER, Condition, Filter, Grouping, Statement, any_of
+from dealprints.filters.cautions import cautions, dealing_hints
+from dealprints.filters.conditions import Filter, Grouping
 from dealprints.filters.grouping import read_grouping
 from dealprints.filters.metrics import SYSTEM_METRICS, metric_named
 from dealprints.filters.parsing import parse
 from dealprints.filters.resolving import Bindings, Resolver
 from dealprints.filters.source import Source
-from dealprints.filters.syntax import KEYWORDS, Clause, Script
+from dealprints.filters.syntax import KEYWORDS, Script
 from dealprints.filters.systems import find_system, load_system
+from dealprints.filters.terminators import Resolved, idle_periods, statements
 
 _FOLDER, _SUFFIX = "filters", ".filter"
 
@@ -30,11 +30,13 @@ def load_filter(source: PathLike | None, *, system: PathLike = "standard", recor
     find_system(system)
     bidding = load_system(system) if script.uses.intersection(SYSTEM_METRICS) else None
     resolver = Resolver(bidding)
-    resolved = [(clause, resolver.resolve(clause.body, Bindings())) for clause in script.clauses]
+    resolved = [Resolved(clause, resolver.resolve(clause.body, Bindings())) for clause in script.clauses]
+    remarks = [remark for each in script.statements for remark in cautions(script.source, each.body, bidding)]
+    remarks += [*idle_periods(script.source, resolved), *(bidding.warnings if bidding else ())]
     return Filter(
         script.source.text,
-        tuple(_statements(script.source, resolved)),
-        tuple(dict.fromkeys([*cautions(script, bidding), *_idle_periods(script.source, resolved)])),
+        tuple(statements(script.source, resolved)),
+        tuple(dict.fromkeys(remarks)),
         tuple(dealing_hints(script)),
     )
 
@@ -88,35 +90,3 @@ def _looks_like_a_name(text: str) -> bool:
     word, period, _ = re.split(r"[\s(]", text.lower())[0].partition(".")
     in_language = word in KEYWORDS or metric_named(word) or (period and seats_of(word))
     return not in_language and bool(re.fullmatch(r"\w[\w .-]*", text))
-
-
-def _statements(source: Source, resolved: list[tuple[Clause, Condition]]) -> Iterator[Statement]:
-    """A `;` statement must hold unless an earlier `.` statement does."""
-    escapes: list[Condition] = []
-    texts: list[str] = []
-    for clause, condition in resolved:
-        text = source.excerpt(clause.start, clause.end)
-        if clause.accepts:
-            escapes.append(condition)
-            texts.append(text)
-        else:
-            shown = texts if len(texts) <= 3 else [texts[0], "…", texts[-1]]
-            yield Statement(
-                any_of([*escapes, condition]), ". ".join([*shown, text]), source.line_of(clause.start)
-            )
-
-
-def _idle_periods(source: Source, resolved: list[tuple[Clause, Condition]]) -> Iterator[str]:
-    demands = [
-        place for place, (clause, each) in enumerate(resolved) if not clause.accepts and each != ALWAYS
-    ]
-    for place, (clause, condition) in enumerate(resolved):
-        if not clause.accepts:
-            continue
-        if not demands or place > demands[-1]:
-            remark = "ends in `.` and changes nothing, since a deal that reaches the end passes anyway."
-            yield caution(source, clause.start, clause.end, f"{remark} To require it, end it with `;`.")
-        elif condition == NEVER:
-            yield caution(
-                source, clause.start, clause.end, "ends in `.` and changes nothing: it never holds."
-            )

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from dealprints.errors import InputError
@@ -119,12 +120,17 @@ class Cursor:
 
     def after_bracket(self) -> Token:
         """The token after the bracket that closes the one here."""
-        depth = 0
-        for index in range(self._index, len(self._tokens)):
-            depth += {"(": 1, ")": -1}.get(self._tokens[index].text, 0)
-            if depth == 0:
-                return self._tokens[index + 1]
-        return self._tokens[-1]
+        return self._after_brackets.get(self._index, self._tokens[-1])
+
+    @cached_property
+    def _after_brackets(self) -> dict[int, Token]:
+        after, opened = {}, []
+        for index, token in enumerate(self._tokens):
+            if token.text == "(":
+                opened.append(index)
+            elif token.text == ")" and opened:
+                after[opened.pop()] = self._tokens[index + 1]
+        return after
 
     def typed(self, token: Token) -> str:
         return self.source.text[token.start : token.end]

@@ -11,6 +11,7 @@ from dealprints.errors import InputError, did_you_mean
 from dealprints.files import PathLike, find_config, read_text, shipped
 from dealprints.filters.attributes import Context
 from dealprints.filters.bidding import OPENED, Rule, System, suit_of
+from dealprints.filters.cautions import cautions
 from dealprints.filters.parsing import parse_condition, parse_definition
 from dealprints.filters.source import Source
 from dealprints.filters.syntax import KEYWORDS, Definition
@@ -24,6 +25,7 @@ MAX_RULES_IN_TURN = 200  # that a hand is tried against for one call
 
 _KEYS = ("version", "description", "define", "opening", "response", "overcall")
 _RULE = '{ call = "1NT", when = "hcp = 15:17 and balanced" }'
+_OPENS_LONG_STRING = re.compile(r""".*=\s*("{3}|'{3})""")
 _PIECE = re.compile(r'''(?s:""".*?"""|\'\'\'.*?\'\'\')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|[][{}\n]''')
 
 
@@ -39,18 +41,22 @@ def load_system(name: PathLike = "standard") -> System:
 
 @lru_cache(maxsize=16)
 def _parsed(text: str, path: Path) -> System:
-    rules = tuple(_Reader(TomlFile.parse(text, str(path))).rules())
+    reader = _Reader(TomlFile.parse(text, str(path)))
+    rules = tuple(reader.rules())
     original = shipped("configs", "systems", path.name)
-    return System(path.stem, str(path), original.is_file() and read_text(original) == text, rules)
+    is_shipped = original.is_file() and read_text(original) == text
+    return System(path.stem, str(path), is_shipped, rules, tuple(reader.warnings))
 
 
 class _Reader:
     def __init__(self, file: TomlFile) -> None:
         self._file = file
         self._lines = file.lines()
+        self._text_lines = file.text.split("\n")
         self._definitions: dict[str, Definition] = {}
         self._tried: dict[tuple[str, str | None], int] = {}
         self._count = 0
+        self.warnings: list[str] = []
 
     def rules(self) -> Iterator[Rule]:
         data = self._file.data
@@ -89,7 +95,9 @@ class _Reader:
             *self._definitions,
         ):
             raise self._error(line, f"{quoted(name)} cannot name a kind of hand: use one new word")
-        self._definitions[name.lower()] = parse_definition(name, self._source(text, line), self._context())
+        source = self._source(text, line)
+        definition = self._definitions[name.lower()] = parse_definition(name, source, self._context())
+        self.warnings += cautions(source, definition.body)
 
     def _openings(self, section: str, key: str) -> tuple[str | None, ...]:
         try:
@@ -110,7 +118,9 @@ class _Reader:
             call = self._call(entry["call"], path[0], over, self._lines.get((*path, index, "call"), line))
             source = self._source(entry["when"], self._lines.get((*path, index, "when"), line))
             suited = all(suit_of(opening) is not None for opening in over)
-            yield Rule(path[0], over, call, parse_condition(source, self._context(suited)), line)
+            body = parse_condition(source, self._context(suited))
+            self.warnings += cautions(source, body)
+            yield Rule(path[0], over, call, body, line)
 
     def _check_entry(self, entry: Any, line: int) -> None:
         if isinstance(entry, dict):
@@ -145,7 +155,7 @@ class _Reader:
         if not isinstance(text, str):
             raise self._error(line, 'a condition is text in quotes, such as "hcp >= 12"')
         # TOML drops the line end that directly follows the opening quotes of a long string.
-        below = "\n" in text and self._file.text.split("\n")[line - 1].rstrip().endswith(('"""', "'''"))
+        below = bool(_OPENS_LONG_STRING.fullmatch(self._text_lines[line - 1]))
         return Source.pasted(text, self._file.name, line + below)
 
     def _context(self, suited: bool = False) -> Context:

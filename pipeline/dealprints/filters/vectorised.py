@@ -95,7 +95,10 @@ class _Batch:
         self._known: dict[Hashable, Array] = {}
 
     def meets(self, condition: Condition) -> Flags:
-        return self._once(condition, lambda: self._test(condition))
+        known = self._recalled(condition)  # as `_once` does, with fewer frames for a deep condition
+        if known is None:
+            known = self._known[condition] = self._test(condition)
+        return known
 
     def total(self, terms: Sum) -> Array:
         return self._once(terms, lambda: self._add(_tables(terms)))

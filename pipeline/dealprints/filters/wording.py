@@ -213,7 +213,7 @@ class _Phrasing:
             return f"the {attribute.metric.words}"
         owner = f"{self._who(attribute)}'s" if attribute.seats else "its"
         things = self._things(attribute)
-        return f"{owner} {things if 'points' in things else f'number of {things}'}"
+        return f"{owner} {'count' if 'points' in things else 'number'} of {things}"
 
     def _match(self, node: Match) -> str:
         attribute, name, negated = node.attribute, node.attribute.metric.name, node.operator == "<>"

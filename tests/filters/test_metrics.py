@@ -1,0 +1,166 @@
+import re
+import shutil
+import subprocess
+from fractions import Fraction
+
+import pytest
+
+from dealprints.cards.deals import Deal
+from dealprints.cards.holdings import holding_text
+from dealprints.cards.seats import Seat
+from dealprints.filters.evaluating import passes, term_value
+from dealprints.filters.loading import load_filter, load_grouping
+from dealprints.filters.metrics import BY_NAME, METRICS, Scope, metric_named
+from tests.filters.helpers import deals, manual, with_south
+
+
+def best(suit, *rows):
+    """Each row is a value and patterns that the suit's text, from the ace down, may start with."""
+    return next((value for value, patterns in rows if re.match(patterns, suit)), 0)
+
+
+def missing(suit, weights):
+    return sum(weight for card, weight in zip("AKQ"[: len(suit)], weights, strict=False) if card not in suit)
+
+
+def weighted(**weights):
+    return lambda suit: sum(weights.get(card, 0) for card in suit)
+
+
+# The definitions again, on a suit's text and not its bits.
+IN_A_SUIT = {
+    "hcp": weighted(A=4, K=3, Q=2, J=1),
+    "controls": weighted(A=2, K=1),
+    "c13": weighted(A=6, K=4, Q=2, J=1),
+    "aces": weighted(A=1),
+    "kings": weighted(K=1),
+    "queens": weighted(Q=1),
+    "jacks": weighted(J=1),
+    "tens": weighted(T=1),
+    "top2": weighted(A=1, K=1),
+    "top3": weighted(A=1, K=1, Q=1),
+    "top4": weighted(A=1, K=1, Q=1, J=1),
+    "top5": weighted(A=1, K=1, Q=1, J=1, T=1),
+    "losers": lambda suit: missing(suit, (1, 1, 1)),
+    "newlosers": lambda suit: missing(suit, (1.5, 1, 0.5)),
+    "quicktricks": lambda suit: best(suit, (2, "AK"), (1.5, "AQ"), (1, "A|KQ"), (0.5, "K.")),
+    "playingtricks": lambda suit: len(suit[3:]) + best(
+        suit, (3, "AKQ"), (2.5, "AKJ|AQJ"), (2, "AK|AQT|KQJ"), (1.5, "AQ|AJ.|KJT|KQ."),
+        (1, "A|KQ|KJ.|QJ."), (0.5, "K.|Q.."),
+    ),
+    "stoppers": lambda suit: best(suit, (1, "A|K.|Q..|J...")),
+    "voids": lambda suit: len(suit) == 0,
+    "singletons": lambda suit: len(suit) == 1,
+    "doubletons": lambda suit: len(suit) == 2,
+    "distpoints": lambda suit: {0: 3, 1: 2, 2: 1}.get(len(suit), 0),
+    "lengthpoints": lambda suit: len(suit[4:]),
+    "length": len,
+}  # fmt: skip
+
+
+def value_of(text, deal):
+    grouping = load_grouping(text)
+    total = sum(coefficient * term_value(term, deal) for coefficient, term in grouping.terms)
+    return Fraction(total + grouping.offset, grouping.scale)
+
+
+@pytest.mark.parametrize("metric", [each for each in METRICS if each.in_suit], ids=lambda each: each.name)
+def test_a_metric_of_a_suit_on_every_holding(metric):
+    expected = [IN_A_SUIT[metric.name](holding_text(holding)) for holding in range(8192)]
+    assert [metric.in_suit(holding) / (1 + metric.halves) for holding in range(8192)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[("s.hcp", 17), ("s.hs.hcp", 13), ("s.points", 19), ("s.h.points", 3), ("s.count", 13)],
+        *[("s.dc.count", 3), ("s.longest", 6), ("s.shortest", 1), ("s.freakness", 6), ("s.rule20", 27)],
+        *[("s.zar", 38), ("s.losers", 4), ("s.newlosers", 4.5), ("s.qt", 3.5), ("s.playingtricks", 8.5)],
+    ],
+)
+def test_a_hand_worked_by_hand(text, value):
+    assert value_of(text, with_south("AKQJ32.K432.A2.2")) == value
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        *[("cards = AK", True), ("cards = AKxx", True), ("cards = AKxxx", False), ("cards = A9x", True)],
+        *[("cards = A9xx", False), ("cards = Q,10", True), ("cards <> Q", True), ("cards = xx", True)],
+        *[("suit = AKTxx", True), ("suit = AKxxx", False), ("suit = AKT", False), ("suit = AKT92", True)],
+        ("suit = -", False),
+    ],
+)
+def test_an_x_is_another_card_nine_or_lower(test, expected):
+    assert passes(load_filter(f"s.s.{test}").condition, with_south("AKT92.5432.5432.")) == expected
+
+
+def test_names_work_in_the_singular_and_the_plural():
+    for word in ("loser", "ace", "control", "quicktrick", "point", "lengths", "hcps", "stopper", "void"):
+        assert metric_named(word).name.removesuffix("s") == word.removesuffix("s")
+    assert metric_named("qt") is BY_NAME["quicktricks"]
+    assert metric_named("pattern") is BY_NAME["shape"]
+
+
+def test_points_and_losers_agree_with_the_dealer_program():
+    program = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")
+    if program is None:
+        pytest.skip("the dealer program is not installed")
+    pairs = {
+        "hcp(south) >= 12": "s.hcp >= 12",
+        "loser(south) <= 7": "s.losers <= 7",
+        "control(south) >= 4": "s.controls >= 4",
+        "c13(south) >= 15": "s.c13 >= 15",
+        "top5(south, hearts) + top3(north) >= 4": "s.h.top5 + n.top3 >= 4",
+        "shape(south, any 54xx + x6xx)": "s.shape = 54xx or s.distribution = x6xx",
+    }
+
+    def produced(condition):
+        script = f"generate 500\nproduce 500\ncondition {condition}\naction printoneline\n"
+        lines = subprocess.run([program, "-s", "1"], input=script, capture_output=True, text=True).stdout
+        return [
+            Deal.parse("N:" + " ".join(line.split()[1::2])) for line in lines.split("\n") if line[:2] == "n "
+        ]
+
+    every = produced("1")
+    assert len(every) == 500
+    for theirs, ours in pairs.items():
+        condition = load_filter(ours).condition
+        assert [deal for deal in every if passes(condition, deal)] == produced(theirs), ours
+
+
+def test_hand_metrics_agree_with_endplay():
+    from endplay import evaluate
+    from endplay.types import Hand
+
+    theirs = {
+        "s.hcp": evaluate.hcp,
+        "s.controls": evaluate.controls,
+        "s.rule20": evaluate.rule_of_n,
+        "s.balanced + 0 * s.hcp": evaluate.is_balanced,
+    }
+    for deal in deals()[:60]:
+        for text, function in theirs.items():
+            assert value_of(text, deal) == function(Hand(str(deal[Seat.SOUTH]))), (text, deal)
+
+
+def manual_tables():
+    """The tables of metrics, as docs/filters.md holds them."""
+    for scope in Scope:
+        rows = [f"| {scope.value} | Meaning |", "|---|---|"]
+        for metric in (each for each in METRICS if each.scope is scope):
+            value = f" = {metric.example}" if metric.read else ""
+            names = ", ".join([f"`{metric.name}{value}`", *(f"`{alias}`" for alias in metric.aliases)])
+            rows.append(f"| {names} | {metric.meaning} |")
+        yield "\n".join(rows) + "\n\n"
+
+
+def test_the_manual_holds_the_tables_that_the_declarations_give():
+    for table in manual_tables():
+        assert table in manual(), f"docs/filters.md should hold:\n{table}"
+
+
+@pytest.mark.parametrize("metric", METRICS, ids=lambda each: each.name)
+def test_the_example_in_each_hint_parses(metric):
+    seats = {Scope.SIDE: "ns.", Scope.DEAL: "", Scope.RECORD: ""}.get(metric.scope, "s.")
+    assert not load_filter(f"{seats}{metric.name} = {metric.example}", records=True).warnings

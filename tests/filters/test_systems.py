@@ -1,0 +1,276 @@
+"""Bidding systems: reading their files, what their calls mean, and the shipped ones as bridge."""
+
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from dealprints.cards.calls import BIDS
+from dealprints.cards.seats import Seat
+from dealprints.errors import InputError
+from dealprints.filters.conditions import NEVER
+from dealprints.filters.evaluating import passes
+from dealprints.filters.loading import load_filter
+from dealprints.filters.systems import load_system
+from dealprints.filters.vectorised import passing
+from tests.filters.helpers import HOLDINGS, deals, passed, with_south
+
+SHIPPED = ("standard", "acol")
+SMALL = """\
+opening = [
+  { call = "1NT", when = "hcp >= 15" },  # a { in a comment
+  { call = "Pass", when = "flat" },
+  { call = "1S", when = "hcp >= 11 and s.length >= 4" },
+
+  { call = "1H", when = "hcp >= 11" },
+  { call = "1S", when = "s.length >= 6" },
+]
+[define]
+flat = "shape = 4333"
+[response]
+"1H:1S" = [{ call = "3NT", when = "opened.length >= 4" }]
+1S = [{ call = "2C", when = "hcp >= 8" }]
+1NT = [{ call = "2C", when = "hcp >= 6" }]
+[[overcall.1H]]
+call = "X"
+when = '''
+  hcp >= 10'''
+"""
+
+
+def opening(hand):
+    if hand.hcp >= 15 or hand.shape.pattern == (4, 3, 3, 3):
+        return "1NT" if hand.hcp >= 15 else "Pass"
+    if hand.hcp >= 11:
+        return "1S" if hand.shape.spades >= 4 else "1H"
+    return "1S" if hand.shape.spades >= 6 else "Pass"
+
+
+def response(hand, over):
+    if over in ("1H", "1S") and hand.shape[over == "1H"] >= 4:
+        return "3NT"
+    return "none" if over == "Pass" else "2C" if hand.hcp >= {"1S": 8, "1NT": 6}.get(over, 99) else "Pass"
+
+
+def overcall(hand, over):
+    return "none" if over == "Pass" else "X" if over == "1H" and hand.hcp >= 10 else "Pass"
+
+
+def bidding(deal, dealer):
+    """The opener, and the calls from the opening on."""
+    for seat in map(dealer.after, range(4)):
+        if (bid := opening(deal[seat])) != "Pass":
+            return seat.letter, [bid, overcall(deal[seat.after(1)], bid), response(deal[seat.partner], bid)]
+    return "none", []
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(text=SMALL):
+        (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
+        return tmp_path / "mine.toml"
+
+    return written
+
+
+@pytest.mark.parametrize("calls", ["1NT", "1S", "Pass", "1H,Pass", "2C", "3NT,none", "none", "X"])
+def test_the_first_rule_that_matches_gives_the_call(write, calls):
+    made = {
+        "response": [response(deal.south, opening(deal.north)) for deal in deals()],
+        "overcall": [overcall(deal.south, opening(deal.east)) for deal in deals()],
+        "opening": [opening(deal.south) for deal in deals()],
+    }
+    for metric in list(made)[: 2 if "none" in calls else 3]:
+        expected = [call in calls.split(",") for call in made[metric]]
+        assert passed(f"s.{metric} = {calls}", system=write())[:600].tolist() == expected
+        assert (~passed(f"s.{metric} <> {calls}", system=write()))[:600].tolist() == expected
+
+
+@pytest.mark.parametrize("dealer", Seat)
+def test_opener_and_auction_start_from_the_dealer(write, dealer):
+    def holds(text):
+        condition = load_filter(text, system=write()).condition
+        return passing(condition, HOLDINGS[:600], dealers=np.full(600, dealer, np.int8)).tolist()
+
+    expected = [bidding(deal, dealer) for deal in deals()]
+    for seat in ("N", "E", "S", "W", "none"):
+        assert holds(f"opener = {seat}") == [opener == seat for opener, _ in expected]
+    for start in (["1S"], ["1H", "X"], ["1H", "Pass", "3NT"], ["1NT", "Pass", "2C"]):
+        assert holds(f"auction = {'-'.join(start)}") == [
+            calls[: len(start)] == start for _, calls in expected
+        ]
+    assert holds("auction = P-1NT") == holds(f"auction = 1NT; opener = {dealer.after(1).letter}")
+    assert holds("auction = P-P-P-P") == holds("opener = none")
+
+
+def test_rules_know_their_lines_and_exclude_earlier_ones(write):
+    system = load_system(write())
+    rules = list(system.rules())
+    assert (system.name, system.shipped) == ("mine", False)
+    assert [rule.line for rule in rules] == [2, 3, 4, 6, 7, 12, 13, 14, 15]
+    assert (passing(rules[1].condition, HOLDINGS) == passed("s.shape = 4333; s.hcp < 15")).all()
+    unopened = load_system(write(SMALL.replace('1NT = [{ call = "2C"', '1D = [{ call = "2C"')))
+    assert list(unopened.rules())[7].condition == NEVER
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "line", "cause"),
+    [
+        ("hcp >= 11 and", "hpc >= 11 and", 4, "Did you mean 'hcp'?"),
+        ('"1H", when', '"1Z", when', 6, "'1Z' is not a call"),
+        ('"1H", when', '"X", when', 6, "not a legal opening"),
+        ('"1H", when', '"1H", wehn', 6, "Did you mean 'when'?"),
+        (', when = "s.length >= 6"', "", 7, "a call and a condition"),
+        ('"s.length >= 6"', "6", 7, "text in quotes"),
+        ('"s.length >= 6"', '"n.hcp > 6"', 7, "no seats here"),
+        ('"s.length >= 6"', '"opening = 1S"', 7, "cannot use 'opening'"),
+        ('"s.length >= 6"', '"dealer = n"', 7, "cannot use 'dealer'"),
+        ("4333", "4334", 10, "14 cards"),
+        ("flat =", "not =", 10, "cannot name"),
+        ("[response]", "[responses]", 11, "Did you mean 'response'?"),
+        ('"1H:1S"', '"1S:1H"', 12, "not an opening"),
+        ('"2C", when = "hcp >= 8"', '"1H", when = "hcp >= 8"', 13, "no higher than 1S"),
+        ("hcp >= 6", "opened.length > 2", 14, "'opened' is not a suit"),
+        ('call = "X"', 'call = "XX"', 16, "not a legal overcall"),
+        ("hcp >= 10", "hcp >> 10", 18, "found '>'"),
+        ('"flat" },', '"flat" }', 4, "not valid TOML"),
+        ("opening = [", "version = 2\nopening = [", 1, "reads version 1"),
+        ("opening = [", "opening = [" + '{ call = "1C", when = "hcp = 3" },' * 200, 2, "limit"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_mistake_is_named_by_its_line(write, right, wrong, line, cause):
+    path = write(SMALL.replace(right, wrong))
+    with pytest.raises(InputError) as caught:
+        load_system(path)
+    assert str(caught.value).startswith(f"{path}:{line}: ") and cause in str(caught.value)
+
+
+def test_a_rule_that_is_easily_misread_gets_a_warning(write):
+    path = write(SMALL.replace("s.length >= 6", "hs.length < 4"))
+    (warning,) = load_filter("s.opening = 1S", system=path).warnings
+    assert warning.startswith(f"{path}:7: ") and "every hs.length < 4" in warning
+
+
+def test_a_file_from_a_word_processor(write):
+    expected = load_system(write()).cases("response", Seat.SOUTH)
+    typed = "\ufeff" + SMALL.replace('= "', "=\u00a0“").replace('" }', "” }").replace(">=", "≥").replace(
+        "1S", "1s"
+    )
+    assert load_system(write(typed.replace("\n", "\r\n"))).cases("response", Seat.SOUTH) == expected
+
+
+def test_a_damaged_file_gives_a_system_or_an_error(write):
+    rng = random.Random(1)
+    loaded = 0
+    for _ in range(300):
+        cut = rng.randrange(len(SMALL))
+        text = (
+            SMALL[:cut]
+            + rng.choice(["", *"[]{}\"'=,.\n#1", "[[", "x = 1\n"])
+            + SMALL[cut + rng.randrange(9) :]
+        )
+        with suppress(InputError):
+            loaded += bool(list(load_system(write(text)).rules()))
+    assert 0 < loaded < 300
+
+
+def call_of(system, hand, section="opening", over=None):
+    """What South's hand calls, by the rules for this section and opening."""
+    deal, bidder = with_south(hand), load_system(system)
+    (call,) = [
+        call
+        for call in bidder.possible(section, over)
+        if passes(bidder.called(section, over, Seat.SOUTH, [call]), deal)
+    ]
+    return call
+
+
+@pytest.mark.parametrize(
+    ("hand", "standard", "acol"),
+    [
+        ("AQ32.KJ4.Q32.432", "1C", "1NT"),
+        ("AQ32.KJ42.AQ2.32", "1NT", "1H"),
+        ("AQ32.KJ42.K32.32", "1D", "1NT"),
+        ("AQ432.KJ432.K2.2", "1S", "1S"),
+        ("AQ32.KJ42.2.K432", "1C", "1C"),
+        ("2.KJ42.AQ32.K432", "1D", "1D"),
+        ("AQ32.KJ4.AQ2.AQ2", "2C", "2NT"),
+        ("AKQ432.AK2.AK2.2", "2C", "2C"),
+        ("KQJ432.32.432.32", "2S", "2S"),
+        ("KQJ432.5432.32.2", "Pass", "Pass"),
+        ("32.2.432.AQJ5432", "3C", "3C"),
+        ("2.KQJ65432.32.32", "4H", "4H"),
+        ("K432.Q32.K32.K32", "Pass", "Pass"),
+    ],
+)
+def test_textbook_openings(hand, standard, acol):
+    assert (call_of("standard", hand), call_of("acol", hand)) == (standard, acol)
+
+
+@pytest.mark.parametrize(
+    ("section", "over", "hand", "standard", "acol"),
+    [
+        ("response", "1NT", "KQ32.A32.432.432", "2C", "Pass"),
+        ("response", "1NT", "65432.32.432.432", "2H", "2H"),
+        ("response", "1NT", "K32.A32.KQ32.432", "3NT", "2NT"),
+        ("response", "1S", "K32.A32.5432.432", "2S", "1NT"),
+        ("response", "1H", "K32.A432.KJ32.32", "3H", "3H"),
+        ("response", "1C", "K432.A432.432.32", "1H", "1H"),
+        ("response", "2C", "5432.432.432.432", "2D", "2D"),
+        ("overcall", "1H", "AQ32.2.KJ32.K432", "X", "X"),
+        ("overcall", "1H", "AQ2.KJ2.KQ32.J32", "1NT", "1NT"),
+        ("overcall", "1D", "AQJ32.K32.432.32", "1S", "1S"),
+        ("overcall", "1D", "65432.K32.A32.Q2", "Pass", "Pass"),
+        ("overcall", "1D", "KQJ432.32.432.32", "2S", "2S"),
+        ("overcall", "1S", "32.K32.AQJ432.K2", "2D", "2D"),
+    ],
+)
+def test_textbook_answers(section, over, hand, standard, acol):
+    assert [call_of(system, hand, section, over) for system in SHIPPED] == [standard, acol]
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_system_answers_every_opening(name):
+    system = load_system(name)
+    assert system.shipped and not system.warnings
+    assert (
+        sum(passing(case, HOLDINGS).astype(int) for _, case in system.opening_cases(Seat.EAST)).tolist()
+        == [1] * 20_000
+    )
+    for over in system.openings:
+        assert all(set(system.possible(section, over)) & set(BIDS) for section in ("response", "overcall"))
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize(
+    "never",
+    [
+        "s.hcp >= 12; s.opening = Pass",
+        "s.hcp <= 9; s.opening = 1C:2C",
+        "n.opening = 1C:1S; s.hcp >= 6; s.response = Pass",
+        "n.opening = 2C; s.response = Pass",
+        "n.opening = 1C:2NT; n.hcp + s.hcp >= 28; s.response = Pass",
+        "s.opening = 1C and s.c.length < 3 or s.opening = 1D and s.d.length < 3",
+        "n.opening = 1S; s.response = 2H; s.h.length < 5",
+        "n.opening = 1H:1S; s.response = 2C and s.c.length < 3 or s.response = 2D and s.d.length < 4",
+        "e.opening = 1C:1S; s.hcp >= 18; s.overcall = Pass",
+    ],
+)
+def test_a_shipped_system_keeps_the_usual_promises(name, never):
+    assert not passed(never, system=name).any()
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_some_hand_reaches_every_shipped_rule(name):
+    # Every shape with the honours dealt anyhow: wild hands are far likelier than in a fair deal.
+    rng = np.random.default_rng(1)
+    lengths = rng.multinomial(13, rng.dirichlet([2] * 4, 60_000))
+    order = (
+        (rng.random((60_000, 4, 13)) - rng.random((60_000, 1, 1)) * np.arange(13) / 13).argsort().argsort()
+    )
+    holdings = np.zeros((60_000, 4, 4), np.uint16)
+    holdings[:, Seat.SOUTH] = (order < lengths[:, :, None]) @ (1 << np.arange(13))
+    rules = load_system(name).rules()
+    assert [rule.line for rule in rules if not passing(rule.condition, holdings).any()] == []
