@@ -51,6 +51,12 @@ def test_a_sound_filter_gets_none(text):
     assert load_filter(text).warnings == ()
 
 
+def test_an_empty_file_gets_a_warning_and_empty_text_none(tmp_path):
+    (tmp_path / "empty.filter").touch()
+    assert "every deal passes" in load_filter(tmp_path / "empty.filter").warnings[0]
+    assert not load_filter("").warnings
+
+
 def test_opening_without_opener_gets_a_hint_for_dealing():
     assert load_filter("define a: opening = 1NT; s.a").dealing_hints
     assert not load_filter("s.opening = 1NT; opener = s").dealing_hints

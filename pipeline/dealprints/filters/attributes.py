@@ -62,7 +62,7 @@ def read_attribute(cursor: Cursor, context: Context) -> Attribute:
     name = cursor.peek().text
     metric = context.definitions.get(name) or metric_named(name)
     if metric is None:
-        raise _unknown(cursor, context, bool(seats))
+        raise _unknown(cursor, context, first.text if seats else "")
     if suits and metric.scope not in (Scope.SUMMED, Scope.PER_SUIT, Scope.SIDE):
         hint = (
             "Here attributes have no seats, so `s.` means spades." if context.in_hand else "Leave them out."
@@ -110,9 +110,9 @@ def _check_place(
     raise cursor.error(first, cause, hint)
 
 
-def _unknown(cursor: Cursor, context: Context, seated: bool) -> InputError:
+def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
     """The error for a word that is no metric, by what it seems meant to be."""
-    token = cursor.peek()
+    token, seats = cursor.peek(), "" if context.in_hand else f"{seated or 's'}."
     word, shown, following = token.text, quoted(cursor.typed(token)), cursor.peek(1)
     prefix = following.text == "." and cursor.peek(2).start == following.end and cursor.peek(2).kind == "word"
     suits = _SUIT_WORDS.get(word.removesuffix("s")) or (word if suits_of(word) else None)
@@ -125,20 +125,14 @@ def _unknown(cursor: Cursor, context: Context, seated: bool) -> InputError:
         hint = f"Seats are letters of nesw, each once, before a period: {_SEAT_WORDS.get(word, 's')}.hcp."
     elif prefix and metric_named(cursor.peek(2).text) and (seated or context.in_hand):
         cause = f"{shown} is not a suit"
-        hint = (
-            f"Suits are letters of shdc, each once, or a name from `some`: {_sample(context, suits or 'h')}."
-        )
+        hint = f"Suits are letters of shdc, each once, or a name from `some`: {seats}{suits or 'h'}.length."
     elif suits or context.suit_named(cursor.typed(token)):
         cause, hint = (
             f"{shown} is not a metric",
-            f"For a length, write {_sample(context, suits or word[:60])}.",
+            f"For a length, write {seats}{suits or word[:60]}.length.",
         )
     else:
         nearest = did_you_mean(word, [*context.definitions, *BY_NAME, *(() if seated else KEYWORDS)])
         cause = f"{shown} is not a metric"
         hint = nearest.strip() or "Use one such as hcp, length or shape, or `define` the name before this."
     return cursor.error(token, cause, hint)
-
-
-def _sample(context: Context, suits: str) -> str:
-    return f"{suits}.length" if context.in_hand else f"s.{suits}.length"

@@ -33,6 +33,8 @@ def load_filter(source: PathLike | None, *, system: PathLike = "standard", recor
     resolved = [Resolved(clause, resolver.resolve(clause.body, Bindings())) for clause in script.clauses]
     remarks = [remark for each in script.statements for remark in cautions(script.source, each.body, bidding)]
     remarks += [*idle_periods(script.source, resolved), *(bidding.warnings if bidding else ())]
+    if script.source.file and not script.clauses:
+        remarks.append(f"{script.source.place(0)}: the file asks nothing of a deal, so every deal passes.")
     return Filter(
         script.source.text,
         tuple(statements(script.source, resolved)),

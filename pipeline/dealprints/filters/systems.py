@@ -70,7 +70,7 @@ class _Reader:
 
     def _check_top(self, data: dict[str, Any]) -> None:
         version = data.get("version", VERSION)
-        if version != VERSION:
+        if str(version) != str(VERSION):
             cause = f"the system has version {quoted(str(version))}, and this release reads version {VERSION}"
             raise self._file.error(cause, "version")
         for key in data:
