@@ -59,6 +59,7 @@ MEANINGS = {
     "not every ns.hcp > 7": lambda n, e, s, w: min(n.hcp, s.hcp) <= 7,
     "12 <= s.hcp": lambda n, e, s, w: s.hcp >= 12,
     "s.hcp > 11.5": lambda n, e, s, w: s.hcp >= 12,
+    "s.hcp * -1 + -2 < -13": lambda n, e, s, w: s.hcp >= 12,
     "-s.hcp < -11": lambda n, e, s, w: s.hcp >= 12,
     "n.hcp - s.hcp = -2:2": lambda n, e, s, w: abs(n.hcp - s.hcp) <= 2,
     "2 * s.aces + 1 == n.aces * 3 - 2": lambda n, e, s, w: 2 * s.aces + 1 == 3 * n.aces - 2,

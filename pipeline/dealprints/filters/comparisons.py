@@ -95,7 +95,7 @@ def _read_product(cursor: Cursor, context: Context, depth: int) -> Expression:
 
 def _read_factor(cursor: Cursor, context: Context, depth: int) -> Expression:
     token = cursor.peek()
-    if token.kind == "number":
+    if cursor.peek(token.text in ("+", "-")).kind == "number":
         return Expression(constant=_read_number(cursor))
     if cursor.accept("("):
         limits.check_depth(cursor, token, depth + 1)
