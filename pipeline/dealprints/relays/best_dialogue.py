@@ -69,8 +69,8 @@ class _Boxes:
     def halves(self) -> NDArray[np.int64]:
         """Two boxes that make up each box; zeros for a cell, which is a box that no cut parts."""
         sides = self.parts.reshape(len(self), -1, 2)
-        proper = (sides > 0).all(axis=2)
-        return np.asarray(sides[np.arange(len(self)), proper.argmax(axis=1)] * proper.any(axis=1)[:, None])
+        proper: NDArray[np.bool_] = sides.min(axis=2) > 0
+        return np.asarray(sides[np.arange(len(self)), proper.argmax(axis=1)] * proper.max(axis=1)[:, None])
 
     def shortest(self, suit: Suit) -> NDArray[np.int64]:
         lengths = np.array([shape[suit] for shape in self.shapes])

@@ -1,7 +1,7 @@
 """The inner loops of `best-dialogue`.
 
 A count of deals needs 96 bits, so it is two int64 limbs on the last axis: high * 2**LOW_BITS + low. Every
-count is a sum over distinct pairs of shapes, fewer than 2**19, so neither limb overflows and no carry is needed.
+count is a sum over distinct pairs of shapes, fewer than 2**19, so neither limb overflows or needs a carry.
 """
 
 import numpy as np

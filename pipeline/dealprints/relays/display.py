@@ -66,10 +66,10 @@ def tree(bidding: Bidding) -> str:
     note = "" if cap == NO_CAP else f"In a range of lengths, {cap} means {cap} or more."
     branches = list(_branches(bidding))
     width = max((len(bids) for bids, _ in branches), default=0)
-    lines = [
-        f"{bids:{width}}  {percent(Fraction(stage.deals, bidding.odds.total)):>9}  {shows(bidding, stage.auction)}"
-        for bids, stage in branches
-    ]
+    lines = []
+    for bids, stage in branches:
+        chance = percent(Fraction(stage.deals, bidding.odds.total))
+        lines.append(f"{bids:{width}}  {chance:>9}  {shows(bidding, stage.auction)}")
     return "\n".join(map(printable, [*filter(None, (heading, hands, note)), "", *lines]))
 
 

@@ -1,6 +1,7 @@
 """What a bid shows, in the words of a convention card: `4-5 hearts, 4+ spades or any 4441`."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -20,7 +21,7 @@ _SUITS = {name: suit for suit in Suit for name in (suit.name.lower(), suit.name.
 _SUITS |= {suit.letter.lower(): suit for suit in Suit}
 _HINT = "Write lengths (4-5 hearts, 6+ spades), shapes (5431, 54xx, any 4441), balanced or else."
 
-_LENGTHS = r"no|\d\d?(?: ?(?:-|to) ?\d\d?| ?\+| or more)?"
+_LENGTHS = r"no|\d\d?(?: ?(?:-|to) ?\d\d?| ?\+| or (?:more|fewer|less|\d\d?))?"
 _SHAPE = r"[\da-dx]{4}|(?:\d\d?|x)(?:[-=](?:\d\d?|x)){3}"
 _TOKEN = re.compile(
     rf"(?P<comma>,)|(?P<or>;|or\b)|(?P<and>&|and\b)"
@@ -106,16 +107,21 @@ def _matching(word: str, any_order: bool) -> Shapes:
 
 
 def _of_lengths(token: re.Match[str], max_length: int) -> Shapes:
-    numbers = [int(number) for number in re.findall(r"\d+", token["lengths"])] or [0]
+    words = token["lengths"]
+    numbers = [int(number) for number in re.findall(r"\d+", words)] or [0]
     if max(numbers) > max_length:
         limit = "a hand has 13 cards" if max_length == NO_CAP else f"max_length is {max_length}"
         raise InputError(f"{quoted(token[0])} is too long: {limit}")
-    if numbers[0] > numbers[-1]:
+    if words.endswith(("+", "more")):
+        lengths: Container[int] = range(numbers[0], max_length + 1)
+    elif words.endswith(("fewer", "less")):
+        lengths = range(numbers[0] + 1)
+    elif " or " in words:
+        lengths = numbers
+    elif not (lengths := range(numbers[0], numbers[-1] + 1)):
         raise InputError(f"the range {quoted(token[0])} runs backward")
     suit = _SUITS[token["suit"]]
-    if token["lengths"].endswith(("+", "more")) or numbers[-1] == max_length:
-        return at_least(numbers[0], suit)
-    return at_least(numbers[0], suit) - at_least(numbers[-1] + 1, suit)
+    return frozenset(shape for shape in all_shapes() if min(shape[suit], max_length) in lengths)
 
 
 def check_max_length(max_length: object) -> int:

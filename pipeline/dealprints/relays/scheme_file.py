@@ -21,6 +21,8 @@ VERSION = 1
 
 T = TypeVar("T")
 
+_BOTH_PLAYERS = "Write both players' bids; if North describes too, add dialogue = true."
+
 # Each key's type, and an example for messages.
 _KEYS: dict[str, tuple[type, str]] = {
     "version": (int, "version = 1"),
@@ -103,7 +105,8 @@ def _read_bids(
     key_lines = file.lines()
     table_line = key_lines.get((table,), 1)
     meanings: dict[Auction, Meaning] = {}
-    lines, problems = {(): table_line}, []
+    lines: dict[Auction, int] = {(): table_line}
+    problems = []
     for key, value in entries.items():
         line = key_lines.get((table, key), table_line)
         try:
@@ -139,21 +142,18 @@ def _check_legal(auction: Auction, room: Room, dialogue: bool) -> None:
             continue
         if bid > room.ceiling:
             raise InputError(
-                f"{BIDS[bid]} is past the ceiling, {BIDS[room.ceiling]}; only 3S, 4C and 4D may be, to set trumps"
+                f"{BIDS[bid]} is past the ceiling, {BIDS[room.ceiling]}; "
+                "only 3S, 4C and 4D may be, to set trumps"
             )
         if turn % 2 and not dialogue and bid != last + 1:
             raise InputError(
-                f"North's relay over {BIDS[last]} is {BIDS[last + 1]}, not {BIDS[bid]}. "
-                "Write both players' bids; if North describes too, add dialogue = true."
+                f"North's relay over {BIDS[last]} is {BIDS[last + 1]}, not {BIDS[bid]}. {_BOTH_PLAYERS}"
             )
 
 
 def _check_relay(auction: Auction, meaning: Meaning, room: Room) -> None:
     if bidder(auction) is Seat.NORTH and meaning.shapes is not None and auction[-1] <= room.ceiling:
-        raise InputError(
-            f"{BIDS[auction[-1]]} is North's relay, which shows nothing. "
-            "Write both players' bids; if North describes too, add dialogue = true."
-        )
+        raise InputError(f"{BIDS[auction[-1]]} is North's relay, which shows nothing. {_BOTH_PLAYERS}")
 
 
 def _meaning_text(value: object) -> str:

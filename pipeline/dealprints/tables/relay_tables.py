@@ -56,7 +56,7 @@ def _sources() -> list[Path]:
 
 
 def _plans_are_complete(frame: "pl.DataFrame", _: int) -> bool:
-    totals = frame.drop_nulls("method").group_by("scheme").sum()
+    totals = frame.drop_nulls("method").select("scheme", "probability").group_by("scheme").sum()
     return all(isclose(total, 1) for total in totals["probability"])
 
 
