@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from dataclasses import asdict
 from typing import Annotated
 
@@ -45,5 +46,10 @@ def command(
     from dealprints.dataset.building import run_build
     from dealprints.dataset.config import load_config
 
-    outcomes = run_build(tables or [], out, load_config(config, ranks, workers), scheduler, force, dry_run)
+    try:
+        outcomes = run_build(
+            tables or [], out, load_config(config, ranks, workers), scheduler, force, dry_run
+        )
+    except KeyboardInterrupt:
+        os._exit(130)  # a plain exit would wait for the running tasks
     print_rows(("table", "action", "rows", "reason"), map(asdict, outcomes), row_format)

@@ -14,7 +14,8 @@ from dealprints.files import PathLike
 SECONDS_TO_ANSWER = 6
 
 _URL = re.compile(r"([a-zA-Z][\w+.-]+)(?:://|::)")
-_USER = re.compile(r"(?<=://)[^/?#]*@|(?<=://)[^/:?#]*:(?!\d+(?:/|$))[^@]*@")  # a password may hold a slash
+# A password may hold a slash, as Amazon's do; but after a host, a colon and digits are a port.
+_USER = re.compile(r"(?<=://)[^/?#]*@|(?:(?<=s3://)[^/:]*:|(?<=://)[^/:?#]*:(?!\d+(?:/|$)))[^@]*@")
 _QUERY = re.compile(r"\?.*", re.DOTALL)
 
 
@@ -88,7 +89,7 @@ def hide_secrets(message: str, url: str) -> str:
     secrets = [user[0], user[0][:-1].split(":", 1)[-1]] if user else []
     secrets += [query[0]] if query else []
     for secret in filter(None, [*secrets, *map(unquote, secrets)]):
-        message = message.replace(secret, "")
+        message = re.sub(rf"(?<!\w){re.escape(secret)}", "", message)
     return re.sub(r"\w+://[^\s'\"]+", lambda found: without_secrets(found[0]), message)
 
 

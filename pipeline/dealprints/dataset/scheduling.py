@@ -1,6 +1,7 @@
 """Running the graph: on this machine's threads, or on a dask.distributed cluster."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -30,12 +31,15 @@ def open_runner(scheduler: str | None, workers: int) -> Iterator[Runner]:
 
 
 def _run_on_threads(workers: int, graph: Graph, advance: Advance) -> list[Receipts]:
-    """Kernels and zstd free the GIL. The pool is ours so that, after a failure, no task outlives the lock."""
+    """Threads are enough, since the kernels and zstd free the GIL."""
     from dask.threaded import get
 
-    with ThreadPoolExecutor(workers) as pool:
-        callbacks = [(None, None, None, lambda *_: advance(1), None)]
+    pool, callbacks = ThreadPoolExecutor(workers), [(None, None, None, lambda *_: advance(1), None)]
+    try:
         return list(get(graph.tasks, list(graph.results.values()), pool=pool, callbacks=callbacks))
+    finally:
+        # Running tasks finish under the lock, unless the user will not wait: they can only stage whole files.
+        pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
 
 @contextmanager
