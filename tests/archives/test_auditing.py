@@ -65,7 +65,7 @@ def test_tables_count_once_and_repeats_are_counted(tmp_path):
     saved(tmp_path / "1.pbn", pbn(DEALS[:200]) * 5)
     saved(tmp_path / "2.pbn", pbn([DEALS[0], turned(DEALS[1], 2)]))
     result = audit(tmp_path)
-    assert (result.records, result.deals, result.repeated_deals) == (1002, 201, 2)
+    assert (result.records, result.deals, result.repeated_deals) == (1002, 200, 2)
     assert "2 deals are repeated" in result.summary
 
 

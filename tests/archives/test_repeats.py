@@ -2,6 +2,7 @@ from collections import defaultdict
 from itertools import permutations
 
 import pytest
+from rich.cells import cell_len
 
 import dealprints
 from dealprints import Deal, InputError, duplicates
@@ -84,3 +85,11 @@ def test_no_duplicates(cli, tmp_path):
     path = saved(tmp_path / "a.pbn", pbn(DEALS))
     assert cli("duplicates", path).out == "No deal is repeated.\n"
     assert cli("duplicates", path, "--format", "csv").out.startswith("group,file,")
+
+
+def test_the_table_lines_up_wide_characters_and_shows_control_codes(cli, tmp_path):
+    events = ["Café", "橋牌大会", "\x1b[2J", "Open pairs"]
+    path = saved(tmp_path / "a.pbn", "".join(game(DEALS[0], board=12, event=event) for event in events))
+    lines = cli("duplicates", path).out.splitlines()
+    assert "\\x1b[2J" in lines[4]
+    assert {cell_len(line) for line in lines[1:]} == {len(lines[1])}

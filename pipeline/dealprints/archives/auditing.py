@@ -32,7 +32,7 @@ def audit_reading(reading: Reading, filters: Sequence[PathLike], system: PathLik
     holdings, keys, boards = [], [], []
     for chunk in reading.chunks("Auditing"):
         holdings.append(chunk.holdings)
-        keys.append(match_keys(chunk, ["exact", "rotated"]))
+        keys.append(match_keys(chunk, "rotated"))
         if any(check.needs_board for check in checks):
             boards.append(chunk.records(["dealer", "vulnerable"]))
     if not reading.read:

@@ -94,7 +94,10 @@ def _compare_freakness(observed: Mapping[int, int], law: Law[int], pairs: int) -
     if comparison.p_value is None:
         return comparison
     mean = average(_sample(observed, law, pairs), list(law.single))
-    note = f"The test is of the mean: {mean.observed:.3f}, against {mean.expected:.3f} expected."
+    note = (
+        "It runs from 0 (4333) to 20. "
+        f"The test is of its mean: {mean.observed:.3f}, against {mean.expected:.3f} expected."
+    )
     return replace(comparison, p_value=mean.p_value, average=mean, note=note)
 
 

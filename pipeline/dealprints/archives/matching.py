@@ -1,6 +1,5 @@
 """Which records hold the same deal, and which of those were merely played at several tables."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,15 +18,15 @@ _KEYS = {"exact": ["exact_high", "exact_low"], "rotated": _ROTATED, "generic": [
 MATCHES = tuple(_KEYS)
 
 
-def match_keys(chunk: Chunk, matches: Sequence[str]) -> pl.DataFrame:
-    """For each record, what `repeat_groups` needs for these kinds of match. The cards are coded whole."""
+def match_keys(chunk: Chunk, match: str) -> pl.DataFrame:
+    """For each record, what `repeat_groups` needs for this kind of match. The cards are coded whole."""
     holdings = chunk.holdings
-    facts = chunk.records(["file", "board", "event", "date", *["generic"] * ("generic" in matches)])
+    facts = chunk.records(["file", "board", "event", "date", *["generic"] * (match == "generic")])
     undated = pl.col("event").is_null() & pl.col("date").is_null()
     occasion = pl.struct("board", "event", "date", pl.when(undated).then("file")).hash()
     keys = facts.select(pl.col("^generic$"), occasion=pl.when(pl.col("board").is_not_null()).then(occasion))
     columns = dict(zip(_ROTATED, _least_turn(holdings), strict=True))
-    if "exact" in matches:
+    if match == "exact":
         columns |= zip(_KEYS["exact"], _packed(_suit_codes(holdings, Seat.NORTH)), strict=True)
     return keys.with_columns(pl.Series(name, values) for name, values in columns.items())
 
@@ -41,8 +40,7 @@ def repeat_groups(keys: pl.DataFrame, match: str) -> pl.DataFrame:
     key = _KEYS[match]
     playing = pl.struct(*_ROTATED, pl.coalesce("occasion", pl.col("row").cast(pl.UInt64)))
     return (
-        keys.with_row_index("row")
-        .filter(pl.len().over(key) > 1)
+        _shared(keys, key)
         .with_columns(first=pl.col("row").min().over(key), playing=playing.hash())
         .filter(pl.col("playing").min().over("first") != pl.col("playing").max().over("first"))
         .select("row", group=pl.col("first").rank("dense").cast(pl.Int64))
@@ -50,8 +48,19 @@ def repeat_groups(keys: pl.DataFrame, match: str) -> pl.DataFrame:
 
 
 def first_of_each_deal(keys: pl.DataFrame) -> NDArray[np.bool_]:
-    """Which records are the first with their cards in their seats."""
-    return keys.select(pl.struct(_KEYS["exact"]).is_first_distinct()).to_series().to_numpy()
+    """Which records are the first of their deal. A turned copy is not, since it is no fresh evidence."""
+    first = np.ones(len(keys), np.bool_)
+    copies = _shared(keys, _ROTATED).filter(~pl.struct(_ROTATED).is_first_distinct())
+    first[copies["row"].to_numpy()] = False
+    return first
+
+
+def _shared(keys: pl.DataFrame, key: list[str]) -> pl.DataFrame:
+    """The numbered rows that may share their key with another. Sorting hashes takes little memory."""
+    hashes = keys.select(key).hash_rows()
+    ordered = np.sort(hashes.to_numpy())
+    twice = pl.Series(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
+    return keys.with_row_index("row").filter(hashes.is_in(twice.implode()))
 
 
 def _suit_codes(holdings: Holdings, first: Seat) -> _Codes:

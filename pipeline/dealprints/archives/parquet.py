@@ -66,7 +66,8 @@ class ParquetSource:
         with self._damage_reported(), self._open() as stream:
             file = pq.ParquetFile(stream, metadata=self._metadata, page_checksum_verification=True)
             table = file.read_row_group(group, columns, use_threads=False)
-            return pl.DataFrame(table if rows is None else table.take(rows))
+            # Given a numpy array, pyarrow would spend half a second loading pandas.
+            return pl.DataFrame(table if rows is None else table.take(pl.Series(rows).to_arrow()))
 
     def _chunk(self, first_rows: list[int], group: int) -> tuple[Chunk, list[Problem]]:
         deals = self.read(group, ["deal"]).to_series()

@@ -1,13 +1,15 @@
 """Deals that were played more than once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
+from dealprints.archives.chunks import Chunk, Rows
 from dealprints.archives.matching import MATCHES, match_keys, repeat_groups
 from dealprints.archives.sources import FIELDS, Reading, Source, no_records
 from dealprints.errors import InputError
+from dealprints.formats.record import RECORD_SCHEMA
 from dealprints.text import quoted
 
 
@@ -28,16 +30,25 @@ def repeated_records(reading: Reading, match: str, columns: Sequence[str]) -> pl
         raise InputError(f"{quoted(str(match))} is not a kind of match: use {', '.join(MATCHES)}")
     chunks, keys = [], []
     for chunk in reading.chunks("Looking for duplicates"):
-        keys.append(match_keys(chunk, [kind]))
+        keys.append(match_keys(chunk, kind))
         chunks.append(chunk.compact())
-    if not chunks:
-        return no_records(columns).select(pl.lit(None, pl.Int64).alias("group"), *columns)
-    groups = repeat_groups(pl.concat(keys), kind)
-    rows = groups["row"].to_numpy().astype(np.intp)
-    found, start = [no_records(columns)], 0
+    groups = repeat_groups(pl.concat(keys), kind) if keys else pl.DataFrame()
+    if groups.is_empty():
+        return no_records(columns).insert_column(0, pl.Series("group", dtype=pl.Int64))
+    found = pl.concat(
+        _filled_columns(chunks, groups["row"].to_numpy().astype(np.intp), columns), how="diagonal"
+    )
+    found = found.with_columns(groups["group"]).sort("group", maintain_order=True)
+    blank = {name: pl.lit(None, RECORD_SCHEMA[name]) for name in columns if name not in found.columns}
+    return found.with_columns(**blank).select("group", *columns)
+
+
+def _filled_columns(chunks: list[Chunk], rows: Rows, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """These records, less the columns that are empty: sorting them would take most of the time and memory."""
+    start = 0
     for chunk in chunks:
         first, last = np.searchsorted(rows, [start, start + len(chunk)])
         if last > first:
-            found.append(chunk.records(columns, rows[first:last] - start))
+            records = chunk.records(columns, rows[first:last] - start)
+            yield records.select(each.name for each in records if each.null_count() < len(records))
         start += len(chunk)
-    return pl.concat(found).insert_column(0, groups["group"]).sort("group", maintain_order=True)

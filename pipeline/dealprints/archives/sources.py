@@ -4,7 +4,7 @@ import io
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import polars as pl
 
@@ -43,10 +43,11 @@ class Reading:
         *,
         leave_out: PathLike | None = None,
         report: Callable[[str], None] | None = None,
+        show_progress: bool = True,
     ) -> None:
         self.read = self.skipped = self.emptied = self.passed_over = self.unreadable = 0
         self.names: list[str] = []
-        self._report = report
+        self._report, self._show_progress = report, show_progress
         self._unreported: list[str] = []
         self._with_deals: set[str] = set()
         self._documents: list[Document] = []
@@ -66,7 +67,7 @@ class Reading:
         total = sum(document.weight for document in self._documents)
         jobs = jobs_of(inner for document in self._documents for inner in opened(document))
         with (
-            progress(label, total or None) as advance,
+            progress(label, total or None) if self._show_progress else nullcontext(lambda _: None) as advance,
             closing(harvests_of(jobs, self._documents)) as harvests,
         ):
             try:

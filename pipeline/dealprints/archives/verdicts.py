@@ -35,7 +35,7 @@ class Audit:
     """
 
     records: int
-    deals: int  # distinct ones: those that were tested
+    deals: int  # those tested: distinct even after rotation or reordering of the suits
     repeated_deals: int  # the groups that `duplicates` lists
     _comparisons: tuple[Comparison, ...]
 

@@ -1,12 +1,13 @@
 """`dealprints duplicates`."""
 
+import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from dealprints.cli.deal_output import deal_writer
-from dealprints.cli.record_output import SourcesArgument, conclude, print_records
+from dealprints.cli.record_output import SourcesArgument, conclude
 from dealprints.cli.rows import FormatOption, RowFormat
 from dealprints.formats.writing import DealFormat
 from dealprints.progress import note
@@ -42,12 +43,13 @@ def command(
     """
     from dealprints.archives.repeats import repeated_records
     from dealprints.archives.sources import FIELDS, Reading, counted
+    from dealprints.cli.record_table import write_table
 
     reading = Reading(sources, report=note)
     if row_format is RowFormat.TABLE:
         records = repeated_records(reading, match, [*_TABLE_COLUMNS, *["generic"] * (match is Match.GENERIC)])
         if len(records):
-            print_records(records)
+            write_table(sys.stdout.buffer, records)
         else:
             print("No deal is repeated.")
     else:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, redirect_stdout
+import sys
+from collections.abc import Sequence
+from contextlib import closing
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +14,10 @@ import typer
 from dealprints.cli.deal_output import chosen_format, deal_writer, output_stream
 from dealprints.cli.rows import RowFormat, print_rows
 from dealprints.errors import InputError
-from dealprints.formats.writing import DealFormat
+from dealprints.formats.writing import DealFormat, parse_show
 from dealprints.progress import note
 
 if TYPE_CHECKING:
-    import polars as pl
 
     from dealprints.archives.searching import Search
     from dealprints.archives.sources import Reading
@@ -59,7 +58,9 @@ def print_search(
     from dealprints.archives.sources import Reading
 
     refuse_to_overwrite(sources, output)
-    reading = Reading(sources, report=note)
+    # A bar would be torn up by records that scroll past on the same screen.
+    scrolls = sys.stdout.isatty() and output in (None, "-") and not count and record_format != "table"
+    reading = Reading(sources, report=note, show_progress=not scrolls)
     if count and output in (None, "-"):
         found = search.count(reading, limit)
     elif record_format == "table":
@@ -100,20 +101,14 @@ def _write_table(
 ) -> int:
     import polars as pl
 
+    from dealprints.cli.record_table import write_table
     from dealprints.formats.bulk import deal_texts, holdings_from_text
-    from dealprints.formats.writing import parse_show
 
     seats = parse_show(show)
-    with _printing_to(output):
+    with output_stream(output) as stream:
         records = pl.concat(search.frames(reading, _TABLE_COLUMNS, limit))
-        print_records(records.with_columns(deal_texts(holdings_from_text(records["deal"]), seats)))
+        write_table(stream, records.with_columns(deal_texts(holdings_from_text(records["deal"]), seats)))
     return len(records)
-
-
-def print_records(records: pl.DataFrame) -> None:
-    """A table for people, without the columns that no record fills."""
-    columns = [each.name for each in records if records.is_empty() or each.null_count() < len(records)]
-    print_rows(columns, records.select(columns).iter_rows(named=True), RowFormat.TABLE)
 
 
 def conclude(summary: str) -> None:
@@ -127,14 +122,3 @@ def refuse_to_overwrite(sources: Sequence[str], output: str | None) -> None:
         for source in sources:
             if os.path.exists(source) and os.path.samefile(source, output or ""):
                 raise InputError(f"{output} is also a source, and would be lost: write to another file")
-
-
-@contextmanager
-def _printing_to(output: str | None) -> Iterator[None]:
-    with output_stream(output) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8")
-        try:
-            with redirect_stdout(text):
-                yield
-        finally:
-            text.detach()
