@@ -23,6 +23,7 @@ class Graph:
     def __init__(self, steps: list[Step], location: Location, ranks: int) -> None:
         self.tasks: dict[str, Task] = {}
         self.jobs = {step.name: tasks.Job(location.url, ranks, step) for step in steps if step.reason}
+        self.chunks: list[str] = []
         self._ranks = ranks
         self._token = os.urandom(8).hex()  # keeps builds apart on a shared cluster
         self.results = {step.name: self._add_step(step).key for step in steps}  # each gives Receipts
@@ -57,7 +58,8 @@ class Graph:
         from dealprints.dataset.specific import chunk_rows
 
         classes = self._add_classes()
-        return [
-            self._add(f"chunk-{number:03}", tasks.stage_chunk, job, number, rows, classes)
-            for number, rows in enumerate(chunk_rows(self._ranks))
-        ]
+        for number, rows in enumerate(chunk_rows(self._ranks)):
+            self.chunks.append(
+                self._add(f"chunk-{number:03}", tasks.stage_chunk, job, number, rows, classes).key
+            )
+        return [TaskRef(key) for key in self.chunks]

@@ -34,7 +34,12 @@ def _run_on_threads(workers: int, graph: Graph, advance: Advance) -> list[Receip
     """Threads are enough, since the kernels and zstd free the GIL."""
     from dask.threaded import get
 
-    pool, callbacks = ThreadPoolExecutor(workers), [(None, None, None, lambda *_: advance(1), None)]
+    def after_task(_key: str, _result: Any, _tasks: Any, state: dict[str, Any], _worker: int) -> None:
+        # dask pops from the end. Chunks are many and short, so they go last and the workers finish together.
+        state["ready"].sort(key=lambda key: key not in graph.chunks)
+        advance(1)
+
+    pool, callbacks = ThreadPoolExecutor(workers), [(None, None, None, after_task, None)]
     try:
         return list(get(graph.tasks, list(graph.results.values()), pool=pool, callbacks=callbacks))
     finally:

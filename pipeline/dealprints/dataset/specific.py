@@ -33,6 +33,7 @@ def chunk_rows(ranks: int) -> list[range]:
 
 
 def encode_chunk(rows: range, classes: Classes) -> Encoded:
+    _keep_freed_memory()
     pages = pieces_of_at_most(ROWS_IN_PAGE, rows)
     dealprints = [dealprints_at(page, classes.ranks) for page in pages]
     generic_ids = [classes.ids_of(page) for page in dealprints]
@@ -46,6 +47,14 @@ def encode_chunk(rows: range, classes: Classes) -> Encoded:
         _integer_column(generic_ids),
     ]
     return Encoded(parquet_file(arrow_schema(SPECIFIC, classes.ranks), columns), len(rows), deals)
+
+
+def _keep_freed_memory() -> None:
+    """glibc holds on to twice the largest block that was ever freed, counting blocks of up to 32 MiB.
+
+    Without this one, each page's arrays go back to the system and fault in again: a tenth of the build.
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def _integer_column(pages: list[NDArray[np.int32]]) -> Chunk:

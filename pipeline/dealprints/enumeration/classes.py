@@ -83,9 +83,12 @@ def _combinations(labels: Packed, patterns: list[Shape]) -> tuple[list[int], NDA
     low, high = np.minimum.reduce(others), np.maximum.reduce(others)
     grid = (len(patterns),) * 4
     keys = np.ravel_multi_index((first, low, sum(others) - low - high, high), grid)
-    met, key_of_class = np.unique(keys, return_inverse=True)
+    code_of_key = np.zeros(len(patterns) ** 4, np.uint16)
+    code_of_key[keys] = 1
+    met = np.flatnonzero(code_of_key == 1)
 
     orders = np.array([multinomial(pattern) for pattern in patterns], object)
     values = orders[np.array(np.unravel_index(met, grid))].prod(axis=0).tolist()
     codes = {value: code for code, value in enumerate(sorted(set(values)))}
-    return list(codes), np.array([codes[value] for value in values], np.uint16)[key_of_class]
+    code_of_key[met] = [codes[value] for value in values]
+    return list(codes), code_of_key[keys]
