@@ -47,7 +47,7 @@ def check_plan(method, room, odds, pairs, cap, path):
     rows, scores = plan_rows(RelayPlan(bidding)), score(bidding)
     check_legal(rows, room, method.is_dialogue)
     assert sum(row["probability"] for row in rows) == 1
-    assert not bidding.warnings()
+    assert not list(bidding.warnings())
     expected = plain.scores(pairs, rows, BIDS[room.ask], BIDS[room.ceiling])
     assert scores.bits == pytest.approx(expected.pop("bits"), abs=1e-9)
     assert {name: getattr(scores, name) for name in expected} == expected

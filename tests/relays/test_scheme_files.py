@@ -71,6 +71,7 @@ def test_the_cap_stands_for_longer_suits_too():
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         b"\xef\xbb\xbf" + CLEAN.replace("\n", "\r").encode(),
         CLEAN.upper(),
+        'version = "1"\n' + CLEAN,
         CLEAN.lower(),
         CLEAN.replace('= "', "= “").replace('"\n', "”\n"),
         CLEAN.replace("2D-2H-2NT", '"2♣ – 2♦ – 2♥ – 2N"'),
@@ -105,7 +106,7 @@ def test_other_ways_to_type_a_scheme(file, content):
         ("2D = true", "write a bid and its meaning"),
         ("2D = four hearts", "not valid TOML"),
         ('ceiling = "3S"', "belongs above [bids]"),
-        ('2D-2H-2S = "else"', "2C 2D needs a line of its own"),
+        ('2D-2H-2S = "else"', "2C 2D needs its own line"),
     ],
 )
 def test_a_bad_bid_is_named_with_its_line(file, line, message):
@@ -121,7 +122,7 @@ def test_a_bad_bid_is_named_with_its_line(file, line, message):
         ('ceiling = "3H"\nask = "3S"', "2: the ask 3S leaves no room"),
         ('ceiling = "3H"', "1: 'ask' is missing"),
         ('ask = "2C"\nASK = "2D"', "2: the key 'ASK' is given twice"),
-        ('ask = "2C"\nmax_length = "7"', "2: 'max_length' has the wrong kind of value"),
+        ('ask = "2C"\nmax_length = 7.5', "2: 'max_length' has the wrong kind of value"),
         ('ask = "2C"\nmax_length = 20', "2: the longest length must be a number from 4 to 13"),
         ('ask = "2C"\nhands = "s.hpc = 3;"', "2: in 'hands': "),
         ('ask = "2C"\n2H = "any"', "2: '2H' is not a key of a scheme. Bids go under [bids]."),

@@ -66,7 +66,7 @@ def score(
     ] = None,
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
-    """Check schemes for illegal bids, overlaps and gaps, and score them exactly."""
+    """Check schemes for mistakes, and score them exactly."""
     import textwrap
 
     from dealprints.relays.api import relay_score

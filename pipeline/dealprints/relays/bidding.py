@@ -40,18 +40,16 @@ class Bidding:
             return stage.south
         return self.odds.deals(seat, stage.shown[seat], stage.shown[seat.partner])
 
-    def warnings(self) -> list[str]:
-        scheme, messages = self.scheme, []
+    def gap_message(self, gap: Stage, shapes: str) -> str:
+        bids, name = self.scheme.room.spell(gap.auction), bidder(gap.auction).partner.name.title()
+        return f"{self.scheme.place(gap.auction)}: after {bids}, {name} has no bid with {shapes}"
+
+    def warnings(self) -> Iterator[str]:
         for gap in self.gaps:
-            seat = bidder(gap.auction).partner
-            messages.append(
-                f"{scheme.place(gap.auction)}: after {scheme.room.spell(gap.auction)}, "
-                f"{seat.name.title()} has no bid with {some_shapes(self.deals_of(seat, gap))}"
-            )
-        return messages + [
-            f"{scheme.place(auction)}: no hand can bid {scheme.room.spell(auction)}, given its earlier bids"
-            for auction in self.unused
-        ]
+            yield self.gap_message(gap, some_shapes(self.deals_of(bidder(gap.auction).partner, gap)))
+        for auction in self.unused:
+            bids = self.scheme.room.spell(auction)
+            yield f"{self.scheme.place(auction)}: no hand can bid {bids}, given its earlier bids"
 
 
 def some_shapes(deals: Deals, most: int = 8) -> str:
@@ -71,7 +69,7 @@ def bid_all_deals(scheme: Scheme, odds: ShapeOdds) -> Bidding:
     """Follow every auction. A scheme that gives a possible hand two of them is refused."""
     bidding = Bidding(scheme, odds)
     start = Stage((), {Seat.SOUTH: EVERY_SHAPE, Seat.NORTH: EVERY_SHAPE}, odds.south)
-    refuse(list(_follow(bidding, start)))
+    refuse(_follow(bidding, start))
     return bidding
 
 

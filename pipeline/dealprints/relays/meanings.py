@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 
 from dealprints.cards.holdings import Suit
@@ -77,7 +78,7 @@ def _all_of(tokens: list[re.Match[str]], max_length: int) -> Shapes:
             listed = conditions.pop() if in_list else frozenset()
             conditions.append(listed | _matching(token["shape"], any_order=bool(token["any"])))
         elif token["suit"]:
-            conditions.append(_of_lengths(token, max_length))
+            conditions.append(_of_lengths(token["lengths"], _SUITS[token["suit"]], max_length))
         elif token["word"]:
             patterns = _PATTERNS.get(token["word"], "xxxx").split()
             conditions.append(frozenset().union(*(_matching(each, any_order=True) for each in patterns)))
@@ -89,6 +90,7 @@ def _all_of(tokens: list[re.Match[str]], max_length: int) -> Shapes:
     return shapes
 
 
+@lru_cache(maxsize=2048)
 def _matching(word: str, any_order: bool) -> Shapes:
     if "x" not in word:
         shape = Shape.parse(word)
@@ -106,12 +108,13 @@ def _matching(word: str, any_order: bool) -> Shapes:
     return frozenset(shapes)
 
 
-def _of_lengths(token: re.Match[str], max_length: int) -> Shapes:
-    words = token["lengths"]
+@lru_cache(maxsize=2048)
+def _of_lengths(words: str, suit: Suit, max_length: int) -> Shapes:
+    written = quoted(f"{words} {suit.name.lower()}")
     numbers = [int(number) for number in re.findall(r"\d+", words)] or [0]
     if max(numbers) > max_length:
         limit = "a hand has 13 cards" if max_length == NO_CAP else f"max_length is {max_length}"
-        raise InputError(f"{quoted(token[0])} is too long: {limit}")
+        raise InputError(f"{written} is too long: {limit}")
     if words.endswith(("+", "more")):
         lengths: Container[int] = range(numbers[0], max_length + 1)
     elif words.endswith(("fewer", "less")):
@@ -119,8 +122,7 @@ def _of_lengths(token: re.Match[str], max_length: int) -> Shapes:
     elif " or " in words:
         lengths = numbers
     elif not (lengths := range(numbers[0], numbers[-1] + 1)):
-        raise InputError(f"the range {quoted(token[0])} runs backward")
-    suit = _SUITS[token["suit"]]
+        raise InputError(f"the range {written} runs backward")
     return frozenset(shape for shape in all_shapes() if min(shape[suit], max_length) in lengths)
 
 

@@ -72,7 +72,7 @@ class ShapeOdds:
     def can_meet(self, seat: Seat, own: Shapes, partner: Shapes) -> bool:
         """Whether any deal has one of these shapes opposite one of those."""
         rows = self.pairs[seat]
-        return any(not partner.isdisjoint(rows.get(shape, ())) for shape in own)
+        return any(not rows[shape].keys().isdisjoint(partner) for shape in own if shape in rows)
 
     @cached_property
     def partners(self) -> Mapping[Seat, Mapping[Shape, tuple[Shapes, Shapes]]]:
@@ -82,23 +82,24 @@ class ShapeOdds:
             for seat, rows in self.pairs.items()
         }
 
-    def in_doubt(self, seat: Seat, own: Shapes, partner: Shapes) -> Shapes:
+    def _in_doubt(self, seat: Seat, own: Shapes, partner: Shapes) -> Shapes:
         """The own shapes that may or may not have a major fit, knowing that partner has one of these."""
+        partners = self.partners[seat]
         return frozenset(
-            shape
-            for shape, (fitting, other) in self.partners[seat].items()
-            if shape in own and not partner.isdisjoint(fitting) and not partner.isdisjoint(other)
+            shape for shape in own if shape in partners and not any(map(partner.isdisjoint, partners[shape]))
         )
+
+    def _doubters(self, seat: Seat, own: Shapes, partner: Shapes) -> tuple[Shapes, Shapes]:
+        doubters = self._in_doubt(seat, own, partner)
+        return doubters, doubters and self._in_doubt(seat.partner, partner, own)
 
     def is_settled(self, seat: Seat, own: Shapes, partner: Shapes) -> bool:
         """Whether on every deal with these shapes one hand or the other is sure."""
-        doubters = self.in_doubt(seat, own, partner), self.in_doubt(seat.partner, partner, own)
-        return not self.can_meet(seat, *doubters)
+        return not self.can_meet(seat, *self._doubters(seat, own, partner))
 
     def fit_unknown(self, south: Shapes, north: Shapes) -> int:
         """The deals with these shapes on which both hands are in doubt."""
-        doubters = self.in_doubt(Seat.SOUTH, south, north), self.in_doubt(Seat.NORTH, north, south)
-        return sum(self.deals(Seat.SOUTH, *doubters).values())
+        return sum(self.deals(Seat.SOUTH, *self._doubters(Seat.SOUTH, south, north)).values())
 
 
 def deals_among(deals: Deals, shapes: Shapes) -> int:

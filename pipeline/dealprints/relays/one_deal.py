@@ -55,10 +55,8 @@ def _auction(bidding: Bidding, south: Shape, north: Shape | None) -> Auction:
         if not made:
             break
         auction = made[0]
-    if any(gap.auction == auction for gap in bidding.gaps):
-        seat = bidder(auction).partner
-        raise InputError(
-            f"{scheme.place(auction)}: after {scheme.room.spell(auction)}, {seat.name.title()} has no bid"
-            f" with {south if seat is Seat.SOUTH else north or 'any shape'}"
-        )
+    for gap in bidding.gaps:
+        if gap.auction == auction:
+            shape = south if bidder(auction) is Seat.NORTH else north
+            raise InputError(bidding.gap_message(gap, str(shape or "any shape")))
     return auction

@@ -57,7 +57,7 @@ def read_scheme(source: PathLike) -> Scheme:
         lines=lines,
         hands_line=file.line_of(header.spellings.get("hands", "hands")),
     )
-    refuse([f"{scheme.place(auction)}: {problem}" for auction, problem in _missing_meanings(scheme, ())])
+    refuse(_missing_meanings(scheme, ()))
     return scheme
 
 
@@ -80,6 +80,8 @@ class _Header:
         kind, example = _KEYS[key]
         spelling = self.spellings.get(key, key)
         value = self.file.data.get(spelling, default)
+        if kind is int and isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value):
+            value = int(value)
         if type(value) is not kind:
             problem = "is missing" if value is None else "has the wrong kind of value"
             raise self.file.error(f"'{key}' {problem}: write, for example, {example}", spelling)
@@ -163,13 +165,13 @@ def _meaning_text(value: object) -> str:
     return " or ".join(map(str, parts))
 
 
-def _missing_meanings(scheme: Scheme, auction: Auction) -> Iterator[tuple[Auction, str]]:
+def _missing_meanings(scheme: Scheme, auction: Auction) -> Iterator[str]:
     """The bids that others follow, but whose own meaning is neither written nor implied."""
     for reply in scheme.replies(auction):
         is_relay = bidder(reply) is Seat.NORTH and not scheme.dialogue
         is_implied = not scheme.dialogue and scheme.shapes(reply) is not None
         if not (reply in scheme.meanings or is_relay or is_implied):
-            yield reply, f"{scheme.room.spell(reply)} needs a line of its own, to say what it shows"
+            yield f"{scheme.place(reply)}: {scheme.room.spell(reply)} needs its own line to say what it shows"
         yield from _missing_meanings(scheme, reply)
 
 

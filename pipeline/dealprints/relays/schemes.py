@@ -1,8 +1,9 @@
 """A scheme: the meaning of each bid that can follow an ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from dealprints.cards.seats import Seat
 from dealprints.errors import InputError
@@ -61,12 +62,13 @@ class Scheme:
         return f"{self.path}:{line}" if line else self.name
 
 
-def first_few(problems: Sequence[str]) -> list[str]:
-    more = len(problems) - _MOST_PROBLEMS
-    return [*problems[:_MOST_PROBLEMS], *([f"and {more:,} more"] if more > 0 else [])]
+def first_few(problems: Iterable[str]) -> list[str]:
+    """Enough to act on. The rest are not even worked out, so a hopeless file is refused quickly."""
+    found = list(islice(problems, _MOST_PROBLEMS + 1))
+    return found if len(found) <= _MOST_PROBLEMS else [*found[:-1], "there are more such problems"]
 
 
-def refuse(problems: Sequence[str]) -> None:
+def refuse(problems: Iterable[str]) -> None:
     """Raise one error for all the problems, if there are any."""
-    if problems:
-        raise InputError("\n".join(first_few(problems)))
+    if found := first_few(problems):
+        raise InputError("\n".join(found))

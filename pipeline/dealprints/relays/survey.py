@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from dealprints.cards.calls import BIDS
@@ -16,9 +17,11 @@ from dealprints.relays.schemes import Scheme
 from dealprints.relays.scoring import score
 
 # Each room's ask and filter; all have the default ceiling.
-ROOMS = (("2H", None), ("2C", None), ("1H", None), ("1C", None), ("2C", "s.hcp = 15:17; s.balanced;"))
+ROOMS = (("2H", None), ("2C", None), ("1C", None), ("2C", "s.hcp = 15:17; s.balanced;"))
 
 Row = dict[str, Any]
+
+_PLANNING = Lock()  # a build may make both tables at once, in threads
 
 
 def capacity_rows() -> list[Row]:
@@ -69,7 +72,9 @@ def _room_in_words(scheme: Scheme) -> str:
 def _all_schemes(files: Sequence[Path]) -> Iterator[tuple[Row, Bidding]]:
     for scheme in map(read_scheme, files):
         yield {"scheme": scheme.name, "method": None}, bid_all_deals(scheme, odds_of(scheme))
-    for bidding in _planned():
+    with _PLANNING:
+        planned = _planned()
+    for bidding in planned:
         method = bidding.scheme.name
         yield {"scheme": f"{method}: {_room_in_words(bidding.scheme)}", "method": method}, bidding
 
