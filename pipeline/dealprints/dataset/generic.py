@@ -1,6 +1,5 @@
 """The table of generic dealprints, a row group at a time."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -28,50 +27,60 @@ _ENCODINGS = {
 def encode_generic(classes: Classes) -> Encoded:
     import pyarrow.parquet as pq
 
-    schema = arrow_schema(GENERIC, classes.ranks)
-    sizes, suitwise = sizes_and_suitwise(classes.labels)
-    # Each class's deals are one of few products of a size and a number of combinations.
-    different_sizes = np.flatnonzero(np.bincount(sizes))
-    products = [size * value for size in different_sizes.tolist() for value in classes.combinations]
-    product_codes = (
-        np.searchsorted(different_sizes, sizes) * len(classes.combinations) + classes.combination_codes
+    schema, columns = arrow_schema(GENERIC, classes.ranks), _Columns(classes)
+    groups = (
+        pa.Table.from_arrays(list(map(_as_arrow, columns.of(rows), schema.types)), schema=schema)
+        for rows in pieces_of_at_most(_ROWS_IN_GROUP, range(len(classes.labels)))
     )
-    combinations, deals = _decimal_words(classes.combinations), _decimal_words(products)
-    probabilities = np.array(shares(products, total_deals(classes.ranks)))
-    freakness = np.zeros(16**4, np.int16)
-    freakness[pack_shapes(all_shapes(classes.ranks))] = [
-        shape.freakness for shape in all_shapes(classes.ranks)
-    ]
-
-    def groups() -> Iterator[pa.Table]:
-        for group in pieces_of_at_most(_ROWS_IN_GROUP, range(len(sizes))):
-            rows = slice(group.start, group.stop)
-            labels = classes.labels[rows]
-            characters, lengths = characters_of(labels), lengths_of(labels).astype(np.int16)
-            columns: list[Any] = [
-                np.arange(group.start + 1, group.stop + 1, dtype=np.int32),
-                characters,
-                characters_of(suitwise[rows]),
-                characters.take(_MATRIX_CHARACTERS, axis=1),
-                *lengths,
-                lengths[0],
-                freakness[hands_of(labels)].sum(axis=0, dtype=np.int16),
-                sizes[rows],
-                combinations.take(classes.combination_codes[rows], axis=0),
-                deals.take(product_codes[rows], axis=0),
-                probabilities[product_codes[rows]],
-            ]
-            yield pa.Table.from_arrays(list(map(_as_arrow, columns, schema.types)), schema=schema)
-
     data = write_parquet(
         schema,
-        groups(),
+        groups,
         column_encoding=_ENCODINGS,
         use_dictionary=[name for name in schema.names if name not in _ENCODINGS],
         sorting_columns=[pq.SortingColumn(0)],
     )
-    tally = np.bincount(product_codes, minlength=len(products)).tolist()
-    return Encoded(data, len(sizes), sum(value * rows for value, rows in zip(products, tally, strict=True)))
+    return Encoded(data, len(classes.labels), columns.total_deals())
+
+
+class _Columns:
+    """A class's deals are one of few products of a size and its combinations, so rows hold only codes."""
+
+    def __init__(self, classes: Classes) -> None:
+        self._classes = classes
+        self._sizes, self._suitwise = sizes_and_suitwise(classes.labels)
+        sizes = np.flatnonzero(np.bincount(self._sizes))
+        self._deals = [size * value for size in sizes.tolist() for value in classes.combinations]
+        first_codes = np.searchsorted(sizes, self._sizes) * len(classes.combinations)
+        self._deal_codes = first_codes + classes.combination_codes
+        self._combination_words = _decimal_words(classes.combinations)
+        self._deal_words = _decimal_words(self._deals)
+        self._probabilities = np.array(shares(self._deals, total_deals(classes.ranks)))
+        shapes = all_shapes(classes.ranks)
+        self._freakness = np.zeros(16**4, np.int16)
+        self._freakness[pack_shapes(shapes)] = [shape.freakness for shape in shapes]
+
+    def of(self, group: range) -> list[NDArray[Any]]:
+        """In the order of the declaration."""
+        rows = slice(group.start, group.stop)
+        labels, deal_codes = self._classes.labels[rows], self._deal_codes[rows]
+        characters, lengths = characters_of(labels), lengths_of(labels).astype(np.int16)
+        return [
+            np.arange(group.start + 1, group.stop + 1, dtype=np.int32),
+            characters,
+            characters_of(self._suitwise[rows]),
+            characters.take(_MATRIX_CHARACTERS, axis=1),
+            *lengths,
+            lengths[0],  # a label starts with its longest suit
+            self._freakness[hands_of(labels)].sum(axis=0, dtype=np.int16),
+            self._sizes[rows],
+            self._combination_words.take(self._classes.combination_codes[rows], axis=0),
+            self._deal_words.take(deal_codes, axis=0),
+            self._probabilities[deal_codes],
+        ]
+
+    def total_deals(self) -> int:
+        tally = np.bincount(self._deal_codes, minlength=len(self._deals)).tolist()
+        return sum(deals * rows for deals, rows in zip(self._deals, tally, strict=True))
 
 
 def _decimal_words(values: list[int]) -> NDArray[np.uint64]:

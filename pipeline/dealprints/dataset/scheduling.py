@@ -26,7 +26,7 @@ def open_runner(scheduler: str | None, workers: int) -> Iterator[Runner]:
     if scheduler is None:
         yield partial(_run_on_threads, workers)
     else:
-        with _connected(scheduler) as client:
+        with _without_logs(), _connected(scheduler) as client:
             yield partial(_run_on_cluster, client, scheduler)
 
 
@@ -48,12 +48,22 @@ def _run_on_threads(workers: int, graph: Graph, advance: Advance) -> list[Receip
 
 
 @contextmanager
+def _without_logs() -> Iterator[None]:
+    """dask's client logs tracebacks of the very failures that the build reports in a line."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+@contextmanager
 def _connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs dask.distributed: pip install 'dealprints[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     name = _name(address)
     if name != address or not address.strip():
         raise InputError(
