@@ -1,5 +1,6 @@
 """Auctions as rows, and as a tree for people."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,7 @@ from dealprints.relays.odds import EVERY_SHAPE, likeliest_first
 from dealprints.relays.rooms import Auction, bidder
 from dealprints.text import percent, printable
 
-_LONGEST_MEANING = 60  # characters; a longer one is a list of shapes, and is cut short
+_LONG_LIST = re.compile(r"(?:\w{4},? ){12,}\w{4}")  # of shapes, which is cut short
 
 
 def shows(bidding: Bidding, auction: Auction) -> str:
@@ -24,7 +25,7 @@ def shows(bidding: Bidding, auction: Auction) -> str:
     trumps = scheme.room.trumps_set_by(auction[-1])
     if seat is Seat.NORTH and not scheme.dialogue and not trumps:
         return "relay"
-    if meaning is not None and meaning.shapes is not None and len(meaning.text) <= _LONGEST_MEANING:
+    if meaning is not None and meaning.shapes is not None and not _LONG_LIST.fullmatch(meaning.text):
         words = meaning.text
     else:
         words = some_shapes(bidding.deals_of(seat, bidding.stages[auction]), 6)
@@ -33,34 +34,31 @@ def shows(bidding: Bidding, auction: Auction) -> str:
 
 def auction_rows(bidding: Bidding) -> list[dict[str, Any]]:
     """A row for each complete auction. `north_shapes` is None where North has only relayed."""
+    return [_auction_row(bidding, ending) for ending in bidding.endings]
 
-    scheme = bidding.scheme
 
-    def names(seat: Seat, ending: Stage) -> list[str]:
+def _auction_row(bidding: Bidding, ending: Stage) -> dict[str, Any]:
+    def names(seat: Seat) -> list[str]:
         return [str(shape) for shape in likeliest_first(bidding.deals_of(seat, ending))]
 
-    return [
-        {
-            "auction": scheme.room.spell(ending.auction),
-            "shapes": names(Seat.SOUTH, ending),
-            "probability": Fraction(ending.deals, bidding.odds.total),
-            "north_shapes": names(Seat.NORTH, ending)
-            if scheme.dialogue or ending.shown[Seat.NORTH] != EVERY_SHAPE
-            else None,
-            "shows": shows(bidding, ending.auction[: (len(ending.auction) - 1) | 1]),
-            "deals": ending.deals,
-        }
-        for ending in bidding.endings
-    ]
+    north_shows = bidding.scheme.dialogue or ending.shown[Seat.NORTH] != EVERY_SHAPE
+    souths_last = ending.auction if bidder(ending.auction) is Seat.SOUTH else ending.auction[:-1]
+    return {
+        "auction": bidding.scheme.room.spell(ending.auction),
+        "shapes": names(Seat.SOUTH),
+        "probability": Fraction(ending.deals, bidding.odds.total),
+        "north_shapes": names(Seat.NORTH) if north_shows else None,
+        "shows": shows(bidding, souths_last),
+        "deals": ending.deals,
+    }
 
 
 def tree(bidding: Bidding) -> str:
     """Each describing bid with its chance and meaning, indented under the one before."""
     scheme = bidding.scheme
     ask, ceiling = BIDS[scheme.room.ask], BIDS[scheme.room.ceiling]
-    heading = (
-        f"North bids {ask}; {'both describe' if scheme.dialogue else 'South describes'} up to {ceiling}."
-    )
+    who = "both describe" if scheme.dialogue else "South describes"
+    heading = f"North bids {ask}; {who} up to {ceiling}."
     hands = f"Hands: {' '.join(scheme.hands.split())}" if scheme.hands else ""
     cap = scheme.max_length
     note = "" if cap == NO_CAP else f"In a range of lengths, {cap} means {cap} or more."
@@ -83,6 +81,7 @@ def _branches(bidding: Bidding) -> Iterator[tuple[str, Stage]]:
         if scheme.dialogue:
             yield f"{'  ' * depth}{seat.letter} {bid}", stage
         elif seat is Seat.SOUTH:
-            yield f"{'  ' * (depth // 2)}{f'({BIDS[auction[-2]]}) ' if depth else ''}{bid}", stage
+            relay = f"({BIDS[auction[-2]]}) " if depth else ""
+            yield f"{'  ' * (depth // 2)}{relay}{bid}", stage
         elif scheme.room.trumps_set_by(auction[-1]):
             yield f"{'  ' * (depth // 2 + 1)}({bid})", stage
