@@ -83,12 +83,12 @@ def dealprint_columns(holdings: Holdings) -> tuple[pl.Series, pl.Series]:
     """The `dealprint` and `generic` columns."""
     lengths = np.bitwise_count(np.ascontiguousarray(holdings.transpose(1, 2, 0))).astype(np.uint16)
     # A suit is four hexadecimal digits, West's first; a dealprint is sixteen.
-    suits = (
+    suits: NDArray[Any] = (
         lengths[Seat.WEST] << 12 | lengths[Seat.NORTH] << 8 | lengths[Seat.EAST] << 4 | lengths[Seat.SOUTH]
     )
     specific = generic = _interleaved(suits)
     for _ in Seat:  # for one rotation, the greatest order of the suits is the falling one
-        suits = (suits << 4 | suits >> 12).astype(np.uint16)
+        suits = suits << 4 | suits >> 12
         generic = np.maximum(generic, _interleaved(_falling(suits)))
     return _dealprint_column("dealprint", specific), _dealprint_column("generic", generic)
 

@@ -1,6 +1,7 @@
 """From a stream of bytes to blocks of whole lines."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -12,6 +13,7 @@ from dealprints.text import printable
 MAX_LINE_BYTES = 16 << 20
 BLOCK_BYTES = 1 << 19
 
+_LINE_END = re.compile(b"[\r\n]")
 # Windows' superset of Latin-1, whose five unused bytes keep their Latin-1 meaning.
 _WESTERN = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _WIDE_MARKS = {
@@ -38,7 +40,7 @@ def narrow_text(data: bytes) -> str:
     except UnicodeDecodeError:
         if b"\n" in data:
             return "\n".join(map(narrow_text, data.split(b"\n")))
-        return codecs.charmap_decode(data.replace(codecs.BOM_UTF8, b""), "strict", _WESTERN)[0]  # type: ignore[arg-type]
+        return codecs.charmap_decode(data.replace(codecs.BOM_UTF8, b""), "strict", _WESTERN)[0]
 
 
 def head_text(head: bytes) -> str:
@@ -57,10 +59,8 @@ def text_blocks(head: bytes, stream: BinaryIO, name: str) -> Iterator[str]:
     for piece in pieces:
         # A CR at the very end may be the first half of a CRLF.
         end = max(piece.rfind(b"\n"), piece.rfind(b"\r", 0, -2)) + 1
-        if (
-            len(unended) + (len(piece.splitlines()[0]) if unended and end else len(piece) - end)
-            > MAX_LINE_BYTES
-        ):
+        line_end = _LINE_END.search(piece)
+        if len(unended) + (line_end.start() if line_end and end else len(piece)) > MAX_LINE_BYTES:
             raise InputError(
                 f"{printable(name)}:{line}: a line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
             )

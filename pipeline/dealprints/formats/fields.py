@@ -1,19 +1,21 @@
 """A record's lesser fields, from any file's spelling to ours.
 
-Each function takes text that says something. It returns None for a way of saying "unknown", and raises
-InputError for text that cannot be read.
+Each function raises InputError for text that it cannot read.
 """
 
 import datetime
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from dealprints.cards.calls import PASS, SPELLINGS
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.errors import InputError
-from dealprints.formats.auctions import Settled, is_finished, settled
+from dealprints.formats.auctions import is_finished
 from dealprints.formats.play import CARDS
 from dealprints.text import compact, plain, quoted
+
+T = TypeVar("T")
 
 _BOARD = re.compile(r"#?([0-9]{1,18})(?:\.0*)?")
 _CONTRACT = re.compile(r"([1-7])(NT?|[CDHS])(XX|X|R|)")
@@ -27,7 +29,11 @@ _TIME = re.compile(r"[ T:][0-9]")
 _ROOMS = {"O": "Open", "OPEN": "Open", "C": "Closed", "CLOSED": "Closed"}
 _VULNERABLE = {
     **dict.fromkeys(("O", "0", "Z", "NEITHER", "NIL", "NOBODY"), "None"),
-    "N": "NS", "SN": "NS", "E": "EW", "WE": "EW", "B": "All",
+    "N": "NS",
+    "SN": "NS",
+    "E": "EW",
+    "WE": "EW",
+    "B": "All",
 }
 
 _CALLS = {form(text): call for text, call in SPELLINGS.items() for form in (str.upper, str.lower, str.title)}
@@ -46,56 +52,58 @@ class Tricks(NamedTuple):
 
 class Auction(NamedTuple):
     calls: str  # with spaces between
-    result: Settled | None
     skipped: int  # the seats marked `-` before the first call
 
 
-def read_name(text: str) -> str | None:
-    name = text.strip()
-    return None if name in ("", "?", "-") else name
+def read_field(read: Callable[[str], T | None], text: str) -> T | None:
+    """`read(text)`, unless the text is a way of saying "unknown". For a vulnerability, `-` is nobody."""
+    word = text.strip()
+    return None if word in ("", "?") or (word == "-" and read is not read_vulnerable) else read(word)
 
 
-def read_room(text: str) -> str | None:
-    return _ROOMS.get(compact(text)) or read_name(text)
+def read_name(text: str) -> str:
+    return text
 
 
-def read_board(text: str) -> int | None:
-    if found := _BOARD.fullmatch(compact(text)):
+def read_room(text: str) -> str:
+    return _ROOMS.get(compact(text), text)
+
+
+def read_board(text: str) -> int:
+    if found := _BOARD.fullmatch(text) or _BOARD.fullmatch(compact(text)):
         return int(found[1])
-    return _unknown(text, "a board number")
+    raise _is_not(text, "a board number")
 
 
-def read_seat(text: str) -> str | None:
-    try:
-        return Seat.parse(text.strip().removeprefix("^")).letter
-    except InputError:
-        return _unknown(text, "a seat")
+def read_seat(text: str) -> str:
+    return Seat.parse(text.removeprefix("^")).letter
 
 
-def read_vulnerable(text: str) -> str | None:
-    if compact(text) in ("", "?"):
-        return None
+def read_vulnerable(text: str) -> str:
     return _VULNERABLE.get(compact(text)) or Vulnerability.parse(text).label
 
 
-def read_contract(text: str) -> str | None:
+def read_contract(text: str) -> str:
     word = compact(text)
     if found := _CONTRACT.fullmatch(word):
         level, strain, doubling = found.groups()
         return level + {"N": "NT"}.get(strain, strain) + doubling.replace("R", "XX")
-    return PASS if word in _PASSED_OUT else _unknown(text, "a contract")
+    if word in _PASSED_OUT:
+        return PASS
+    raise _is_not(text, "a contract")
 
 
-def read_tricks(text: str) -> Tricks | None:
+def read_tricks(text: str) -> Tricks:
     found = _TRICKS.fullmatch(compact(text).removeprefix("^"))
     if found and int(found[2]) <= 13:
         return Tricks(int(found[2]), found[1])
-    return _unknown(text, "a number of tricks")
+    raise _is_not(text, "a number of tricks")
 
 
-def read_card(text: str) -> str | None:
-    card = compact(text).replace("10", "T")
-    return card if card in CARDS else _unknown(text, "a card")
+def read_card(text: str) -> str:
+    if (card := compact(text).replace("10", "T")) in CARDS:
+        return card
+    raise _is_not(text, "a card")
 
 
 def read_date(text: str) -> str | None:
@@ -108,12 +116,12 @@ def read_date(text: str) -> str | None:
     elif found := _YEAR_LAST.fullmatch(word):
         parts = [found[4], *_month_and_day(text, *found.groups()[:3])]
     else:
-        return _unknown(text, "a date")
+        raise _is_not(text, "a date")
     known = next((place for place, part in enumerate(parts) if "?" in part or not int(part)), 3)
     try:
         date = datetime.date(*(int(part) if place < known else 1 for place, part in enumerate(parts)))
     except ValueError:
-        return _unknown(text, "a date")
+        raise _is_not(text, "a date") from None
     return date.isoformat()[: 1 + 3 * known] if known else None
 
 
@@ -128,19 +136,16 @@ def _month_and_day(text: str, first: str, mark: str, second: str) -> tuple[str, 
 def read_auction(text: str) -> Auction | None:
     """From calls in any format's spelling, apart or run together, with their annotations."""
     try:
-        calls, skipped = [_CALLS[word] for word in text.split()], 0
+        calls, skipped = " ".join(map(_CALLS.__getitem__, text.split())), 0
     except KeyError:
         calls, skipped = _untidy_calls(text)
-    joined = " ".join(calls)
-    end = joined.find(_THREE_PASSES) + len(_THREE_PASSES)
-    if len(_THREE_PASSES) <= end < len(joined):
-        if joined[end:].replace(PASS, "").strip():
-            raise InputError("the auction goes on after three passes")
-        return Auction(joined[:end], settled(joined[:end].split()), skipped)
-    return Auction(joined, settled(calls), skipped) if calls else None
+    bidding, closing, beyond = calls.partition(_THREE_PASSES)
+    if beyond.replace(PASS, "").strip():
+        raise InputError("the auction goes on after three passes")
+    return Auction(bidding + closing, skipped) if calls else None
 
 
-def _untidy_calls(text: str) -> tuple[list[str], int]:
+def _untidy_calls(text: str) -> tuple[str, int]:
     bare = _ANNOTATION.sub(" ", plain(text).upper()).replace("ALL PASS", "AP")
     spoken = bare.lstrip("- \t\n\x1f")
     calls: list[str] = []
@@ -155,7 +160,7 @@ def _untidy_calls(text: str) -> tuple[list[str], int]:
                 calls.append(PASS)
         else:
             calls.append(SPELLINGS[word])
-    return calls, bare[: len(bare) - len(spoken)].count("-")
+    return " ".join(calls), bare[: len(bare) - len(spoken)].count("-")
 
 
 def read_cards(text: str) -> str:
@@ -171,6 +176,5 @@ def read_cards(text: str) -> str:
     return "".join(cards[:52])
 
 
-def _unknown(text: str, what: str) -> None:
-    if compact(text) not in ("", "?", "-"):
-        raise InputError(f"{quoted(text)} is not {what}")
+def _is_not(text: str, what: str) -> InputError:
+    return InputError(f"{quoted(text)} is not {what}")

@@ -10,6 +10,7 @@ import polars as pl
 from dealprints.cards.calls import PASS
 from dealprints.errors import InputError
 from dealprints.formats import fields
+from dealprints.formats.auctions import settled
 from dealprints.formats.bulk import Holdings, deal_texts, dealprint_columns
 from dealprints.formats.drafts import Draft
 from dealprints.formats.fields import Auction, Tricks
@@ -55,6 +56,7 @@ class _Finisher:
         return [
             Problem(self.drafts[place].file, self.drafts[place].line, f"{cause}; `{name}` is left empty")
             for (place, name), cause in sorted(self.faults.items())
+            if name in RECORD_SCHEMA
         ]
 
     def records(self, holdings: Holdings) -> pl.DataFrame:
@@ -89,7 +91,7 @@ class _Finisher:
         values, causes = {}, {}
         for text in set(texts) - {""}:
             try:
-                values[text] = read(text)
+                values[text] = fields.read_field(read, text)
             except InputError as error:
                 causes[text] = str(error)
         if causes:
@@ -101,7 +103,7 @@ class _Finisher:
         for place, draft in enumerate(self.drafts):
             if draft.listed and values[place] is None and (place, name) not in self.faults:
                 try:
-                    values[place] = read(getattr(draft.listed, name))
+                    values[place] = fields.read_field(read, getattr(draft.listed, name))
                 except InputError as error:
                     self.faults[place, name] = str(error)
 
@@ -112,25 +114,27 @@ class _Finisher:
         auctions: list[Auction | None] = self.column("auction", fields.read_auction)
         callers = self.column("first_caller", fields.read_seat)
         calls = [auction and auction.calls for auction in auctions]
-        faults = self.faults = {key: why for key, why in self.faults.items() if key[1] != "first_caller"}
+        faults = self.faults
         for place, auction in enumerate(auctions):
             if auction is None:
                 continue
             named, dealer = callers[place], dealers[place]
             caller = _SEAT_AFTER[named, auction.skipped % 4] if named else dealer
-            if caller != dealer:
+            if cause := faults and faults.pop((place, "first_caller"), None):
+                caller, calls[place], faults[place, "auction"] = None, None, cause
+            elif caller != dealer:
                 if dealer:
                     calls[place] = None
                     faults[place, "auction"] = f"the auction starts with {caller}, but {dealer} is the dealer"
                 elif (place, "dealer") not in faults:
                     dealers[place] = caller
-            if result := auction.result:
+            if not (contracts[place] and declarers[place]) and (result := settled(auction.calls.split())):
                 if not contracts[place] and (place, "contract") not in faults:
                     contracts[place] = result.contract
                 if not declarers[place] and caller and result.turn is not None:
                     known = (place, "declarer") not in faults
                     declarers[place] = _SEAT_AFTER[caller, result.turn] if known else None
-        return calls  # type: ignore[return-value]
+        return calls
 
     def tricks(
         self, contracts: list[str | None], declarers: list[str | None], counted: list[int]

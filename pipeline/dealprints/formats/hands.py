@@ -35,14 +35,15 @@ def read_deals(deals: Sequence[str | BadDeal]) -> tuple[Holdings, dict[int, BadD
 def _scan_tidy(texts: pl.Series) -> Holdings:
     """Deals of four hands in capitals, of which one may be empty. Others come out as no whole deal."""
     holdings = np.zeros((len(texts), 4, 4), np.uint16)
-    texts = texts.str.replace(r"([: ])-( |$)", "${1}...${2}")
+    if texts.str.contains("-", literal=True).any():
+        texts = texts.str.replace(r"([: ])-( |$)", "${1}...${2}")
     tidy = texts.str.contains(f"^[NESW]:{FOUR_HANDS}$")
     if tidy.any():
         texts = texts.filter(tidy)
         hands = scan_hands(np.frombuffer(f"{texts.str.slice(2).str.join(' ').item()} ".encode(), np.uint8))
         unseen = WHOLE_SUIT ^ (hands[:, 0] | hands[:, 1] | hands[:, 2] | hands[:, 3])
         hands = np.where(hands.view(np.uint64) == 0, unseen[:, None], hands)
-        first = np.array([_SEATS[letter] for letter in texts.str.head(1).to_list()], np.intp)
+        first = texts.str.head(1).cast(pl.Enum(list(_SEATS))).to_physical().to_numpy()
         holdings[np.flatnonzero(tidy.to_numpy())[:, None], (first[:, None] + np.arange(4)) % 4] = hands
     return holdings
 
@@ -55,7 +56,7 @@ def read_deal(text: str) -> list[list[Holding]] | BadDeal:
     if not colon or first.strip() not in _SEATS:
         return BadDeal("bad-rank", f"the deal {quoted(text, 30)} does not start with a seat and a colon")
     start = _SEATS[first.strip()]
-    hands = [["" if suit == "-" else suit for suit in hand.split(".")] for hand in rest.split()]
+    hands = [_suits(hand) for hand in rest.split()]
     given = [(start.after(turn), hand) for turn, hand in enumerate(hands) if any(hand) and hand != ["?"]]
     if fault := _bad_rank(given) or _bad_size(given, extra=any(map(any, hands[4:]))):
         return fault
@@ -69,6 +70,13 @@ def read_deal(text: str) -> list[list[Holding]] | BadDeal:
                 unseen[suit] ^= _BITS[rank]
         seated[seat] = [was ^ now for was, now in zip(before, unseen, strict=True)]
     return [seated.get(seat, unseen) for seat in Seat]
+
+
+def _suits(hand: str) -> list[str]:
+    suits = hand.split(".")
+    if [suit[:1] for suit in suits] == list("SHDC"):  # some people name each suit as well
+        suits = [suit[1:] for suit in suits]
+    return ["" if suit == "-" else suit for suit in suits]
 
 
 def _bad_rank(given: list[tuple[Seat, list[str]]]) -> BadDeal | None:

@@ -39,9 +39,9 @@ def holders(holdings: Holdings, plays: Plays) -> Small:
     """The seat that was dealt each card played."""
     _, east, south, west = holdings.transpose(1, 0, 2)
     bits = np.unpackbits(np.stack([east | west, south | west]).view(np.uint8), axis=2, bitorder="little")
-    seats: Small = (bits[0] + 2 * bits[1]).ravel()
+    seats = (bits[0] + 2 * bits[1]).ravel()
     places = np.array([card // 13 % 4 * 16 + card % 13 for card in range(NO_CARD + 1)])
-    return seats.take(places.take(plays) + 64 * np.arange(len(plays))[:, None])
+    return np.asarray(seats.take(places.take(plays) + 64 * np.arange(len(plays))[:, None]))
 
 
 def leaders(plays: Plays, trumps: Small) -> Small:

@@ -46,7 +46,7 @@ def _goes_on(held: list[Line], text: str) -> bool:
     if _NUMBER.fullmatch(held[0].text):
         return len(held) < 5 and bool(_IS_CARD_ROW(text))
     last, following = _hands(held[-1].text), _hands(text)
-    return len(last) == len(following) == 1 and "nesw".index(*last) < "nesw".index(*following)
+    return len(last) == len(following) == 1 and "nesw".index(min(last)) < "nesw".index(min(following))
 
 
 def _hands(text: str) -> dict[str, str]:

@@ -3,56 +3,57 @@
 import re
 from collections.abc import Generator, Iterable, Iterator
 from heapq import merge
-from operator import attrgetter
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
-from dealprints.formats.drafts import NO_DEAL, SWALLOWED, Draft
+from dealprints.formats.drafts import SWALLOWED, Draft
 from dealprints.formats.escapes import pbn_unescaped
+from dealprints.formats.readers.pbn_comments import LOST, STRING, without_comments
 from dealprints.formats.readers.walking import Page, by_pages
 
-_STRING = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
+_EXPORT_ORDER = (
+    *("event", "site", "date", "board", "west", "north", "east", "south"),
+    *("dealer", "vulnerable", "deal", "scoring", "declarer", "contract", "result"),
+)
+# What we take from a game: the values of tags, and the `calls` and `cards` below Auction and Play.
+_FIELDS = (*_EXPORT_ORDER, "room", "auction", "calls", "play", "cards")
+_DRAFT_ORDER = (
+    *("deal", "board", "dealer", "vulnerable", "north", "east", "south", "west", "calls", "cards"),
+    *("contract", "declarer", "result", "event", "site", "date", "room", "scoring", "auction"),
+)
+_for_draft = itemgetter(*map(_FIELDS.index, _DRAFT_ORDER))
+_SECTIONS = {"auction": "calls", "play": "cards"}
+_TAGS = frozenset(_FIELDS) - set(_SECTIONS.values())
+_RECORD_TAGS = frozenset({"deal", "board", "auction", "contract"})
+_SHARED_BY_TABLES = ("board", "dealer", "vulnerable", "deal", "event", "date")
+
 _TAG = re.compile(
     rf"""\[\s*+(\w++)\s*+"(
-        {_STRING}(?="\s*+\])
+        {STRING}(?="\s*+\])
       | [^\[\n]{{0,255}}?(?="[ \t]*+(?:\]|$))  # bare quotes in the value, or no closing bracket
       | (?<=Deal\ ")[^"\]\n]*+                 # a deal that is cut short must still be reported
-    )"?\s*+\]?""",
+    )"?(?:\s*+\])?""",
     re.VERBOSE | re.MULTILINE,
 )
 _DEAL_TAG = re.compile(r'\[\s*+deal\s*+"', re.IGNORECASE)
-_DEAL_LINE = re.compile(r'\n[ \t]*+\[[ \t]*+deal[ \t]*+"', re.IGNORECASE)
-_UP_TO_COMMENT = re.compile(rf'(?:[^"{{;%]++|"{_STRING}"?)*+(\{{[^}}]*+\}}?|[;%].*+)?')
 _BLANK_LINES = re.compile(r"\n(?:[ \t\f]*+\n)++")
 _HEADER = re.compile(r"(?:%.*+\n|\s)*+")
-_CURLY_TAG = re.compile(r'(\[ *+\w++ *+)[“”„]([^\[\n]{0,255}?)[“”"]( *+\])')
 _SIGNATURE = re.compile(r'^[ \t]*+\[[ \t]*+\w++[ \t]*+["“”„]', re.MULTILINE)
 _BRIDGE_TAG = re.compile(r'\[[ \t]*+(?:deal|dealer|auction|contract|north)[ \t]*+["“”„]', re.IGNORECASE)
 
-# Comments are overwritten with this: white space to every pattern, yet no blank line.
-_FILLER = "\x1f"
-# Stands for the games that an unclosed comment swallowed, so that no later game copies an older deal.
-_LOST = "\0"
-_LOST_GAME = f'\n\n[Deal "{_LOST}"]\n\n'
-_SHARED_BY_TABLES = ("board", "dealer", "vulnerable", "deal", "event", "date")
-_RECORD_TAGS = frozenset({"deal", "board", "auction", "contract"})
-_FIELD_TAGS = frozenset(
-    {
-        *_RECORD_TAGS,
-        *_SHARED_BY_TABLES,
-        "north",
-        "east",
-        "south",
-        "west",
-        "declarer",
-        "result",
-        "site",
-        "room",
-        "scoring",
-    }
-)
-_MOST_TAGS_REMEMBERED = 1000
 
-# A game's start and end, its text split as [before, name, value, section, name, …], and its tags' names.
-_Game = tuple[int, int, list[str], list[str]]
+def _exported_game() -> re.Pattern[str]:
+    """A game in export form with a deal of its own and nothing to copy or unescape, grouped as `_FIELDS`."""
+    value, rows = r' "([^"\\\n]*+)"\]\n', r"(?: *+[^ \t\f\n\[][^\[\n]*+\n)*+"
+    others = rf'(?:\[(?!(?i:{"|".join(sorted(_TAGS))}) )\w++ "{STRING}"\]\n{rows})*+'
+    opening = "".join(rf"(?:\[{tag.title()}{value}){'' if tag == 'deal' else '?'}" for tag in _EXPORT_ORDER)
+    skip = rf"(?>(?=\[Auction |\[Play |\n)|{rows}{others})"
+    sections = "".join(rf"{skip}(?:\[{tag}{value}({rows}))?" for tag in ("Auction", "Play"))
+    return re.compile(rf"{opening}{skip}(?:\[Room{value})?{sections}{skip}\n++")
+
+
+_EXPORTED_GAME = _exported_game()
+_DEAL_GROUP = _FIELDS.index("deal") + 1
 
 
 def recognise(text: str) -> int | None:
@@ -64,8 +65,14 @@ def read(blocks: Iterable[str]) -> Iterator[Draft]:
     return by_pages(blocks, _Games().read_page)
 
 
+class _Game(NamedTuple):
+    start: int
+    end: int
+    fields: dict[str, str]
+
+
 class _Games:
-    """What a game can inherit from those before it."""
+    """Reads game after game, and keeps what one can inherit from those before it."""
 
     def __init__(self) -> None:
         self.latest: dict[str, str] = {}  # for `#`
@@ -73,116 +80,101 @@ class _Games:
         self.last_record: dict[str, str] = {}
 
     def read_page(self, page: Page) -> Generator[Draft, None, str]:
-        bare, swallowed, still_open = _without_comments(page.text)
-        games = list(_games(bare))
-        end = len(bare) if page.final else games.pop()[0]
-        if still_open >= 0 and not page.final:  # read the comment again when more of it is known
-            while games and end > still_open:
-                end = games.pop()[0]
-        drafts = filter(None, (self._draft(page, bare, *game) for game in games))
+        bare, swallowed, open_from = without_comments(page.text)
+        if not page.final:
+            bare = bare[:open_from]  # an open comment is read again when more of it is known
+        drafts: list[Draft] = []
+        end = self._read_games(page, bare, drafts)
         lost = [Draft(page.line_at(place), "", SWALLOWED) for place in swallowed if place < end]
         yield from merge(drafts, lost, key=attrgetter("line")) if lost else drafts
-        return "{" if page.final and still_open >= 0 else page.text[end:]
+        return "{" if page.final and open_from is not None else page.text[end:]
 
-    def _draft(
-        self, page: Page, bare: str, start: int, end: int, parts: list[str], names: list[str]
-    ) -> Draft | None:
-        tags = dict(zip(names, parts[2::3], strict=True))
-        is_record = not _RECORD_TAGS.isdisjoint(names)
-        self._inherit(tags, is_record, copies=bare.find('"#', start, end) >= 0)
-        if not is_record or (tags["deal"] == _LOST and parts[2:3] == [_LOST]):
+    def _read_games(self, page: Page, bare: str, drafts: list[Draft]) -> int:
+        """Adds to `drafts`, and returns where a game starts that may go on in the next block."""
+        place = 0
+        while True:
+            place = self._read_exported(page, bare, place, drafts)
+            gap = _BLANK_LINES.search(bare, place)
+            games = list(_games(bare, place, gap.start() if gap else len(bare)))
+            end = len(bare) if gap or page.final else games.pop().start
+            drafts += filter(None, (self._draft(page, bare, game) for game in games))
+            if not gap:
+                return end
+            place = gap.end()
+
+    def _read_exported(self, page: Page, bare: str, place: int, drafts: list[Draft]) -> int:
+        """A short cut through the commonest games, one match each. It gives what `_draft` would."""
+        run = []
+        while not self.standing and (game := _EXPORTED_GAME.match(bare, place)):
+            end = game.end()
+            if "#" in game[0] or game[_DEAL_GROUP] == LOST:
+                break
+            line, raw = page.line_at(game.start(_DEAL_GROUP)), page.text[place:end].strip()
+            drafts.append(Draft(line, raw, *_for_draft(game.groups("")), True))
+            run.append(game)
+            place = end
+        if run:
+            self.last_record = {
+                name: text for name, text in zip(_FIELDS, run[-1].groups(), strict=True) if text is not None
+            }
+            for group, name in enumerate(_FIELDS, 1):
+                if having := next((game for game in reversed(run) if game[group] is not None), None):
+                    self.latest[name] = having[group]
+        return place
+
+    def _draft(self, page: Page, bare: str, game: _Game) -> Draft | None:
+        start, end, fields = game
+        is_record = not _RECORD_TAGS.isdisjoint(fields)
+        stands_for_lost = fields.get("deal") == LOST  # those are reported one by one
+        self._inherit(fields, is_record)
+        if not is_record or stands_for_lost:
             return None
-        if bare.find("\\", start, end) >= 0:
-            tags = {name: pbn_unescaped(value) if "\\" in value else value for name, value in tags.items()}
+        values = [fields.get(name, "") for name in _FIELDS]
+        values = [pbn_unescaped(value) if "\\" in value else value for value in values]
         deal_tag = _DEAL_TAG.search(bare, start, end)
-        if page.text[start] in "%\n":
-            start = _HEADER.match(page.text, start, end).end()  # type: ignore[union-attr]
-        tag, deal = tags.get, tags["deal"]
-        return Draft(
-            page.line_at(deal_tag.start() if deal_tag else bare.find("[", start, end)),
-            page.text[start:end].strip(),
-            SWALLOWED if deal == _LOST else deal or NO_DEAL,
-            tag("board", ""),
-            tag("dealer", ""),
-            tag("vulnerable", ""),
-            tag("north", ""),
-            tag("east", ""),
-            tag("south", ""),
-            tag("west", ""),
-            parts[3 * names.index("auction") + 3] if "auction" in names else "",
-            parts[3 * names.index("play") + 3] if "play" in names else "",
-            tag("contract", ""),
-            tag("declarer", ""),
-            tag("result", ""),
-            tag("event", ""),
-            tag("site", ""),
-            tag("date", ""),
-            tag("room", ""),
-            tag("scoring", ""),
-            tag("auction", ""),
-            True,
+        line = page.line_at(deal_tag.start() if deal_tag else bare.find("[", start, end))
+        header = _HEADER.match(page.text, start, end)
+        draft = Draft(
+            line, page.text[header.end() if header else start : end].strip(), *_for_draft(values), True
         )
+        if draft.deal == LOST:
+            draft.deal = SWALLOWED
+        return draft
 
-    def _inherit(self, tags: dict[str, str], is_record: bool, *, copies: bool) -> None:
-        if copies:
-            for name, value in tags.items():
-                if value == "#":
-                    tags[name] = self.latest.get(name, "")
-                elif value.startswith("##") and name in _FIELD_TAGS:
-                    tags[name] = self.standing[name] = value[2:]
+    def _inherit(self, fields: dict[str, str], is_record: bool) -> None:
+        for name, value in fields.items():
+            if value == "#":
+                fields[name] = self.latest.get(name, "")
+            elif value.startswith("##") and name in _TAGS:
+                fields[name] = self.standing[name] = value[2:]
         if is_record:
-            if "deal" not in tags and "board" not in tags:
-                tags |= {
-                    name: self.last_record[name]
-                    for name in _SHARED_BY_TABLES
-                    if name not in tags and name in self.last_record
-                }
+            another_table = "deal" not in fields and "board" not in fields
+            for name in _SHARED_BY_TABLES if another_table else ():
+                if name in self.last_record:
+                    fields.setdefault(name, self.last_record[name])
             for name, value in self.standing.items():
-                tags.setdefault(name, value)
-            tags.setdefault("deal", "")  # so that `#` never reaches past this game to an older deal
-            self.last_record = tags
-        self.latest |= tags
-        if len(self.latest) > _MOST_TAGS_REMEMBERED:
-            self.latest = {name: value for name, value in self.latest.items() if name in _FIELD_TAGS}
+                fields.setdefault(name, value)
+            fields.setdefault("deal", "")  # so that `#` never reaches past this game to an older deal
+            self.last_record = fields
+        self.latest |= fields
 
 
-def _games(bare: str) -> Iterator[_Game]:
-    start = 0
-    for end, following in [*(gap.span() for gap in _BLANK_LINES.finditer(bare)), (len(bare), 0)]:
-        parts = _TAG.split(bare[start:end])
-        names = list(map(str.lower, parts[1::3]))
-        if len(names) - len(set(names)) == max(names.count("note") - 1, 0):
-            yield start, end, parts, names
-        else:
-            yield from _run_on_games(bare[start:end], start, parts, names)
-        start = following
-
-
-def _run_on_games(text: str, offset: int, parts: list[str], names: list[str]) -> Iterator[_Game]:
-    """With no blank lines, a tag that the game already holds starts the next."""
-    first, start = 0, offset
-    held: set[str] = set()
-    for number, (name, tag) in enumerate(zip(names, _TAG.finditer(text), strict=True)):
-        if name in held and name != "note":
-            yield start, offset + tag.start(), parts[3 * first : 3 * number + 1], names[first:number]
-            first, start, held = number, offset + tag.start(), set()
-        held.add(name)
-    yield start, offset + len(text), parts[3 * first :], names[first:]
-
-
-def _without_comments(text: str) -> tuple[str, list[int], int]:
-    """Text of the same length, the places of the deals inside comments, and that of an open comment or -1."""
-    if not text.isascii():
-        text = _CURLY_TAG.sub(r'\1"\2"\3', text.replace("\u00a0", " "))
-    last_mark = max(map(text.rfind, "{;%"))
-    pieces, swallowed, place, comment = [], [], 0, ""
-    while place <= last_mark and (found := _UP_TO_COMMENT.match(text, place)) and found[1]:
-        comment, start = found[1], found.start(1)
-        deals = [start + deal.end() for deal in _DEAL_LINE.finditer(comment)]
-        # A second `{` shows that the `}` belongs to a later comment, and so that real games were lost.
-        lost = deals and ("{" in comment[1:] or comment[-1] != "}") and len(comment) >= len(_LOST_GAME)
-        pieces += [text[place:start], (_LOST_GAME if lost else "").ljust(len(comment), _FILLER)]
-        swallowed += deals
-        place = found.end()
-    is_open = comment[:1] == "{" and comment[-1] != "}"
-    return "".join([*pieces, text[place:]]), swallowed, place - len(comment) if is_open else -1
+def _games(bare: str, start: int, end: int) -> Iterator[_Game]:
+    """The games of a stretch with no blank line: a field that a game already holds starts the next."""
+    fields: dict[str, str] = {}
+    section = ""
+    section_start = 0
+    for tag in _TAG.finditer(bare, start, end):
+        if section:
+            fields[section], section = bare[section_start : tag.start()], ""
+        name = tag[1].lower()
+        if name in _TAGS:
+            if name in fields:
+                yield _Game(start, tag.start(), fields)
+                start, fields = tag.start(), {}
+            fields[name] = tag[2]
+            if name in _SECTIONS:
+                section, section_start = _SECTIONS[name], tag.end()
+    if section:
+        fields[section] = bare[section_start:end]
+    yield _Game(start, end, fields)

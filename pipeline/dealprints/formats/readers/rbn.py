@@ -86,7 +86,8 @@ def _paragraphs(lines: Iterator[Line]) -> Iterator[_Record]:
 
 def _skip_prose(lines: Iterator[Line], record: _Record) -> list[int]:
     """The lines of the deals that the prose swallowed, if it was left open until other prose or the end."""
-    deals, left_open = [], False
+    deals: list[int] = []
+    left_open = False
     for line in lines:
         record.keep(line.text)
         left_open |= line.text.lstrip().startswith("{")
@@ -103,6 +104,8 @@ def _drafts(records: Iterable[_Record]) -> Iterator[Draft]:
     deal: str | BadDeal = NO_DEAL
     for record in records:
         own = record.labels
+        if own.get("N") == "#":  # how old files say that the players are the same
+            del own["N"]
         carried |= {label: data for label, data in own.items() if label in _CARRIED}
         if "H" in own:
             deal = SWALLOWED if record.swallowed else _deal(own["H"])
@@ -146,7 +149,7 @@ def _deal(data: str) -> str:
 def _describe(draft: Draft, labels: dict[str, str]) -> None:
     draft.board, draft.date = (labels.get(label, "").partition(":")[0] for label in "BD")
     draft.event, draft.site, scoring = (labels.get(label, "") for label in "ELF")
-    draft.scoring = _SCORINGS.get(scoring, scoring)
+    draft.scoring = _SCORINGS.get(scoring.partition(":")[0], scoring)
 
 
 def _tell_result(draft: Draft, labels: dict[str, str]) -> None:

@@ -1,0 +1,37 @@
+"""Taking the comments out of PBN, without moving anything else."""
+
+import re
+from typing import NamedTuple
+
+STRING = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
+# The deal of a game that stands for those an unclosed comment swallowed, so that none copies an older deal.
+LOST = "\0"
+
+_LOST_GAME = f'\n\n[Deal "{LOST}"]\n\n'
+_FILLER = "\x1f"  # white space to every pattern, yet no blank line
+_UP_TO_COMMENT = re.compile(rf'(?:[^"{{;%]++|"{STRING}"?)*+(\{{[^}}]*+\}}?|[;%].*+)?')
+_DEAL_LINE = re.compile(r'\n[ \t]*+\[[ \t]*+deal[ \t]*+"', re.IGNORECASE)
+_CURLY_TAG = re.compile(r'(\[ *+\w++ *+)[“”„]([^\[\n]{0,255}?)[“”"]( *+\])')
+
+
+class Bare(NamedTuple):
+    text: str  # as long as the original
+    swallowed: list[int]  # the places of the Deal tags inside comments
+    open_from: int | None  # where a comment starts that is still open at the end
+
+
+def without_comments(text: str) -> Bare:
+    if not text.isascii():  # as a word processor leaves it
+        text = _CURLY_TAG.sub(r'\1"\2"\3', text.replace("\u00a0", " "))
+    last_mark = max(map(text.rfind, "{;%"))
+    pieces, swallowed, place, comment = [], [], 0, ""
+    while place <= last_mark and (found := _UP_TO_COMMENT.match(text, place)) and found[1]:
+        comment, start = found[1], found.start(1)
+        deals = [start + deal.end() for deal in _DEAL_LINE.finditer(comment)]
+        # A second `{` shows that the `}` belongs to a later comment, and so that real games were lost.
+        lost = deals and ("{" in comment[1:] or comment[-1] != "}") and len(comment) >= len(_LOST_GAME)
+        pieces += [text[place:start], (_LOST_GAME if lost else "").ljust(len(comment), _FILLER)]
+        swallowed += deals
+        place = found.end()
+    is_open = comment[:1] == "{" and comment[-1] != "}"
+    return Bare("".join([*pieces, text[place:]]), swallowed, place - len(comment) if is_open else None)
