@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -39,8 +41,8 @@ _CANNOT_FINISH = (
     duckdb.InternalError,
     duckdb.FatalException,
 )
-# Arrow would wrap the first round, and polars cannot hold the others.
-_AS_TEXT = re.compile(r"\b(UHUGEINT|BIGNUM|BIT|UNION|INTERVAL|VARIANT|GEOMETRY|TIME WITH TIME ZONE)\b")
+_WITHOUT_ROWS = (duckdb.StatementType.CREATE, duckdb.StatementType.DROP, duckdb.StatementType.SET)
+_NOT_FOR_POLARS = re.compile(r"\b(UHUGEINT|BIGNUM|BIT|UNION|INTERVAL|VARIANT|GEOMETRY)\b")
 
 
 def sql(query: str, *, out: PathLike = "outputs", archive: PathLike | None = None) -> pl.DataFrame:
@@ -52,32 +54,48 @@ def sql(query: str, *, out: PathLike = "outputs", archive: PathLike | None = Non
     """
     import polars as pl
 
-    with answer(query, out, archive) as result:
-        if result is None:
+    with answering(query, out, archive) as answer:
+        if answer is None:
             return pl.DataFrame()
-        columns = (
-            f"#{place}{'::VARCHAR' if _AS_TEXT.search(str(kind)) else ''}"
-            for place, kind in enumerate(result.types, 1)
+        cells = [
+            f"{each.sql}::VARCHAR" if _NOT_FOR_POLARS.search(each.type) else each.sql
+            for each in answer.columns
+        ]
+        frame = pl.DataFrame(answer.select(cells).to_arrow_table().rename_columns(answer.names))
+    # A HUGEINT arrives as a decimal of 38 digits. Where it has 39, only the integer beneath is right.
+    huge = (frame[each.name].to_physical() for each in answer.columns if each.type == "HUGEINT")
+    return frame.with_columns(each for each in huge if max(map(abs, each.drop_nulls()), default=0) >= 10**38)
+
+
+@dataclass(frozen=True)
+class ResultColumn:
+    name: str
+    type: str  # as SQL spells it
+    sql: str  # an expression for its value
+
+
+class Answer:
+    """The last statement's result, yet to be fetched."""
+
+    def __init__(self, relation: duckdb.DuckDBPyRelation) -> None:
+        self._relation = relation
+        self.names: list[str] = []
+        self.columns: list[ResultColumn] = []
+        for place, (given, kind) in enumerate(zip(relation.columns, relation.types, strict=True), 1):
+            # A join often gives one name twice; the second `id` becomes `id_1`.
+            choices = chain([given], (f"{given}_{repeat}" for repeat in count(1)))
+            self.names.append(next(name for name in choices if name not in self.names))
+            self.columns.append(ResultColumn(self.names[-1], str(kind), f"#{place}"))
+
+    def select(self, expressions: list[str]) -> duckdb.DuckDBPyRelation:
+        return self._relation.project(
+            ", ".join(f"{each} AS c{place}" for place, each in enumerate(expressions))
         )
-        table = result.project(", ".join(columns)).to_arrow_table()
-        return pl.DataFrame(table.rename_columns(distinct_names(result.columns)))
-
-
-def distinct_names(columns: Iterable[str]) -> list[str]:
-    """A join often gives one name twice; the second `id` becomes `id_1`."""
-    names: list[str] = []
-    for column in columns:
-        name, repeats = column, 0
-        while name in names:
-            repeats += 1
-            name = f"{column}_{repeats}"
-        names.append(name)
-    return names
 
 
 @contextmanager
-def answer(query: str, out: PathLike, archive: PathLike | None) -> Iterator[duckdb.DuckDBPyRelation | None]:
-    """The last statement's result, yet to be fetched; None if it has none. Errors in fetching become ours."""
+def answering(query: str, out: PathLike, archive: PathLike | None) -> Iterator[Answer | None]:
+    """Runs a query. DuckDB's errors, also those in fetching the result, become ours."""
     if not isinstance(query, str):
         raise InputError(f"the query must be text, not {type(query).__name__}")
     with ExitStack() as stack:
@@ -109,7 +127,7 @@ class _Session:
         self._views: list[str] = []
         self._no_dataset: NoManifestError | None = None
 
-    def run(self, query: str, out: PathLike, archive: PathLike | None) -> duckdb.DuckDBPyRelation | None:
+    def run(self, query: str, out: PathLike, archive: PathLike | None) -> Answer | None:
         self._connection.execute("SET enable_progress_bar = false")  # it would be drawn on stdout
         location = open_location(out)
         try:
@@ -127,7 +145,8 @@ class _Session:
             raise InputError(
                 "extensions cannot be installed or loaded here: use DuckDB itself, with catalog.sql"
             )
-        return self._connection.sql(query)
+        relation = self._connection.sql(query)
+        return None if relation is None or statements[-1].type in _WITHOUT_ROWS else Answer(relation)
 
     def _show_dataset(self, location: Location, manifest: Manifest, query: str) -> None:
         """Making a view opens its files, so only those that the query may need are made."""
@@ -183,7 +202,8 @@ class _Session:
             return InputError(f"{_first_line(error)}\nExtensions are not loaded here. For a URL, use --out.")
         if "Overflow" in message:
             message += "\nExact numbers hold 38 digits. Use probability, or cast first: deals::DOUBLE"
-        return (DealprintsError if isinstance(error, _CANNOT_FINISH) else InputError)(message)
+        cannot_finish = isinstance(error, _CANNOT_FINISH) and "No files found" not in message
+        return DealprintsError(message) if cannot_finish else InputError(message)
 
     def _table_hint(self, name: str) -> str:
         from dealprints.tables.registry import TABLES

@@ -21,8 +21,8 @@ def equal(text: str, found: int, expected: int) -> Claim:
     return Claim(text, None if found == expected else f"found {found:,}, not {expected:,}")
 
 
-def close(found: pl.Expr, expected: pl.Expr) -> pl.Expr:
-    return (found - expected).abs() <= expected.abs() * TOLERANCE
+def close(found: pl.Expr, expected: pl.Expr, slack: float = 0) -> pl.Expr:
+    return (found - expected).abs() <= expected.abs() * TOLERANCE + slack
 
 
 def share(count: str, total: int) -> pl.Expr:
@@ -40,25 +40,31 @@ def unique(table: pl.DataFrame, key: Sequence[str]) -> Claim:
 
 
 def same_rows(
-    text: str, table: pl.DataFrame, expected: pl.DataFrame, key: Sequence[str], *, in_order: bool = False
+    text: str,
+    table: pl.DataFrame,
+    expected: pl.DataFrame,
+    key: Sequence[str],
+    *,
+    in_order: bool = False,
+    slack: float = 0,
 ) -> Claim:
-    """The claim that a table has just the expected rows, in the columns that `expected` has."""
+    """The claim that a table has just the expected rows, in their columns. Floats may be off by `slack`."""
     table = table.select(expected.columns)
     if not in_order:
         table, expected = table.sort(key), expected.sort(key)
     if table.height != expected.height:
         return Claim(text, f"there are {table.height:,} rows, not {expected.height:,}")
     for column in dict.fromkeys([*key, *expected.columns]):
-        row = _first(_differs(table[column], expected[column]))
+        row = _first(_differs(table[column], expected[column], slack))
         if row is not None:
             found, wanted = _shown(table[column][row]), _shown(expected[column][row])
             return Claim(text, f"for {_named(expected, row, key)}, {column} is {found}, not {wanted}")
     return Claim(text)
 
 
-def _differs(found: pl.Series, expected: pl.Series) -> pl.Series:
+def _differs(found: pl.Series, expected: pl.Series, slack: float) -> pl.Series:
     if found.dtype.is_float() and expected.dtype.is_float():
-        return ~pl.select(close(pl.lit(found), pl.lit(expected))).to_series().fill_null(False)
+        return ~pl.select(close(pl.lit(found), pl.lit(expected), slack)).to_series().fill_null(False)
     if found.dtype == expected.dtype or (found.dtype.is_integer() and expected.dtype.is_integer()):
         return found.ne_missing(expected)
     return pl.repeat(True, len(found), eager=True)  # a count kept as a float or as text is wrong too

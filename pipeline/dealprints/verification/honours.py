@@ -9,7 +9,7 @@ import polars as pl
 from dealprints.verification.claims import share
 from dealprints.verification.codes import LENGTHS, SEATS, SUITS
 from dealprints.verification.deck import Deck
-from dealprints.verification.recounting import Recount
+from dealprints.verification.recounting import Recount, big
 
 _POINTS = (4, 3, 2, 1)  # of the ace, king, queen and jack
 _CONTROLS = (2, 1, 0, 0)
@@ -62,12 +62,11 @@ def deal_hcp(deck: Deck) -> pl.DataFrame:
         points = np.add.outer(points, value * as_number).ravel()
         honours = np.add.outer(honours, as_number).ravel()
         ways = np.outer(ways, orders).ravel()
-    fillings = {number: _fillings(number, deck) for number in np.unique(honours).tolist()}
+    kinds = np.unique(honours)
+    fillings = pl.Series([_fillings(kind, deck) for kind in kinds.tolist()], dtype=pl.Int128)
     return (
-        pl.DataFrame({"points": points, "honours": honours, "ways": ways})
-        .select(
-            "points",
-            deals=pl.col("honours").replace_strict(fillings, return_dtype=pl.Int128) * pl.col("ways"),
+        pl.DataFrame(
+            {"points": points, "deals": fillings.gather(np.searchsorted(kinds, honours)) * big(ways)}
         )
         .group_by("points")
         .sum()

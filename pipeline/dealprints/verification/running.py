@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from itertools import accumulate
 from typing import Literal
@@ -21,7 +22,8 @@ from dealprints.verification.specific import RowChecker, Tally
 from dealprints.verification.tables import TableChecks
 
 _SPECIFIC = "specific_dealprints"
-_FILES = "the files are as the manifest says: sizes, checksums and rows"
+_ABSENT = "it is not in this dataset"
+_FILES = storage.Damage.check
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,29 @@ def findings(out: PathLike) -> Iterator[Finding]:
     if not manifest.tables:
         raise DealprintsError(f"the dataset in {location.name} has no tables yet: finish its build")
     checks = TableChecks(Deck(manifest.ranks), manifest, location)
-    for name in dict.fromkeys([_SPECIFIC, *checks.names, *manifest.tables]):
-        if name in manifest.tables:
-            yield from (_finding(name, claim) for claim in _claims(name, location, manifest, checks))
-        else:
-            yield Finding(name, "it is not in this dataset", "absent")
+    names = list(dict.fromkeys([_SPECIFIC, *checks.names, *manifest.tables]))
+    with _threads(1) as aside:
+        # The small tables are checked meanwhile, from the last, since the first wait for the classes.
+        small = [name for name in reversed(names[1:]) if name in manifest.tables]
+        started = {name: aside.submit(_claims, name, location, manifest, checks) for name in small}
+        for name in names:
+            if name not in manifest.tables:
+                yield Finding(name, _ABSENT, "absent")
+                continue
+            claims = started[name].result() if name in started else _claims(name, location, manifest, checks)
+            yield from (_finding(name, claim) for claim in claims)
     for name, claim in storage.describing_files(location, manifest):
-        yield _finding(name, claim) if claim else Finding(name, "it is not in this dataset", "absent")
+        yield _finding(name, claim) if claim else Finding(name, _ABSENT, "absent")
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """After damage or Ctrl-C, work that has not started is dropped."""
+    threads = ThreadPoolExecutor(count)
+    try:
+        yield threads
+    finally:
+        threads.shutdown(cancel_futures=True)
 
 
 def _finding(table: str, claim: Claim) -> Finding:
@@ -82,7 +100,7 @@ def _claims(name: str, location: Location, manifest: Manifest, checks: TableChec
                 return [Claim(_FILES), *_specific_claims(location, entry, checks.deck)]
             return [Claim(_FILES), *checks.claims(name, storage.read_table(location, entry))]
     except storage.Damage as damage:
-        return [Claim(_FILES, str(damage))]
+        return [Claim(damage.check, str(damage))]
 
 
 def _specific_claims(location: Location, entry: TableEntry, deck: Deck) -> Iterator[Claim]:
@@ -91,19 +109,15 @@ def _specific_claims(location: Location, entry: TableEntry, deck: Deck) -> Itera
 
     def scan(file: FileEntry, first_row: int) -> Tally:
         with storage.reading(file.path):
-            return checker.scan(storage.open_file(location, file), first_row)
+            return checker.scan(storage.read_file(location, file), first_row)
 
     tally = checker.empty_tally()
     first_rows = accumulate((file.rows for file in entry.files), initial=1)
-    threads = ThreadPoolExecutor(usable_cores())
-    try:
-        with progress(f"checking {_SPECIFIC}", entry.rows) as advance:
-            for part in threads.map(scan, entry.files, first_rows):
-                tally.extend(part)
-                advance(part.rows)
-    finally:
-        threads.shutdown(cancel_futures=True)
+    with _threads(usable_cores()) as threads, progress(f"Checking {_SPECIFIC}", entry.rows) as advance:
+        for part in threads.map(scan, entry.files, first_rows):
+            tally.extend(part)
+            advance(part.rows)
     yield from checker.claims(tally)
     yield published.deck_size("specific", tally.rows, deck)
     if is_full and tally.samples:
-        yield published.specific_rows(storage.exact_frame(pa.Table.from_batches(tally.samples)))
+        yield published.specific_rows(storage.exact_frame(pl.DataFrame(pa.concat_batches(tally.samples))))

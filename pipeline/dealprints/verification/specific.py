@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -77,16 +78,16 @@ class RowChecker:
     def empty_tally(self) -> Tally:
         return Tally(np.zeros(len(self._class_keys), np.int64))
 
-    def scan(self, file: pq.ParquetFile, first_row: int) -> Tally:
+    def scan(self, data: bytes, first_row: int) -> Tally:
         tally = self.empty_tally()
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+        for batch in _batches(data):
             row = first_row + tally.rows
             for claim, holds in self._check(batch, row, tally):
                 if not holds.all():
                     tally.problems.setdefault(claim, f"not so at row {row + holds.argmin():,}")
             for sample in self._sample_ids:
                 if row <= sample < row + len(batch):
-                    tally.samples.append(batch.take([sample - row]))
+                    tally.samples.append(pa.concat_batches([batch.slice(sample - row, 1)]))
             tally.rows += len(batch)
         return tally
 
@@ -136,9 +137,19 @@ class RowChecker:
         yield _CLASS, self._class_keys.take(generic_ids) == class_key(suits)
 
 
+def _batches(data: bytes) -> Iterator[pa.RecordBatch]:
+    """polars decodes the decimals, nine times faster than pyarrow does."""
+    combinations = pl.read_parquet(data, columns=["combinations"]).to_series().to_arrow()
+    file, start = pq.ParquetFile(pa.BufferReader(data)), 0
+    others = [name for name in file.schema_arrow.names if name != "combinations"]
+    for batch in file.iter_batches(_BATCH_ROWS, columns=others, use_threads=False):
+        yield batch.append_column("combinations", combinations.slice(start, len(batch)))
+        start += len(batch)
+
+
 def _values(column: pa.Array, kind: pa.DataType) -> Array:
-    values: Array = (column if column.type == kind else column.cast(kind)).to_numpy()
-    return values
+    """`to_numpy` would spend half a second importing pandas."""
+    return np.from_dlpack(column if column.type == kind else column.cast(kind))
 
 
 def _are_whole(lengths: list[list[Array]], ranks: int) -> Array:

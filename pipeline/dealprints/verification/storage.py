@@ -24,8 +24,14 @@ _STAGING = ".staging/"
 class Damage(Exception):
     """A file is not what the manifest says, so its rows are not worth checking."""
 
+    check = "the files have the manifest's sizes, checksums and rows"
 
-def open_file(location: Location, file: FileEntry) -> pq.ParquetFile:
+
+class Unreadable(Damage):
+    check = "the files hold this table's columns"
+
+
+def read_file(location: Location, file: FileEntry) -> bytes:
     """Reads the file once, so the rows that are checked come from the very bytes that were hashed."""
     data = location.read_bytes(file.path)
     if data is None:
@@ -35,10 +41,10 @@ def open_file(location: Location, file: FileEntry) -> pq.ParquetFile:
     if hashlib.sha256(data).hexdigest() != file.sha256:
         raise Damage(f"{file.path} has another SHA-256 checksum")
     with reading(file.path):
-        parquet = pq.ParquetFile(pa.BufferReader(data))
-    if parquet.metadata.num_rows != file.rows:
-        raise Damage(f"{file.path} has {parquet.metadata.num_rows:,} rows, not {file.rows:,}")
-    return parquet
+        rows = pq.read_metadata(pa.BufferReader(data)).num_rows
+    if rows != file.rows:
+        raise Damage(f"{file.path} has {rows:,} rows, not {file.rows:,}")
+    return data
 
 
 @contextmanager
@@ -46,9 +52,16 @@ def reading(name: str) -> Iterator[None]:
     """A file can match its checksum and still not be Parquet, or have other columns or types."""
     try:
         yield
-    except (pa.ArrowException, pl.exceptions.PolarsError, OSError, KeyError, TypeError) as error:
+    except (
+        pa.ArrowException,
+        pl.exceptions.PolarsError,
+        pl.exceptions.PanicException,
+        OSError,
+        KeyError,
+        TypeError,
+    ) as error:
         cause = str(error).strip().partition("\n")[0][:200]
-        raise Damage(f"{name} cannot be read as this table: {cause}") from None
+        raise Unreadable(f"in {name}, {cause}") from None
 
 
 def read_table(location: Location, entry: TableEntry) -> pl.DataFrame:
@@ -56,13 +69,12 @@ def read_table(location: Location, entry: TableEntry) -> pl.DataFrame:
     parts = []
     for file in entry.files:
         with reading(file.path):
-            parts.append(exact_frame(open_file(location, file).read()))
+            parts.append(exact_frame(pl.read_parquet(read_file(location, file))))
     return pl.concat(parts)
 
 
-def exact_frame(table: pa.Table) -> pl.DataFrame:
+def exact_frame(frame: pl.DataFrame) -> pl.DataFrame:
     """Whole decimals become integers, which polars multiplies and compares without rounding."""
-    frame = pl.DataFrame(table)
     whole = [name for name, kind in frame.schema.items() if isinstance(kind, pl.Decimal) and not kind.scale]
     return frame.with_columns(pl.col(whole).cast(pl.Int128), pl.col(pl.Categorical).cast(pl.String))
 

@@ -1,0 +1,20 @@
+import re
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import dealprints
+
+COOKBOOK = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text(encoding="utf-8")
+RECIPES = re.findall(r"\*\*\d+\. ([^*]+)\*\* ([^`]*%[^`]*)```sql\n([^`]+)```", COOKBOOK)
+
+
+@pytest.mark.parametrize(("question", "answer", "query"), RECIPES, ids=range(len(RECIPES)))
+def test_each_percentage_in_an_answer_comes_from_its_query(full_dataset, question, answer, query):
+    found = dealprints.sql(query, out=full_dataset)["probability"].cast(pl.Float64)
+    assert set(re.findall(r"[\d.]+%", answer)) <= {f"{share:.2%}" for share in found}, question
+
+
+def test_no_recipe_with_a_percentage_is_missed():
+    assert len(RECIPES) == 10
