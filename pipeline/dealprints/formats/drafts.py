@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+MAX_FIELD_CHARACTERS = 1000
+
 
 class BadDeal(NamedTuple):
     """Why a record is skipped. `kind` is a fixed label and `cause` a sentence for people."""
@@ -52,6 +54,11 @@ class Draft:
     lead: str = ""  # where it is stated apart from the play
     listed: Outcome | None = None  # from a list of results: it supplies what the record itself lacks
     file: str = ""
+
+
+def clipped(text: str) -> str:
+    """Just enough to show that a field is too long. A field that many records inherit must be small."""
+    return text[: MAX_FIELD_CHARACTERS + 1]
 
 
 def deal_text(first_seat: str, hands: Iterable[Sequence[str]]) -> str:

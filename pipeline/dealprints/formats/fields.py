@@ -12,6 +12,7 @@ from dealprints.cards.calls import PASS, SPELLINGS
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.errors import InputError
 from dealprints.formats.auctions import is_finished
+from dealprints.formats.drafts import MAX_FIELD_CHARACTERS
 from dealprints.formats.play import CARDS
 from dealprints.text import compact, plain, quoted
 
@@ -57,6 +58,10 @@ class Auction(NamedTuple):
 
 def read_field(read: Callable[[str], T | None], text: str) -> T | None:
     """`read(text)`, unless the text is a way of saying "unknown". For a vulnerability, `-` is nobody."""
+    if len(text) > MAX_FIELD_CHARACTERS and read is not read_auction:
+        raise InputError(
+            f"{quoted(text, 20)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} characters"
+        )
     word = text.strip()
     return None if word in ("", "?") or (word == "-" and read is not read_vulnerable) else read(word)
 

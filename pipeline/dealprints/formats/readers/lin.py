@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, deal_text
+from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, clipped, deal_text
 from dealprints.formats.escapes import lin_unescaped
 from dealprints.formats.readers.walking import Page, by_pages
 from dealprints.text import compact, quoted
@@ -23,8 +23,10 @@ _TOKEN = re.compile(
 _CARDS, _CALLS = 1, 2
 _NEXT_OPENER = re.compile(r"(?:\s++|(?:pg|st|rh)\|\|)*+(qx|md|vg|rs)\|")
 _COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
-_FIRST_PAIR = re.compile(r"^[ \t]*+[A-Za-z]{2}\|[^|]*+\|\s*+(?:[A-Za-z]\n?[A-Za-z]\n?\||\Z)", re.MULTILINE)
-_DEAL_KEY = re.compile(r"(?:^|\|)[ \t]*+m\n?d\n?\|", re.IGNORECASE | re.MULTILINE)
+_FIRST_PAIR = re.compile(
+    r"^[ \t]*+[A-Za-z]\n?[A-Za-z]\n?\|[^|]*+\|\s*+(?:[A-Za-z]\n?[A-Za-z]\n?\||\Z)", re.MULTILINE
+)
+_DEAL_KEY = re.compile(r"(?:^|\|)\n?[ \t]*+m\n?d\n?\|", re.IGNORECASE | re.MULTILINE)
 _TIDY_DEAL = re.compile(r"[1-4](?:S[2-9TJQKA]*+H[2-9TJQKA]*+D[2-9TJQKA]*+C[2-9TJQKA]*+(?:,|$)){3,4}+")
 _TO_PBN = bytes.maketrans(b"HDC,", b"... ")
 _SUIT_LETTER = re.compile("([SHDC])")
@@ -138,9 +140,9 @@ class _Match:
         if "vg" in values:
             self._read_title(values["vg"])
         if "rs" in values:
-            self.results = values["rs"].split(",")
+            self.results = list(map(clipped, values["rs"].split(",")))
         if "md" not in values and "qx" not in values and not table.calls:
-            self.names = values.get("pn", self.names)
+            self.names = ",".join(map(clipped, values.get("pn", self.names).split(",")[:8]))
             return None
         dealer, deal = _dealer_and_deal(values["md"]) if "md" in values else ("", NO_DEAL)
         line = page.line_at(max(table.deal_place, table.start))
@@ -162,6 +164,7 @@ class _Match:
         return draft
 
     def _read_title(self, title: str) -> None:
+        title = clipped(title)
         found = _MATCH.match(title)
         self.event = found[1] if found else title.partition(",")[0]
         self.scoring = _SCORINGS.get(found[2].upper(), found[2]) if found else ""

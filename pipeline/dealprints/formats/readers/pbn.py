@@ -6,9 +6,9 @@ from heapq import merge
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from dealprints.formats.drafts import SWALLOWED, Draft
+from dealprints.formats.drafts import MAX_FIELD_CHARACTERS, SWALLOWED, Draft, clipped
 from dealprints.formats.escapes import pbn_unescaped
-from dealprints.formats.readers.pbn_comments import LOST, STRING, without_comments
+from dealprints.formats.readers.pbn_comments import LOST, STILL_OPEN, STRING, without_comments
 from dealprints.formats.readers.walking import Page, by_pages
 
 _EXPORT_ORDER = (
@@ -44,7 +44,7 @@ _BRIDGE_TAG = re.compile(r'\[[ \t]*+(?:deal|dealer|auction|contract|north)[ \t]*
 
 def _exported_game() -> re.Pattern[str]:
     """A game in export form with a deal of its own and nothing to copy or unescape, grouped as `_FIELDS`."""
-    value, rows = r' "([^"\\\n]*+)"\]\n', r"(?: *+[^ \t\f\n\[][^\[\n]*+\n)*+"
+    value, rows = rf' "([^"\\\n]{{0,{MAX_FIELD_CHARACTERS}}}+)"\]\n', r"(?: *+[^ \t\f\n\[][^\[\n]*+\n)*+"
     others = rf'(?:\[(?!(?i:{"|".join(sorted(_TAGS))}) )\w++ "{STRING}"\]\n{rows})*+'
     opening = "".join(rf"(?:\[{tag.title()}{value}){'' if tag == 'deal' else '?'}" for tag in _EXPORT_ORDER)
     skip = rf"(?>(?=\[Auction |\[Play |\n)|{rows}{others})"
@@ -87,7 +87,7 @@ class _Games:
         end = self._read_games(page, bare, drafts)
         lost = [Draft(page.line_at(place), "", SWALLOWED) for place in swallowed if place < end]
         yield from merge(drafts, lost, key=attrgetter("line")) if lost else drafts
-        return "{" if page.final and open_from is not None else page.text[end:]
+        return STILL_OPEN if page.final and open_from is not None else page.text[end:]
 
     def _read_games(self, page: Page, bare: str, drafts: list[Draft]) -> int:
         """Adds to `drafts`, and returns where a game starts that may go on in the next block."""
@@ -172,7 +172,7 @@ def _games(bare: str, start: int, end: int) -> Iterator[_Game]:
             if name in fields:
                 yield _Game(start, tag.start(), fields)
                 start, fields = tag.start(), {}
-            fields[name] = tag[2]
+            fields[name] = clipped(tag[2])
             if name in _SECTIONS:
                 section, section_start = _SECTIONS[name], tag.end()
     if section:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from dealprints.formats.drafts import NO_DEAL, SWALLOWED, BadDeal, Draft, deal_text
+from dealprints.formats.drafts import NO_DEAL, SWALLOWED, BadDeal, Draft, clipped, deal_text
 from dealprints.formats.readers.walking import MAX_RECORD_CHARACTERS, Line, lines_of
 from dealprints.text import compact
 
@@ -106,9 +106,9 @@ def _drafts(records: Iterable[_Record]) -> Iterator[Draft]:
         own = record.labels
         if own.get("N") == "#":  # how old files say that the players are the same
             del own["N"]
-        carried |= {label: data for label, data in own.items() if label in _CARRIED}
+        carried |= {label: clipped(data) for label, data in own.items() if label in _CARRIED}
         if "H" in own:
-            deal = SWALLOWED if record.swallowed else _deal(own["H"])
+            deal = SWALLOWED if record.swallowed else _deal(carried["H"])
         if not _OF_ONE_TABLE.isdisjoint(own) or (list(own) == ["N"] and "H" in carried):
             draft = Draft(record.line, "\n".join(record.raw).strip(), deal)
             rooms.seat_players(

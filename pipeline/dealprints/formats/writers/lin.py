@@ -28,7 +28,10 @@ _CALLS = {PASS: "p", DOUBLE: "d", REDOUBLE: "r"}
 
 class FormatWriter(Writer):
     def encode_boards(self, boards: Boards) -> bytes:
-        template = "qx|o{board}|md|{dealer}" + _HANDS + "|rh||ah|Board {board}|sv|{vulnerable}|pg||\n"
+        # Some programs start a board only at `qx`, and others only at `pn`.
+        template = (
+            "qx|o{board}|pn|,,,|st||md|{dealer}" + _HANDS + "|rh||ah|Board {board}|sv|{vulnerable}|pg||\n"
+        )
         fields = board_choices(boards, _DEALERS.values(), _VULNERABLE.values())
         return fill(
             template, len(boards), {"board": number(boards.numbers), **fields, **self._hands(boards.holdings)}

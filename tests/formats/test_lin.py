@@ -1,0 +1,121 @@
+import re
+from urllib.parse import quote
+
+import pytest
+
+from tests.formats.making import (
+    DEAL,
+    HANDS,
+    MD,
+    READ_BACK,
+    frame_of,
+    lettered,
+    random_records,
+    read,
+    rows,
+    skips,
+    written,
+)
+
+THREE_HANDS = MD.rpartition(",")[0]
+ADDRESS = "https://example.com/tools/handviewer.html?"
+SEATED = "&".join(f"{seat}={lettered(hand)}" for seat, hand in zip("nesw", HANDS, strict=True))
+
+
+@pytest.mark.parametrize(
+    "hands",
+    [
+        MD,
+        THREE_HANDS,
+        THREE_HANDS + ",",
+        MD.lower(),
+        MD.replace("T", "10"),
+        MD.replace("S876HT98", "H89TS678"),
+        "," + MD.partition(",")[2],
+    ],
+)
+def test_spellings_of_one_deal(hands):
+    assert rows(f"md|2{hands}|", "deal", "dealer", "vulnerable", "board") == [(DEAL, "W", None, None)]
+
+
+def test_chat_is_no_key_and_a_stray_bar_loses_nothing():
+    text = (
+        f'% md|1|\npn|s,w,n,e|md|1{MD}|nt|md|mb|1N!|an|qx|nt|a|b c|mb|D|nt|x\n[Deal "N:A"]|mb|r|mb|ppp|mc|9|'
+    )
+    assert rows(text, "line", "north", "contract", "declarer", "tricks") == [(2, "n", "1NTXX", "S", 9)]
+
+
+def test_hand_records_start_at_pn_or_md():
+    text = (
+        f"pn|a,b,c,d|md|1{MD}|sv|B|\nmd|2{MD}|ah|Board 2|mc|3\npn|e,f,g,h|md|3{MD[:-1]}|\npn|i,j,k,l|md|{MD}|"
+    )
+    assert read(text).records.select("south", "dealer", "vulnerable", "board", "tricks").rows() == [
+        ("a", "S", "All", None, None),
+        (None, "W", None, 2, 3),
+        ("i", None, None, None, None),
+    ]
+    assert skips(text) == [(3, "wrong-hand-size")]
+
+
+def test_tricks_are_counted_only_from_a_whole_play():
+    records = [record for record in random_records(200) if "play" in record]
+    text = re.sub(r"mc\|\d+\|", "", written("lin", frame_of(records)).decode())
+    assert rows(text, "tricks") == [(r["tricks"] if len(r["play"]) == 52 else None,) for r in records]
+
+
+@pytest.mark.parametrize("width", [1, 2, 7, 72])
+def test_line_breaks_mean_nothing(width):
+    frame = frame_of(random_records(30))
+    text = written("lin", frame).decode().replace("\n", "")
+    broken = "\n".join(text[start : start + width] for start in range(0, len(text), width))
+    assert rows(broken, *READ_BACK) == frame.select(READ_BACK).rows()
+
+
+def test_a_vugraph_match():
+    text = (
+        "vg|Teams, final,Segment 1,I,5,7,team1,0,team2,0|\nrs|3NW+1,4HSx-2,,,PASS,2SN=|\n"
+        f"pn|s1,w1,n1,e1,s2,w2,n2,e2|pg||\nqx|c5|md|1{MD}|\nqx|o7,BOARD 7|sv|e|md|1{MD}|\n"
+        f"qx|c7|md|1{MD}|mb|1S|mb|p|mb|p|mb|p|\nqx|o8|pg||"
+    )
+    assert read(text).records.select(
+        "board", "room", "east", "contract", "declarer", "tricks", "event"
+    ).rows() == [
+        (5, "Closed", "e2", "4HX", "S", 8, "Teams, final"),
+        (7, "Open", "e1", "Pass", None, None, "Teams, final"),
+        (7, "Closed", "e2", "1S", "S", 8, "Teams, final"),
+    ]
+    assert skips(text) == [(7, "missing-hands")]
+
+
+@pytest.mark.parametrize(
+    "layout", ["pn|{}|qx|o1|md|1{}|", "qx|o1|pn|{}|md|1{}|", "qx|o1|md|1{1}|pn|{0}|pg||"]
+)
+def test_each_table_keeps_its_own_names(layout):
+    text = layout.format("a,b,c,d", MD) + layout.format("e,f,g,h", MD)
+    assert rows(text, "south") == [("a",), ("e",)]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        f"{ADDRESS}{SEATED}&d=e&v=b&b=7&sn=o'k%201&a=1d!(5d)d{{hard}}r2nppp&c=9&p=d3",
+        f'<a href="{ADDRESS}{SEATED.upper()}&SN=o\'k 1&A=1DDR2NPPP&C=9&D=E&V=B&B=7&P=D3">x</a> &c=2'.replace(
+            "&", "&amp;"
+        ),
+        f"See [this]({ADDRESS}{SEATED}&sn=o%27k%201&a=1ddr2nppp&p=d3&d=e&v=b&b=7&c=9). Well?",
+        f"{ADDRESS}bbo=y&lin="
+        + quote(f"pn|o'k 1,,,|md|4{MD}|ah|Board 7|sv|b|mb|1D|mb|d|mb|r|mb|2N|mb|p|mb|p|mb|p|pc|D3|mc|9|"),
+    ],
+)
+def test_links(link):
+    columns = ("line", "deal", "board", "vulnerable", "south", "contract", "declarer", "tricks", "lead")
+    assert rows(f"Some prose.\n{link}\n", *columns) == [(2, DEAL, 7, "All", "o'k 1", "2NT", "N", 9, "D3")]
+
+
+def test_each_link_of_a_line_is_a_record():
+    text = f"{ADDRESS}{SEATED}&b=1 and '{ADDRESS}{SEATED}&a=1sp?&nn=x' or {ADDRESS}n=SAKQ"
+    assert read(text).records.select("board", "north", "auction").rows() == [
+        (1, None, None),
+        (None, "x", ["1S", "Pass"]),
+    ]
+    assert skips(text) == [(1, "missing-hands")]

@@ -1,0 +1,149 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.formats.making import DEAL, EAST, HANDS, NORTH, SOUTH, WEST, read, rows, skips
+
+RBN = f"""% RBN 3.2
+T A cover page
+
+D 20210704:1930
+E Teams
+N north1+south1:west1+east1:O
+B 7:1
+H W:{WEST}:{NORTH};{EAST}:
+A EB:1H!P^12HP:4HXRA
+P D10:
+R 10+880
+{{Prose that quotes {{braces}} and
+H W:::: a label}}
+
+N north2+south2:west2+east2:C
+A 1NA
+C 1N8:W
+P SA963:D9
+R -90
+
+B 8
+
+A SZ
+R P
+""".replace("P D10:", "P C10J34:H2J3T")
+RBX = (
+    f"%{{RBX}}B{{7}}H{{N:{NORTH}:{EAST}:{SOUTH}:}}A{{S?:1DY}}\nC{{2SRM:N}}R{{7}}\nH{{W:{WEST}}}\nC{{1S:N}}\n"
+)
+OKBRIDGE = """\
+Subject: a board
+
+IMP-12      north1      Dlr: East
+Board 206   S AKQ2      Vul: N-S
+            H J54
+west1       D T9        east1
+S 543       C 8763      S JT9
+H 762                   H AKQ3
+D 43        south1      D 8762
+C AKQJ2     S 876       C 54
+            H T98
+            D AKQJ5
+            C T9
+
+West     North    East     South
+west1    north1   east1    south1
+
+                           1D*
+2C       Dbl      Pass     Pass
+Pass
+
+Opening lead: SA    Result: Down 2
+Score: 300          Points:   1.20
+
+ 1  SA  S9  S6  S3
+Prose after the record.
+"""
+BIGDEAL = ",".join(f'"{field}"' for field in [*".".join(HANDS).split("."), "3", "S/-"]) + "\n"
+ONE_LINE = f"n {NORTH} e {EAST} s {SOUTH} w {WEST} \n"
+
+
+def test_rbn_carries_the_deal_and_each_rooms_names():
+    assert rows(
+        RBN, "line", "board", "room", "north", "dealer", "vulnerable", "contract", "declarer", "tricks"
+    ) == [
+        (8, 7, "Open", "north1", "E", "All", "4HXX", "E", 10),
+        (15, 7, "Closed", "north2", "W", None, "1NT", "W", None),
+        (21, 8, "Open", "north1", None, None, None, None, None),
+        (23, 8, "Closed", "north2", "S", "None", "Pass", None, None),
+    ]
+    assert set(rows(RBN, "deal", "date", "event")) == {(DEAL, "2021-07-04", "Teams")}
+    assert rows(RBN, "play")[0] == (["CT", "CJ", "C3", "C4", "H2", "HJ", "H3", "HT"],)
+
+
+def test_rbn_prose_left_open_is_reported():
+    hands = f"H N:{NORTH}:{EAST}:{SOUTH}:\n"
+    assert skips(f"{hands}{{open\n\n{hands}") == [(4, "unclosed-comment")]
+
+
+def test_rbx():
+    assert read(RBX).records.select("line", "deal", "auction", "contract", "tricks").rows() == [
+        (1, DEAL, ["1D"], None, None),
+        (2, DEAL, None, "2SXX", 7),
+    ]
+    assert skips(RBX) == [(3, "missing-hands"), (4, "missing-hands")]
+
+
+@pytest.mark.parametrize("margin", ["", "    ", "> "])
+def test_okbridge_goes_by_columns(margin):
+    text = "".join(f"{margin}{line}\n" for line in OKBRIDGE.splitlines()) * 2
+    columns = ("deal", "board", "event", "vulnerable", "east", "contract", "declarer", "tricks", "lead")
+    assert rows(text, *columns) == [(DEAL, 206, "IMP-12", "NS", "east1", "2CX", "W", 6, "SA")] * 2
+    auction, play, raw = rows(text, "auction", "play", "raw")[0]
+    assert (auction[:2], play) == (["Pass", "1D"], ["SA", "S9", "S6", "S3"])
+    assert raw.endswith("S6  S3")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_bigdeal_after_a_spreadsheet(separator):
+    row = BIGDEAL.replace('"', "").replace(",", separator)
+    text = f"Our boards\n{BIGDEAL}{separator * 17}\n\n{row}{row.replace('J54' + separator, '')}"
+    assert read(text).records.select("line", "deal", "board", "dealer", "vulnerable").rows() == [
+        (line, DEAL, 3, "S", "None") for line in (2, 5)
+    ]
+    assert skips(text) == [(6, "wrong-hand-size")]
+
+
+def test_dealer_layouts_in_one_file():
+    compact = f"n {NORTH}\ne {EAST}\ns {SOUTH}\nw {WEST}\n12\n"
+    text = f"{ONE_LINE}Frequency :\n    8\t       1\nGenerated 3 hands\n{compact}n {NORTH} s {SOUTH}\n{ONE_LINE[:-1]}14"
+    assert read(text).records.select("line", "deal", "board").rows() == [
+        (line, DEAL, None) for line in (1, 5, 11)
+    ]
+    assert skips(text) == [(10, "missing-hands")]
+
+
+@pytest.mark.parametrize("predeal", ["", "predeal north SAKQJT987654\npredeal south HAKQJT98765"])
+def test_every_layout_of_the_real_dealer_gives_the_same_deals(predeal):
+    program = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")
+    if not program:
+        pytest.skip("the dealer program is not installed")
+    found = []
+    for action in ("printoneline", "printcompact", "printall", "printpbn"):
+        script = f'{predeal}\nproduce 60\naction {action}, frequency "points" (hcp(north), 5, 9)\n'
+        output = subprocess.run([program, "-s", "1"], input=script.encode(), capture_output=True, check=True)
+        found.append(rows(output.stdout, "deal"))
+    assert len(found[0]) == 60
+    assert found == [found[0]] * 4
+
+
+def test_our_csv_with_bad_rows():
+    text = (
+        f'Title\nDeal;dealprint;board\n{DEAL};;1\n;;\n{DEAL[:-1]};;2\n{DEAL};;3;4\n{DEAL};"open\n{DEAL};;5\n'
+    )
+    assert read(text).records["board"].to_list() == [1]
+    assert skips(text) == [(5, "wrong-hand-size"), (6, "bad-row"), (7, "bad-row")]
+
+
+def test_our_json_laid_out_again_or_cut_short():
+    text = json.dumps([{"deal": DEAL, "dealprint": "", "north": "}\ud800", "auction": ["1S"]}] * 2, indent=1)
+    assert rows(text, "line", "north", "auction") == [(2, "}?", ["1S"]), (10, "}?", ["1S"])]
+    assert skips(text[:-20]) == [(10, "bad-row")]

@@ -1,0 +1,217 @@
+import random
+import re
+
+import pytest
+from endplay.parsers import pbn as endplay_pbn
+
+from dealprints.formats.readers import pbn
+from tests.formats.making import (
+    DEAL,
+    EAST,
+    NORTH,
+    SOUTH,
+    WEST,
+    frame_of,
+    random_records,
+    read,
+    rows,
+    skips,
+    written,
+)
+
+TAG = f'[Deal "{DEAL}"]\n'
+BAD_TAG = TAG.replace("AKQ2", "AKQ3")
+
+
+@pytest.mark.parametrize(
+    "deal",
+    [
+        f"W:{WEST} {NORTH} {EAST} {SOUTH}",
+        f"e:{EAST} - {WEST} {NORTH}".lower(),
+        f"S:{SOUTH} {WEST} {NORTH}",
+        f"N:... {EAST} {SOUTH} {WEST}",
+        f"N:- {EAST} {SOUTH} {WEST}",
+        f"N: 2QKA.45J.910.3678  {EAST} {SOUTH} {WEST} ",
+        f"N:SAKQ2.HJ54.DT9.C8763 {EAST} {SOUTH} {WEST}",
+    ],
+)
+def test_spellings_of_one_deal(deal):
+    assert rows(f'[Deal "{deal}"]', "deal") == [(DEAL,)]
+
+
+@pytest.mark.parametrize(
+    ("deal", "kind"),
+    [
+        (f"N:{NORTH}x - - -", "bad-rank"),
+        (DEAL[2:], "bad-rank"),
+        (f"N:{NORTH} - {SOUTH} -", "missing-hands"),
+        (f"N:{NORTH} ... {SOUTH} ...", "missing-hands"),
+        ("?", "missing-hands"),
+        (DEAL[:-1], "wrong-hand-size"),
+        (DEAL + "3", "wrong-hand-size"),
+        (f"{DEAL} {WEST}", "wrong-hand-size"),
+        (DEAL.replace("AKQ2", "AKQ3"), "duplicate-card"),
+        (f"N:AKJJ.J54.T9.8763 {EAST} {SOUTH} ...", "duplicate-card"),
+    ],
+)
+def test_a_bad_deal_is_skipped_with_its_cause(deal, kind):
+    batch = read(f'[Board "1"]\n[Deal "{deal}"]\n\n{TAG}')
+    assert [(problem.line, problem.kind) for problem in batch.skipped] == [(2, kind)]
+    assert str(batch.skipped[0]).startswith("file:2: ")
+    assert batch.records["line"].to_list() == [4]
+
+
+@pytest.mark.parametrize(
+    ("tags", "column", "value"),
+    [
+        ('[ vulnerable  "Love" ]', "vulnerable", "None"),
+        ('[Vulnerable "-"]', "vulnerable", "None"),
+        ('[Vulnerable "both"]', "vulnerable", "All"),
+        ('[Vulnerable "?"]', "vulnerable", None),
+        ('[Board "5"]', "dealer", None),
+        ('[Date "2021.07.??"]', "date", "2021-07"),
+        ('[Date "2021.??.04"]', "date", "2021"),
+        ('[Date "19??.??.??"]', "date", None),
+        ('[Date "2021-7-4"]', "date", "2021-07-04"),
+        ('[Date "04.07.2021"]', "date", "2021-07-04"),
+        ('[Contract "4sr"]', "contract", "4SXX"),
+        ('[Contract "3N"]', "contract", "3NT"),
+        ('[North "-"]', "north", None),
+        (r'[Event "a \"b\"; {c \\"]', "event", 'a "b"; {c \\'),
+        ('[Event "the "big" one"]', "event", 'the "big" one'),
+        (r'[Event "P:\dir\new"]', "event", r"P:\dir\new"),
+        ("[Event “Pairs”]", "event", "Pairs"),
+        ('[Declarer "^e"][Result "^NS 4"]', "tricks", 9),
+        ('[Declarer "S"][Result "NS 4"]', "tricks", 4),
+        ('[Contract "Pass"][Declarer "N"][Result "0"]', "tricks", None),
+        ('[Auction "E"]\n1H! =1= Pass $2 2h? X\nXX AP', "contract", "2HXX"),
+        ('[Auction "E"]\n1H Pass 4H AP', "declarer", "E"),
+        ('[Auction "E"]\n1H 2H Pass 4H AP', "declarer", "S"),
+        ('[Contract "?"][Auction "E"]\n1H X 2C AP', "contract", "2C"),
+        ('[Auction "E"]\n1H Pass Pass *', "contract", None),
+        ('[Auction "E"]\nPass Pass Pass', "contract", None),
+        ('[Auction "E"]\nAP', "contract", "Pass"),
+        ('[Dealer "E"][Auction "W"]\n- - 1S Pass Pass Pass Pass', "auction", ["1S", "Pass", "Pass", "Pass"]),
+        (
+            '[Contract "1S"][Play "E"]\nHA H8 H2 H4\nD2 DA D3 D9\n- S6 S3 -\n*',
+            "play",
+            ["HA", "H8", "H2", "H4", "D2", "DA", "D3", "D9", "S6", "S3"],
+        ),
+        (
+            '[Contract "1S"][Play "E"]\nD2 DA D3 D9\nS6 S3 SA S9',
+            "play",
+            ["D2", "DA", "D3", "D9", "S6", "S3", "SA", "S9"],
+        ),
+        ('[Play "E"]\nha! h10 =1=', "lead", "HA"),
+    ],
+)
+def test_fields(tags, column, value):
+    assert rows(f"{TAG}{tags}\n", column) == [(value,)]
+
+
+@pytest.mark.parametrize(
+    ("tags", "column"),
+    [
+        ('[Result "14"]', "tricks"),
+        ('[Result "NS 7"]', "tricks"),
+        ('[Contract "8S"][Auction "N"]\n1S AP', "contract"),
+        ('[Board "x"]', "board"),
+        ('[Dealer "Q"]', "dealer"),
+        ('[Date "2021.02.30"]', "date"),
+        ('[Date "01/02/2021"]', "date"),
+        ('[Auction "N"]\n1S 8S', "auction"),
+        ('[Auction "N"]\n1S AP 2S AP', "auction"),
+        ('[Dealer "S"][Auction "N"]\n1S AP', "auction"),
+        ('[Contract "1S"][Play "E"]\nHA HK H2 H4', "play"),
+        ('[Contract "1S"][Play "E"]\nHA H8 H2 H4\nHA H9 H6 H5', "play"),
+        ('[Play "E"]\nHA HZ', "play"),
+    ],
+)
+def test_a_bad_lesser_field_is_left_empty_with_a_warning(tags, column):
+    batch = read(f"{TAG}{tags}\n")
+    assert batch.records[column].to_list() == [None]
+    assert [f"`{column}`" in warning.cause for warning in batch.warnings] == [True]
+
+
+def test_games_end_at_a_blank_line_or_a_repeated_tag():
+    notes = '[Note "1:a"]\n[Note "2:b"]\n'
+    text = f'[Board "1"]\n{TAG}{notes}[Result "7"]\n[Board "2"] {TAG} \t\n{TAG}'
+    assert rows(text, "line", "board", "tricks") == [(2, 1, 7), (6, 2, None), (8, None, None)]
+
+
+def test_copied_and_standing_values():
+    text = f'[Event "cover"]\n\n[Event "#"]\n[Vulnerable "##NS"]\n{TAG}\n[Site "#"]\n[Deal "#"]\n'
+    assert rows(text, "event", "site", "vulnerable", "deal") == [
+        ("cover", None, "NS", DEAL),
+        (None, None, "NS", DEAL),
+    ]
+
+
+def test_another_table_copies_the_board_but_not_the_players():
+    text = f'[Board "4"]\n[North "north1"]\n{TAG}\n[Site "no record"]\n\n[Contract "2S"]\n'
+    assert rows(text, "line", "board", "north", "deal") == [(3, 4, "north1", DEAL), (7, 4, None, DEAL)]
+
+
+def test_a_bad_deal_is_inherited():
+    text = f'{TAG}\n{BAD_TAG}\n[Deal "#"]\n\n[Contract "2S"]\n\n[Board "3"]\n\n[Deal "#"]\n'
+    assert skips(text) == [
+        *((line, "duplicate-card") for line in (3, 5, 7)),
+        (9, "missing-hands"),
+        (11, "missing-hands"),
+    ]
+
+
+def test_comments_hide_tags_and_blank_lines():
+    text = f'% [Board "9"] {{\n[Site "x"] ; {{\n{{ a ; b\n\n[Board "8"] }}\n[Board "1"]\n{TAG}'
+    assert rows(text, "site", "board") == [("x", 1)]
+
+
+def test_an_unclosed_comment_loses_no_deal_in_silence():
+    text = f'{TAG}{{ open\n\n{TAG}{{ later }}\n\n[Deal "#"]\n\n{TAG}{{ open\n\n{TAG}'
+    assert read(text).records["line"].to_list() == [1, 9]
+    assert skips(text) == [(line, "unclosed-comment") for line in (4, 7, 12)]
+
+
+def test_a_file_cut_short_in_a_deal_reports_it():
+    assert skips(f'{TAG}\n[Contract "1S"]\n{TAG[:40]}') == [(4, "missing-hands")]
+
+
+def test_raw_keeps_notes_and_comments():
+    game = f'{TAG}{{ a remark }}\n[Note "1:alert"]'
+    assert rows(f"% PBN 2.1\n{game}\n\n{game}\n\n", "raw") == [(game,), (game,)]
+
+
+def test_we_read_what_endplay_writes():
+    frame = frame_of(record for record in random_records(40, whole_play=True) if "play" in record)
+    theirs = endplay_pbn.dumps(endplay_pbn.loads(written("pbn", frame).decode()))
+    columns = ["board", "deal", "dealer", "vulnerable", "auction", "contract", "declarer", "tricks", "play"]
+    assert rows(theirs, *columns) == frame.select(columns).rows()
+
+
+def test_the_short_cut_gives_what_the_long_way_does(monkeypatch):
+    rng = random.Random(5)
+    lines = written("pbn", frame_of(random_records(400))).decode().splitlines()
+    extras = [
+        "",
+        " ",
+        "{ x }",
+        '[Room "Open"]',
+        '[Score "1"]',
+        '[Note "1:a"]',
+        '[Event "#"]',
+        '[Deal "#"]',
+        "1 2",
+        '[play "N"]',
+    ]
+    for _ in range(700):
+        place = rng.randrange(len(lines))
+        lines[place : place + rng.randrange(2)] = [rng.choice([*extras, rng.choice(lines)])] * rng.randrange(
+            2
+        )
+    text = "\n".join(lines)
+    assert len(pbn._EXPORTED_GAME.findall(text)) > 100
+    quick = read(text)
+    monkeypatch.setattr(pbn, "_EXPORTED_GAME", re.compile("(?!)"))
+    plain = read(text)
+    assert quick.records.to_dicts() == plain.records.to_dicts()
+    assert (quick.skipped, quick.warnings) == (plain.skipped, plain.warnings)
