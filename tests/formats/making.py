@@ -1,4 +1,4 @@
-"""Random records made by plain Python that shares nothing with the readers, and short ways to read and write."""
+"""Random records, made without any of the readers' code, and short ways to read and write."""
 
 import io
 import random

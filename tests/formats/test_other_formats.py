@@ -114,7 +114,8 @@ def test_bigdeal_after_a_spreadsheet(separator):
 
 def test_dealer_layouts_in_one_file():
     compact = f"n {NORTH}\ne {EAST}\ns {SOUTH}\nw {WEST}\n12\n"
-    text = f"{ONE_LINE}Frequency :\n    8\t       1\nGenerated 3 hands\n{compact}n {NORTH} s {SOUTH}\n{ONE_LINE[:-1]}14"
+    summary = "Frequency :\n    8\t       1\nGenerated 3 hands\n"
+    text = f"{ONE_LINE}{summary}{compact}n {NORTH} s {SOUTH}\n{ONE_LINE[:-1]}14"
     assert read(text).records.select("line", "deal", "board").rows() == [
         (line, DEAL, None) for line in (1, 5, 11)
     ]

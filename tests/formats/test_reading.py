@@ -41,7 +41,7 @@ class Trickle(io.RawIOBase):
         self.data, self.then, self.given = io.BytesIO(data), then, 0
 
     def read(self, size=-1):
-        piece = self.data.read(min(size, 61)) or self.then * (size // max(len(self.then), 1))
+        piece = self.data.read(min(size, 61)) or self.then * -(-size // max(len(self.then), 1))
         self.given += len(piece)
         return piece
 
@@ -63,7 +63,7 @@ def test_encodings_and_line_ends_change_nothing(text):
     assert expected[0]
     for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32", "latin-1"):
         assert outcome(text.encode(encoding)) == expected, encoding
-    assert outcome(f"\ufeff{text}".encode("utf-16-be")) == expected
+    assert outcome(f"\ufeff{text}".encode("utf-16-be") + b"\x1a") == expected
     for end in ("\r\n", "\r", "\r\r\n"):
         assert outcome(text.replace("\n", end) + "\x1a") == expected, repr(end)
     assert outcome(text.rstrip("\n")) == expected
@@ -82,11 +82,9 @@ def test_the_size_of_blocks_changes_nothing(text, block, end, monkeypatch):
 
 
 def test_records_stream_from_a_pipe_without_end():
-    pipe = Trickle(ONE_LINE.encode() * 200, then=b"")
+    pipe = Trickle(ONE_LINE.encode() * 200)
     assert sum(len(batch.records) for batch in read_records(pipe, "-")) == 200
-    endless = Trickle(b"", then=b"\n")
-    endless.read = lambda size: (TAG + "\n").encode() * (size // 80 + 1)
-    first = next(read_records(endless, "-"))
+    first = next(read_records(Trickle(b"", then=f"{TAG}\n".encode()), "-"))
     assert (len(first.records), first.records.schema) == (reading.BATCH_RECORDS, RECORD_SCHEMA)
 
 
@@ -162,6 +160,17 @@ def mutated(rng, data):
             [marks, rng.randbytes(2), data[other : other + 40]]
         )
     return bytes(data)
+
+
+@pytest.mark.parametrize(
+    "unit", ['[a "', '\\"', "{", "{\n", " ", " \n", "a|", "(", ",", "n a.", "H{", '{"a":"']
+)
+def test_no_reader_stalls_on_endless_repeats(unit):
+    # Work that grew with the square of the size would take minutes here, and so not end.
+    text = unit * (120_000 // len(unit)) + "x\n"
+    assert reader_for(text, whole=True) is None
+    for reader in READERS:
+        assert not any(len(batch.records) for batch in batches(reader.read([text])))
 
 
 @every_format

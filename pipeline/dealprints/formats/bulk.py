@@ -101,9 +101,10 @@ def _falling(suits: NDArray[Any]) -> list[NDArray[Any]]:
 
 
 def _interleaved(suits: Iterable[NDArray[Any]]) -> NDArray[np.uint64]:
+    """Sixteen digits, hand by hand, from four numbers that each hold one suit's lengths."""
     digits: Any = 0
     for suit in suits:
-        wide = suit.astype(np.uint64)
+        wide: Any = suit.astype(np.uint64)
         wide = (wide | wide << 24) & 0x000000FF000000FF
         digits = digits << 4 | (wide | wide << 12) & 0x000F000F000F000F
     return np.asarray(digits)

@@ -53,7 +53,8 @@ def text_blocks(head: bytes, stream: BinaryIO, name: str) -> Iterator[str]:
     """`head` and the rest of the stream, in blocks that each end a line. Lines end in LF."""
     pieces: Iterator[bytes] = chain([head], iter(partial(read_up_to, stream, BLOCK_BYTES), b""))
     if wide := _wide_encoding(head):
-        pieces = (text.encode() for text in codecs.iterdecode(pieces, wide, "replace"))
+        # Half a character at the very end, such as a one-byte 0x1A, is never decoded.
+        pieces = map(str.encode, map(codecs.getincrementaldecoder(wide)("replace").decode, pieces))
     unended = bytearray()
     line = 1
     for piece in pieces:

@@ -1,7 +1,7 @@
 """What a reader finds: each field still as text, for `finishing` to check and spell in one way."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 MAX_FIELD_CHARACTERS = 1000
@@ -49,6 +49,7 @@ class Draft:
     room: str = ""
     scoring: str = ""
     first_caller: str = ""  # where the auction names one
+    _: KW_ONLY
     play_by_seat: bool = False  # each trick is in columns by seat, not in the order played
     count_tricks: bool = False  # if none are stated, from a play of 52 cards
     lead: str = ""  # where it is stated apart from the play

@@ -5,6 +5,7 @@ Each function raises InputError for text that it cannot read.
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -67,7 +68,7 @@ def read_field(read: Callable[[str], T | None], text: str) -> T | None:
 
 
 def read_name(text: str) -> str:
-    return text
+    return unicodedata.normalize("NFC", text)  # an accent is the same, however it was typed
 
 
 def read_room(text: str) -> str:
@@ -75,7 +76,7 @@ def read_room(text: str) -> str:
 
 
 def read_board(text: str) -> int:
-    if found := _BOARD.fullmatch(text) or _BOARD.fullmatch(compact(text)):
+    if found := _BOARD.fullmatch(text if text.isdecimal() else compact(text)):
         return int(found[1])
     raise _is_not(text, "a board number")
 

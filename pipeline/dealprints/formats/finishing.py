@@ -56,7 +56,6 @@ class _Finisher:
         return [
             Problem(self.drafts[place].file, self.drafts[place].line, f"{cause}; `{name}` is left empty")
             for (place, name), cause in sorted(self.faults.items())
-            if name in RECORD_SCHEMA
         ]
 
     def records(self, holdings: Holdings) -> pl.DataFrame:
@@ -112,29 +111,28 @@ class _Finisher:
     ) -> list[str | None]:
         """Each record's calls. A finished auction gives the contract and declarer where none is stated."""
         auctions: list[Auction | None] = self.column("auction", fields.read_auction)
-        callers = self.column("first_caller", fields.read_seat)
-        calls = [auction and auction.calls for auction in auctions]
-        faults = self.faults
-        for place, auction in enumerate(auctions):
-            if auction is None:
-                continue
-            named, dealer = callers[place], dealers[place]
-            caller = _SEAT_AFTER[named, auction.skipped % 4] if named else dealer
-            if cause := faults and faults.pop((place, "first_caller"), None):
-                caller, calls[place], faults[place, "auction"] = None, None, cause
-            elif caller != dealer:
-                if dealer:
-                    calls[place] = None
-                    faults[place, "auction"] = f"the auction starts with {caller}, but {dealer} is the dealer"
-                elif (place, "dealer") not in faults:
-                    dealers[place] = caller
-            if not (contracts[place] and declarers[place]) and (result := settled(auction.calls.split())):
-                if not contracts[place] and (place, "contract") not in faults:
-                    contracts[place] = result.contract
-                if not declarers[place] and caller and result.turn is not None:
-                    known = (place, "declarer") not in faults
-                    declarers[place] = _SEAT_AFTER[caller, result.turn] if known else None
+        named_callers = self.column("first_caller", fields.read_seat)
+        calls: list[str | None] = [None] * len(auctions)
+        for place, (auction, named) in enumerate(zip(auctions, named_callers, strict=True)):
+            if cause := self.faults.pop((place, "first_caller"), None):
+                self.faults[place, "auction"] = cause
+            elif auction:
+                caller = _SEAT_AFTER[named, auction.skipped % 4] if named else dealers[place]
+                if caller != dealers[place]:
+                    self.fill("dealer", dealers, place, caller)
+                if caller == dealers[place]:
+                    calls[place] = auction.calls
+                else:
+                    self.faults[place, "auction"] = f"the auction starts with {caller}, not with the dealer"
+                if not (contracts[place] and declarers[place]) and (result := settled(auction.calls.split())):
+                    self.fill("contract", contracts, place, result.contract)
+                    if caller and result.turn is not None:
+                        self.fill("declarer", declarers, place, _SEAT_AFTER[caller, result.turn])
         return calls
+
+    def fill(self, name: str, values: list[str | None], place: int, value: str | None) -> None:
+        if values[place] is None and (place, name) not in self.faults:
+            values[place] = value
 
     def tricks(
         self, contracts: list[str | None], declarers: list[str | None], counted: list[int]

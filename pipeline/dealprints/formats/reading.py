@@ -19,6 +19,7 @@ __all__ = ["Batch", "Draft", "NotADealFile", "Problem", "batches", "read_drafts"
 
 BATCH_RECORDS = 4096
 _BATCH_CHARACTERS = 16 << 20
+_STRAY_NULS = 8
 _LOOK_WITHIN = (1 << 13, 1 << 17, 1 << 22)  # the format must show in the first so many bytes
 
 
@@ -63,9 +64,9 @@ def _recognise(stream: BinaryIO, name: str) -> tuple[Reader, bytes]:
     for size in _LOOK_WITHIN:
         head += read_up_to(stream, size - len(head))
         text = head_text(head)
-        if "\0" in text[:100].rstrip("\0"):
+        if text[:100].rstrip("\0").count("\0") > 1:  # a binary file, even if it holds deals, as a tar may
             break
-        whole = len(head) < size or size == _LOOK_WITHIN[-1] or "\0" in text
+        whole = len(head) < size or size == _LOOK_WITHIN[-1] or text.count("\0") > _STRAY_NULS
         if reader := reader_for(text.replace("\0", "").replace("\u00a0", " "), whole=whole):
             return reader, head
         if whole:

@@ -11,7 +11,6 @@ _ONE_LINE = re.compile(rf"n ({_HAND}) e ({_HAND}) s ({_HAND}) w ({_HAND})(?: [-0
 _SEATED = re.compile(rf"\s*+([neswNESW])[ \t]++({_HAND})")
 _NUMBER = re.compile(r"\s*+([0-9]{1,9})\.\s*+")
 _CARD_ROW = r"[ \t]*+(?:\S{1,2}+(?:[ \t]++|$)){4,}+"
-_IS_CARD_ROW = re.compile(_CARD_ROW).fullmatch
 _WHOLE_HAND = r"[neswNESW][ \t]++(?:[^\s.]*+\.){3}[^\s.]*+"
 _SIGNATURE = re.compile(
     rf"^[ \t]*+(?:{_WHOLE_HAND}\s++{_WHOLE_HAND}|[0-9]++\.[ \t]*+(?:\n{_CARD_ROW}$){{4}})", re.MULTILINE
@@ -44,7 +43,8 @@ def read(blocks: Iterable[str]) -> Iterator[Draft]:
 
 def _goes_on(held: list[Line], text: str) -> bool:
     if _NUMBER.fullmatch(held[0].text):
-        return len(held) < 5 and bool(_IS_CARD_ROW(text))
+        words = text.split()  # mostly single cards, though one may be mistyped
+        return len(held) < 5 and len(words) >= 4 and sum(map(len, words)) <= 2 * len(words)
     last, following = _hands(held[-1].text), _hands(text)
     return len(last) == len(following) == 1 and "nesw".index(min(last)) < "nesw".index(min(following))
 

@@ -17,7 +17,7 @@ _EXPORT_ORDER = (
 )
 # What we take from a game: the values of tags, and the `calls` and `cards` below Auction and Play.
 _FIELDS = (*_EXPORT_ORDER, "room", "auction", "calls", "play", "cards")
-_DRAFT_ORDER = (
+_DRAFT_ORDER = (  # as the fields of `Draft`
     *("deal", "board", "dealer", "vulnerable", "north", "east", "south", "west", "calls", "cards"),
     *("contract", "declarer", "result", "event", "site", "date", "room", "scoring", "auction"),
 )
@@ -110,17 +110,20 @@ class _Games:
             if "#" in game[0] or game[_DEAL_GROUP] == LOST:
                 break
             line, raw = page.line_at(game.start(_DEAL_GROUP)), page.text[place:end].strip()
-            drafts.append(Draft(line, raw, *_for_draft(game.groups("")), True))
+            drafts.append(Draft(line, raw, *_for_draft(game.groups("")), play_by_seat=True))
             run.append(game)
             place = end
         if run:
-            self.last_record = {
-                name: text for name, text in zip(_FIELDS, run[-1].groups(), strict=True) if text is not None
-            }
-            for group, name in enumerate(_FIELDS, 1):
-                if having := next((game for game in reversed(run) if game[group] is not None), None):
-                    self.latest[name] = having[group]
+            self._remember(run)
         return place
+
+    def _remember(self, run: list[re.Match[str]]) -> None:
+        self.last_record = {}
+        for group, (name, value) in enumerate(zip(_FIELDS, run[-1].groups(), strict=True), 1):
+            if value is not None:
+                self.latest[name] = self.last_record[name] = value
+            elif earlier := [game for game in run if game[group] is not None]:
+                self.latest[name] = earlier[-1][group]
 
     def _draft(self, page: Page, bare: str, game: _Game) -> Draft | None:
         start, end, fields = game
@@ -134,9 +137,8 @@ class _Games:
         deal_tag = _DEAL_TAG.search(bare, start, end)
         line = page.line_at(deal_tag.start() if deal_tag else bare.find("[", start, end))
         header = _HEADER.match(page.text, start, end)
-        draft = Draft(
-            line, page.text[header.end() if header else start : end].strip(), *_for_draft(values), True
-        )
+        raw = page.text[header.end() if header else start : end].strip()
+        draft = Draft(line, raw, *_for_draft(values), play_by_seat=True)
         if draft.deal == LOST:
             draft.deal = SWALLOWED
         return draft

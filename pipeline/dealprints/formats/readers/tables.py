@@ -14,8 +14,8 @@ _FIELDS = frozenset(RECORD_SCHEMA) - {"file", "line", "dealprint", "generic"}
 _SEPARATORS = ",;\t|"
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _MADE_INERT = re.compile(r"'(?=[-=+@].)", re.DOTALL)
-_JSON_START = re.compile(r'\s*+\[?\s*+\{\s*+"')
-_DEAL_KEY = re.compile(r'"deal"\s*+:', re.IGNORECASE)
+_JSON_START = re.compile(r'^[ \t]*+(?:\[\s*+)?\{\s*+"', re.MULTILINE)
+_DEAL_KEY = re.compile(r'"deal(?:print)?"\s*+:', re.IGNORECASE)
 _FLAT_OBJECT = re.compile(r'\{(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+"?)*+\}?')
 _HEADER_WITHIN = 4096
 
@@ -30,7 +30,8 @@ def recognise_csv(text: str) -> int | None:
 
 
 def recognise_json(text: str) -> int | None:
-    return 0 if _JSON_START.match(text) and _DEAL_KEY.search(text) and '"dealprint"' in text else None
+    found = '"dealprint"' in text and '"deal"' in text and _JSON_START.search(text, 0, _HEADER_WITHIN)
+    return found.start() if found else None
 
 
 def _is_header(line: str) -> bool:
@@ -54,7 +55,12 @@ def read_csv(blocks: Iterable[str]) -> Iterator[Draft]:
             continue
         if cells is None:
             return
-        if any(cell.strip() for cell in cells) and [cell.strip().lower() for cell in cells] != names:
+        is_note = len(cells) == 1 and not any(mark in cells[0] for mark in ":\n")
+        if (
+            not is_note
+            and any(cell.strip() for cell in cells)
+            and [cell.strip().lower() for cell in cells] != names
+        ):
             yield _row_draft(line, separator.join(cells), names, cells)
 
 
