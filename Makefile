@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-BENCHMARKS := $(filter-out benchmarks/measuring.py,$(sort $(wildcard benchmarks/*.py)))
+# Two of the scripts only serve the others.
+BENCHMARKS := $(filter-out %/measuring.py %/write_floor.py,$(sort $(wildcard benchmarks/*.py)))
 
 .PHONY: all test lint bench dist lock clean help
 

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 
 import polars as pl
@@ -71,6 +72,8 @@ def rehash(folder, name, part, rows):
 def with_cell(frame, column, row, change):
     values = frame[column].to_list()
     values[row] = change(values[row])
+    if frame[column].dtype.is_decimal():
+        values[row] = Decimal(values[row])
     return frame.with_columns(pl.Series(column, values, frame[column].dtype))
 
 

@@ -62,4 +62,6 @@ def serving(folder, **behaviour):
 def upload(folder, s3_url):
     from s3fs import S3FileSystem
 
-    S3FileSystem(skip_instance_cache=True).put(f"{folder}/", s3_url, recursive=True)
+    s3 = S3FileSystem(skip_instance_cache=True)
+    for path in filter(Path.is_file, folder.rglob("*")):
+        s3.pipe_file(f"{s3_url}/{path.relative_to(folder)}", path.read_bytes())

@@ -14,7 +14,7 @@ import dealprints
 from dealprints.archives.store import MARKER
 from dealprints.cli.rows import RowFormat, print_rows
 from dealprints.tables.registry import tables_of_deck
-from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, copy_tables, manifest_of
+from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, built, copy_tables, manifest_of
 from tests.servers import wait_until
 from tests.web import serving, upload
 
@@ -148,6 +148,13 @@ def test_a_lost_file_stops_only_the_queries_of_its_table(sql, dataset):
     outcome = sql("SELECT * FROM fits")
     assert outcome.status == 1 and "fits" in outcome.err and "dealprints verify" in outcome.err
     assert sql(TOTAL).status == 0
+
+
+def test_a_cut_part_is_reported_before_any_row(cli, tmp_path_factory, tmp_path):
+    folder = copy_tables(built(7, tmp_path_factory.getbasetemp()), tmp_path, ["specific_dealprints"])
+    (folder / "specific_dealprints" / "part-002.parquet").write_bytes(b"PAR1")
+    outcome = cli("sql", "FROM specific_dealprints", "--out", folder, "--format", "csv")
+    assert (outcome.status, outcome.out) == (1, "") and "part-002.parquet" in outcome.err
 
 
 def test_a_folder_with_an_odd_name(dataset, tmp_path):

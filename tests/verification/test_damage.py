@@ -118,7 +118,7 @@ def test_a_count_that_is_wrong_only_past_64_bits(full_dataset, tmp_path):
 
     checker = RowChecker(Deck(13), [])
     rows = pl.read_parquet(full_dataset / PART, n_rows=10)
-    with_cell(rows, "combinations", 5, lambda count: count + 2**64).write_parquet(tmp_path / "part")
+    with_cell(rows, "combinations", 5, lambda count: int(count) + 2**64).write_parquet(tmp_path / "part")
     problems = checker.scan((tmp_path / "part").read_bytes(), 1).problems
     assert problems == {"the combinations are as recomputed": "not so at row 6"}
 

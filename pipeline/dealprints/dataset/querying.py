@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from dealprints.dataset.location import Location, open_location
-from dealprints.dataset.manifest import Manifest, NoManifestError, read_manifest
+from dealprints.dataset.manifest import Manifest, NoManifestError, TableEntry, read_manifest
 from dealprints.errors import DealprintsError, InputError, did_you_mean
 from dealprints.files import PathLike
 from dealprints.text import plain, quoted
@@ -161,14 +161,19 @@ class _Session:
             root = f"{PROTOCOL}://"
         words = set(re.findall(r"\w+", query.lower()))
         for name, table in manifest.tables.items():
-            if name in words or _READS_CATALOG.search(query):
-                try:
+            if name not in words and not _READS_CATALOG.search(query):
+                continue
+            fault = _size_fault(location, table)
+            try:
+                if not fault:
                     self._show(name, [root + file.path for file in table.files])
-                except duckdb.Error as error:
-                    raise self._remote_failure() or DealprintsError(
-                        f"cannot read the table {name}: {_first_line(error)}\n"
-                        f"Check the dataset with: dealprints verify --out {location.name}"
-                    ) from None
+            except duckdb.Error as error:
+                fault = str(self._remote_failure() or _first_line(error))
+            if fault:
+                raise DealprintsError(
+                    f"cannot read the table {name}: {fault}\n"
+                    f"Check the dataset with: dealprints verify --out {location.name}"
+                )
 
     def _show_archive(self, archive: PathLike) -> None:
         from dealprints.archives.store import archive_files
@@ -216,6 +221,15 @@ class _Session:
         if name in TABLES:
             return f" This dataset does not have it: build or fetch {name} first."
         return did_you_mean(name, self._views) or f" The tables are: {', '.join(self._views)}."
+
+
+def _size_fault(location: Location, table: TableEntry) -> str | None:
+    """DuckDB would meet a missing or cut file only after printing some rows, or never."""
+    for file in table.files if location.is_local else ():
+        path = Path(location.path(file.path))
+        if not path.is_file() or path.stat().st_size != file.bytes:
+            return f"{file.path} is missing, or does not have the size that the manifest gives"
+    return None
 
 
 def _first_line(error: Exception) -> str:
