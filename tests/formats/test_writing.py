@@ -84,6 +84,7 @@ def test_records_read_back_the_same(deal_format):
         },
         {"deal": DEAL, "auction": ["1NT", "X"], "dealer": "W", "date": "2021"},
         {"deal": DEAL, "auction": ["1S", "Pass", "Pass", "Pass"], "contract": "1S", "board": 0},
+        {"deal": DEAL, "contract": "1S", "lead": "HA"},
         whole | {"tricks": None},
     ]
     frame = frame_of([*random_records(300), *sparse]).with_columns(pl.lit("x").alias("dealprint"))

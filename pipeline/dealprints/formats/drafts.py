@@ -49,10 +49,10 @@ class Draft:
     room: str = ""
     scoring: str = ""
     first_caller: str = ""  # where the auction names one
+    lead: str = ""  # where it is stated apart from the play
     _: KW_ONLY
     play_by_seat: bool = False  # each trick is in columns by seat, not in the order played
     count_tricks: bool = False  # if none are stated, from a play of 52 cards
-    lead: str = ""  # where it is stated apart from the play
     listed: Outcome | None = None  # from a list of results: it supplies what the record itself lacks
     file: str = ""
 

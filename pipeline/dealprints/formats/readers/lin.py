@@ -37,7 +37,7 @@ _RESULT = re.compile(r"([1-7])(NT|[CDHSN])([NESW])(X{0,2})(=|[-+][0-9]{1,2}|)")
 _DEALERS = {"1": "S", "2": "W", "3": "N", "4": "E", "0": ""}
 _SCORINGS = {"I": "IMP", "P": "MP", "B": "BAM"}
 _OUR_FIELDS = frozenset(
-    {"event", "site", "date", "room", "scoring", "dealer", "contract", "declarer", "tricks"}
+    {"event", "site", "date", "room", "scoring", "dealer", "contract", "declarer", "lead", "tricks"}
 )
 _KEYS = frozenset({"md", "pn", "qx", "sv", "ah", "mc", "vg", "rs"})
 

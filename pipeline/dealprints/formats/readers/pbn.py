@@ -16,10 +16,10 @@ _EXPORT_ORDER = (
     *("dealer", "vulnerable", "deal", "scoring", "declarer", "contract", "result"),
 )
 # What we take from a game: the values of tags, and the `calls` and `cards` below Auction and Play.
-_FIELDS = (*_EXPORT_ORDER, "room", "auction", "calls", "play", "cards")
+_FIELDS = (*_EXPORT_ORDER, "room", "auction", "calls", "play", "cards", "lead")
 _DRAFT_ORDER = (  # as the fields of `Draft`
     *("deal", "board", "dealer", "vulnerable", "north", "east", "south", "west", "calls", "cards"),
-    *("contract", "declarer", "result", "event", "site", "date", "room", "scoring", "auction"),
+    *("contract", "declarer", "result", "event", "site", "date", "room", "scoring", "auction", "lead"),
 )
 _for_draft = itemgetter(*map(_FIELDS.index, _DRAFT_ORDER))
 _SECTIONS = {"auction": "calls", "play": "cards"}
@@ -49,7 +49,7 @@ def _exported_game() -> re.Pattern[str]:
     opening = "".join(rf"(?:\[{tag.title()}{value}){'' if tag == 'deal' else '?'}" for tag in _EXPORT_ORDER)
     skip = rf"(?>(?=\[Auction |\[Play |\n)|{rows}{others})"
     sections = "".join(rf"{skip}(?:\[{tag}{value}({rows}))?" for tag in ("Auction", "Play"))
-    return re.compile(rf"{opening}{skip}(?:\[Room{value})?{sections}{skip}\n++")
+    return re.compile(rf"{opening}{skip}(?:\[Room{value})?{sections}{skip}(?:\[Lead{value})?\n++")
 
 
 _EXPORTED_GAME = _exported_game()

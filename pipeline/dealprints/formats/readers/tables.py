@@ -102,4 +102,5 @@ def _draft(line: int, raw: str, values: Mapping[str, str]) -> Draft:
     for name in _FIELDS.intersection(values):
         if values[name]:
             setattr(draft, name, values[name])
+    draft.lead = "" if draft.play else draft.lead
     return draft

@@ -58,6 +58,8 @@ def _pairs(record: Record, hands: str) -> Iterator[str]:
     yield from (f"mb|{_CALLS.get(call) or call[:2]}" for call in record["auction"] or ())
     cards = record["play"] or [record["lead"]] * bool(record["lead"])
     yield from (f"{'' if turn % 4 else 'pg||'}pc|{card}" for turn, card in enumerate(cards))
+    if record["lead"] and not record["play"]:
+        yield f"dp|lead={record['lead']}"
     yield from _result(record, len(cards))
     for name in ("event", "site", "date", "room", "scoring"):
         if record[name]:

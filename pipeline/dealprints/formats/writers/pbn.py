@@ -63,6 +63,8 @@ class FormatWriter(Writer):
             rows, deal_texts(holdings, self.show), columns, leaders, strict=True
         ):
             played = _play(cards, Seat(leader)) if len(self.show) == 4 else ""
+            if played and not row["play"]:  # only the lead is known
+                played += _tags({"Lead": row["lead"]})
             games.append(f"{_tags(_values(row | {'deal': deal}))}{_auction(row)}{played}\n")
         return "".join(games).encode()
 
