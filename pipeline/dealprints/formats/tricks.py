@@ -44,7 +44,8 @@ def read_plays(drafts: Sequence[Draft], holdings: Holdings, contracts: Sequence[
     wrong |= _distinct_cards(plays) != lengths
     faults |= dict.fromkeys(np.flatnonzero(wrong).tolist(), "the play does not fit the deal and the contract")
     lengths[list(faults)] = 0  # the lead stands all the same
-    lengths[[place for place in np.flatnonzero(lengths == 1) if drafts[place].lead]] = 0  # a lead and no play
+    one_card = np.flatnonzero(lengths == 1).tolist()
+    lengths[[place for place in one_card if drafts[place].lead]] = 0  # a lead, and no play
 
     north_south = 13 - ((leaders[:, 1:] + holders[:, :1]) & 1).sum(axis=1, dtype=np.int64)
     counted = np.where((lengths == 52) & (trumps != play.UNKNOWN_TRUMPS), north_south, -1)
