@@ -1,5 +1,6 @@
 import io
 import os
+import random
 import subprocess
 import sys
 import zipfile
@@ -72,6 +73,7 @@ def test_workers_give_the_same_records_in_the_same_order(mixed, monkeypatch):
 
 def test_a_worker_that_dies_is_an_error(mixed, monkeypatch):
     monkeypatch.setattr(workers, "_workers_for", lambda files: 2)
+    monkeypatch.setattr(jobs, "_JOB_BYTES", 1)
     monkeypatch.setattr(sys, "executable", "true")
     with pytest.raises(DealprintsError, match="stopped"):
         read(mixed)
@@ -108,7 +110,7 @@ def test_a_damaged_member_of_a_zip_costs_only_itself(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"Dear partner,\n", game("N:AK.. .. .. ..").encode(), zipped([("a", "b")]), parquet(x=[1])],
+    [b"", b"Dear partner,\n", zipped([("a", "b")]), parquet(x=[1])],
 )
 def test_a_named_file_with_no_deal_is_an_error_and_nothing_is_stored(cli, tmp_path, content):
     good, bad = saved(tmp_path / "good.pbn", pbn(DEALS)), saved(tmp_path / "letter", content)
@@ -156,7 +158,11 @@ def test_a_named_pipe_is_read():
 def test_a_file_name_that_is_not_utf8_can_be_stored(tmp_path):
     saved(tmp_path / "club" / os.fsdecode(b"caf\xe9.pbn"), pbn(DEALS[:30]))
     saved(tmp_path / "club" / os.fsdecode(b"caf\xe9.parquet"), parquet(deal=DEALS[30:]))
-    assert dealprints.import_deals(tmp_path / "club", into=tmp_path / "archive").added == len(DEALS)
+    archive = tmp_path / os.fsdecode(b"archiv\xe9")
+    assert [dealprints.import_deals(tmp_path / "club", into=archive).added for _ in range(2)] == [
+        len(DEALS),
+        0,
+    ]
 
 
 def test_foreign_parquet_is_checked_row_by_row(tmp_path):
@@ -179,5 +185,32 @@ def test_foreign_parquet_is_checked_row_by_row(tmp_path):
     assert all(words in said for words in ("a.parquet:2", "a.parquet:4", "`dealer`", "`auction`"))
 
 
-def test_a_frame_is_a_source():
+def test_a_named_file_of_bad_records_is_an_error_only_by_itself(cli, tmp_path):
+    good, bad = saved(tmp_path / "good.pbn", pbn(DEALS)), saved(tmp_path / "bad", game("N:AK.. .. .. .."))
+    assert cli("find", ANY, bad).status == 2
+    assert cli("find", ANY, bad, good, "--count").out == "60\n"
+
+
+@pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
+@pytest.mark.parametrize("kind", ["zip", "parquet"])
+def test_a_damaged_container_gives_records_or_a_clear_error(tmp_path, kind):
+    whole = (
+        zipped([("a", zipped([("b", pbn(DEALS[:2]))]))])
+        if kind == "zip"
+        else parquet(deal=DEALS[:2], board=[1, 2])
+    )
+    rng, refused = random.Random(1), 0
+    for _ in range(150):
+        content = bytearray(whole)
+        content[rng.randrange(4, len(whole))] = rng.randrange(256)
+        try:
+            assert len(read(saved(tmp_path / "damaged", bytes(content)))) > 0
+        except InputError as error:
+            assert "damaged" in str(error)
+            refused += 1
+    assert refused > 10
+
+
+def test_a_frame_is_a_source_and_so_is_what_deal_returns():
+    assert read(dealprints.deal(n=3, seed=1))["board"].to_list() == [1, 2, 3]
     assert read(pl.DataFrame({"deal": DEALS}))["deal"].to_list() == DEALS

@@ -7,7 +7,7 @@ import stat
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -30,7 +30,7 @@ _PARQUET_MAGIC = b"PAR1"
 
 # What reading a file, or a member of a damaged zip, can raise.
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
-_ZIP_ERRORS = (*READ_ERRORS, NotImplementedError, UnicodeError, OverflowError, zipfile.LargeZipFile)
+_ZIP_ERRORS = (*READ_ERRORS, NotImplementedError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Finder:
     """Lists the files under named paths, each once however many names it has."""
 
     def __init__(self) -> None:
-        self._seen: set[tuple[int, int]] = set()
+        self._seen: set[Hashable] = set()
 
     def leave_out(self, path: str | os.PathLike[str]) -> None:
         if os.path.isdir(path):
@@ -73,7 +73,8 @@ class Finder:
         if path == "-":
             if sys.stdin is None:
                 raise InputError("standard input is closed")
-            yield Document(STDIN, sys.stdin.buffer, STDIN)
+            if self._first_time(STDIN):
+                yield Document(STDIN, sys.stdin.buffer, STDIN)
             return
         try:
             status = os.stat(path)
@@ -89,9 +90,12 @@ class Finder:
             raise error if isinstance(error, InputError) else unreadable(name, error) from None
 
     def _is_new(self, status: os.stat_result) -> bool:
-        before = len(self._seen)
-        self._seen.add((status.st_dev, status.st_ino))
-        return len(self._seen) > before or not status.st_ino
+        return not status.st_ino or self._first_time((status.st_dev, status.st_ino))
+
+    def _first_time(self, key: Hashable) -> bool:
+        is_first = key not in self._seen
+        self._seen.add(key)
+        return is_first
 
     def _archive(self, path: str) -> Iterator[Document]:
         for file in archive_files(path):

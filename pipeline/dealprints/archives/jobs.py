@@ -43,7 +43,7 @@ class Harvest:
     skipped: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    sources: set[str] = field(default_factory=set)  # the named files that the records came from
+    sources: set[str] = field(default_factory=set)  # the named files that the records, good or bad, came from
     weight: int = 0  # progress since the last one
 
 
@@ -73,7 +73,7 @@ def _parquet(document: Document) -> Iterator[Harvest]:
     try:
         source = ParquetSource(document.name, document.content, origin=document.archive or document.name)
         for chunk, skipped in source.chunks():
-            sources = {document.source} if len(chunk) else set()
+            sources = {document.source} if len(chunk) or skipped else set()
             yield Harvest(chunk, skipped, sources=sources, weight=document.weight // source.groups)
     except InputError as error:
         yield Harvest(failures=[Failure(error, document.is_named)])
@@ -89,7 +89,8 @@ class _Texts:
         source_of = {document.name: document.source for document in self._documents}
         weight, done = sum(document.weight for document in self._documents), 0
         for batch in batches(self._drafts()):
-            sources = {source_of[name] for name in batch.records["file"].unique()}
+            files = [*batch.records["file"].unique(), *(problem.file for problem in batch.skipped)]
+            sources = {source_of[name] for name in files}
             step = min(max(self._position() - done, 0), weight - done)
             done += step
             yield Harvest(

@@ -1,5 +1,6 @@
 """Records from Parquet: an archive's files, and those that `deal` and `find` write."""
 
+import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,14 @@ from dealprints.errors import DealprintsWarning, InputError
 from dealprints.formats.bulk import Holdings, deal_texts, dealprint_columns, holdings_from_text
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
 
+_DAMAGE = (
+    pa.ArrowException,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    OSError,
+    UnicodeError,
+    KeyError,
+)
 _CARD = "[SHDC][2-9TJQKA]"
 _BID = "[1-7](?:C|D|H|S|NT)"
 
@@ -67,7 +76,9 @@ class ParquetSource:
             file = pq.ParquetFile(stream, metadata=self._metadata, page_checksum_verification=True)
             table = file.read_row_group(group, columns, use_threads=False)
             # Given a numpy array, pyarrow would spend half a second loading pandas.
-            return pl.DataFrame(table if rows is None else table.take(pl.Series(rows).to_arrow()))
+            table = table if rows is None else table.take(pl.Series(rows).to_arrow())
+            table.validate(full=True)  # polars would panic at text that is not UTF-8
+            return pl.DataFrame([pl.Series(name, table[name]) for name in columns])
 
     def _chunk(self, first_rows: list[int], group: int) -> tuple[Chunk, list[Problem]]:
         deals = self.read(group, ["deal"]).to_series()
@@ -93,13 +104,13 @@ class ParquetSource:
     def _open(self) -> pa.NativeFile:
         if isinstance(self._content, bytes):
             return pa.BufferReader(self._content)
-        return pa.PythonFile(open(self._content, "rb"))  # takes any file name
+        return pa.OSFile(os.fsencode(self._content))
 
     @contextmanager
     def _damage_reported(self) -> Iterator[None]:
         try:
             yield
-        except (pa.ArrowException, pl.exceptions.PolarsError, OSError, UnicodeError) as error:
+        except _DAMAGE as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"cannot read the Parquet file {self.name}: {cause}") from None
 

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
+from typing import Protocol, runtime_checkable
 
 import polars as pl
 
@@ -17,7 +18,15 @@ from dealprints.files import PathLike
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile
 from dealprints.progress import progress
 
-Source = PathLike | pl.DataFrame | Iterable[PathLike]
+
+@runtime_checkable
+class HasFrame(Protocol):
+    """Such as what `deal` returns."""
+
+    def to_frame(self) -> pl.DataFrame: ...
+
+
+Source = PathLike | Iterable[PathLike] | pl.DataFrame | HasFrame
 
 FIELDS = tuple(name for name in RECORD_SCHEMA if name != "raw")
 _PROBLEMS_IN_A_WARNING = 10
@@ -131,8 +140,13 @@ class Reading:
             warnings.warn("\n".join(lines), DealprintsWarning, stacklevel=2)
 
     def _require_deals(self) -> None:
+        """A named file of bad records alone is an error only if nothing else was read either."""
         for document in self._documents:
-            if document.source and not document.archive and document.source not in self._with_deals:
+            if (
+                document.source
+                and not document.archive
+                and not (self.read and document.source in self._with_deals)
+            ):
                 causes = "".join(f"\n{problem}" for problem in self._unreported)
                 raise InputError(
                     f"{document.source} holds no deal that can be read ({self.summary()}){causes}"
@@ -145,6 +159,8 @@ def _flattened(sources: Iterable[Source]) -> Iterator[str | pl.DataFrame]:
             yield source
         elif isinstance(source, str | os.PathLike):
             yield os.fsdecode(source)
+        elif isinstance(source, HasFrame) and "deal" in (frame := source.to_frame()).columns:
+            yield frame
         elif isinstance(source, Iterable) and not isinstance(source, bytes):
             yield from _flattened(source)
         else:

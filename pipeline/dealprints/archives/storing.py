@@ -1,5 +1,6 @@
 """Adding records to an archive: all that are new, or none."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +13,9 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from dealprints.archives.background import in_threads
+from dealprints.archives.documents import display_name
 from dealprints.archives.identity import Ledger, digests
+from dealprints.archives.parquet import ParquetSource
 from dealprints.archives.store import VERSION, VERSION_KEY, archive_files, transaction
 from dealprints.errors import DealprintsError, InputError
 from dealprints.files import PathLike
@@ -22,7 +25,7 @@ ARCHIVE_SCHEMA = pl.Schema({**RECORD_SCHEMA, "digest": pl.String(), "occurrence"
 
 # A row group ends at whichever comes first. It is the unit of every later read, and so of memory.
 _GROUP_ROWS = 1 << 16
-_GROUP_BYTES = 24 << 20
+_GROUP_BYTES = 16 << 20
 _SELDOM_REPEATED = ("line", "deal", "dealprint", "generic", "raw", "digest")
 
 
@@ -40,38 +43,36 @@ def add_records(folder: PathLike, frames: Iterable[pl.DataFrame]) -> int:
                 added = int(np.count_nonzero(occurrences))
                 if added and (occurrences != 1).any():  # the draft took every record for a first
                     whole, draft = draft, held.draft()
-                    _write(draft, _renumbered(whole, occurrences))
+                    _write(draft, _row_groups(_renumbered(whole, occurrences)))
                 if added:
                     held.commit(draft)
             return added
     except OSError as error:
-        raise DealprintsError(
-            f"cannot import into {folder}: {error.strerror or error}. Nothing was stored"
-        ) from None
+        cause = os.strerror(error.errno) if error.errno else error
+        raise DealprintsError(f"cannot import into {folder}: {cause}. Nothing was stored") from None
 
 
 def _identified(frames: Iterable[pl.DataFrame], ledger: Ledger) -> Iterator[pl.DataFrame]:
-    for frame in frames:
-        digest = digests(frame)
-        ledger.arrive(digest, frame["origin"])
-        yield frame.with_columns(digest, occurrence=pl.lit(1, pl.Int32))
+    def identified(group: pl.DataFrame) -> pl.DataFrame:
+        digest = digests(group)
+        ledger.arrive(digest, group["origin"])
+        return group.with_columns(digest, occurrence=pl.lit(1, pl.Int32))
+
+    return in_threads(identified, _row_groups(frames), threads=1)
 
 
 def _stored_identities(folder: Path) -> Iterator[pl.DataFrame]:
     for path in archive_files(folder):
-        try:
-            with pq.ParquetFile(path) as file:
-                for group in range(file.num_row_groups):
-                    frame = pl.DataFrame(file.read_row_group(group, ["digest", "occurrence"]))
-                    yield frame.select("digest", "occurrence")
-        except (pa.ArrowException, pl.exceptions.PolarsError, OSError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"{path} is damaged, or no part of the archive: {cause}") from None
+        source = ParquetSource(display_name(path), path, origin="")
+        if not source.columns >= {"digest", "occurrence"}:
+            raise InputError(f"{source.name} was not written by `import`: move it out of the archive")
+        for group in range(source.groups):
+            yield source.read(group, ["digest", "occurrence"])
 
 
 def _renumbered(draft: BinaryIO, occurrences: NDArray[np.int32]) -> Iterator[pl.DataFrame]:
-    draft.flush()
-    with pq.ParquetFile(draft.name) as file:
+    with pa.OSFile(os.fsencode(draft.name)) as stream:
+        file = pq.ParquetFile(stream)
         start = 0
         for group in range(file.num_row_groups):
             numbers = occurrences[start : start + file.metadata.row_group(group).num_rows]
@@ -81,7 +82,7 @@ def _renumbered(draft: BinaryIO, occurrences: NDArray[np.int32]) -> Iterator[pl.
                 yield frame.with_columns(pl.Series("occurrence", numbers)).filter(numbers > 0)
 
 
-def _write(draft: BinaryIO, frames: Iterable[pl.DataFrame]) -> None:
+def _write(draft: BinaryIO, groups: Iterable[pl.DataFrame]) -> None:
     schema = _arrow(pl.DataFrame(schema=ARCHIVE_SCHEMA)).schema.with_metadata({VERSION_KEY: str(VERSION)})
     repeated = [
         f"{name}.list.element" if kind == pl.List else name
@@ -89,12 +90,15 @@ def _write(draft: BinaryIO, frames: Iterable[pl.DataFrame]) -> None:
         if name not in _SELDOM_REPEATED
     ]
     options = {"compression": "zstd", "use_dictionary": repeated, "write_statistics": ["board", "date"]}
-    with pq.ParquetWriter(draft, schema, write_page_checksum=True, **options) as writer:
+    with (
+        pa.OSFile(os.fsencode(draft.name), "w") as stream,  # writes without the GIL, unlike `draft`
+        pq.ParquetWriter(stream, schema, write_page_checksum=True, **options) as writer,
+    ):
 
         def write(group: pl.DataFrame) -> None:
             writer.write_table(_arrow(group))
 
-        for _ in in_threads(write, _row_groups(frames), threads=1):
+        for _ in in_threads(write, groups, threads=1):
             pass
 
 

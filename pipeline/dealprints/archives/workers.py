@@ -21,7 +21,7 @@ from dealprints.archives.jobs import Harvest, Job, harvest
 from dealprints.errors import DealprintsError
 from dealprints.files import usable_cores
 
-_BYTES_WORTH_A_WORKER = 8 << 20  # read in about the time that a worker takes to start
+_BYTES_WORTH_A_WORKER = 12 << 20  # read in about the time that a worker takes to start
 _FILE_COST_BYTES = 2_000
 _HARVESTS_AHEAD = 32  # of one job, each compressed
 
@@ -29,17 +29,17 @@ _Answer = Harvest | Exception | None  # None ends a job
 
 
 def harvests_of(jobs: Iterable[Job], files: Sequence[Document]) -> Generator[Harvest, None, None]:
-    """The harvests of the jobs in order, with as many workers as the files are worth."""
+    """The harvests of the jobs in order, read by this process and as many workers as the files are worth."""
     workers = _workers_for(files)
-    if workers < 2:
+    if not workers:
         for job in jobs:
             yield from harvest(job)
         return
     with closing(_Crew(workers)) as crew:
         started: deque[Iterator[Harvest]] = deque()
-        for job in jobs:
-            started.append(crew.start(job) if job.can_travel else harvest(job))
-            if len(started) > 2 * workers:
+        for turn, job in enumerate(jobs):
+            started.append(crew.start(job) if job.can_travel and turn % (workers + 1) else harvest(job))
+            if len(started) > 2 * (workers + 1):
                 yield from started.popleft()
         while started:
             yield from started.popleft()
@@ -49,7 +49,7 @@ def _workers_for(files: Sequence[Document]) -> int:
     sizes = [file.weight + _FILE_COST_BYTES for file in files if not file.archive]
     zipped = sum(file.weight for file in files if file.name.lower().endswith(".zip"))  # only a hint
     shared = sum(sizes) - max(sizes, default=0) + 5 * zipped  # one plain file is one worker's job
-    return min(usable_cores(), 1 + shared // _BYTES_WORTH_A_WORKER) if sys.executable else 1
+    return min(usable_cores() - 1, shared // _BYTES_WORTH_A_WORKER) if sys.executable else 0
 
 
 class _Crew:

@@ -18,7 +18,6 @@ from dealprints.formats.writing import DealFormat, parse_show
 from dealprints.progress import note
 
 if TYPE_CHECKING:
-
     from dealprints.archives.searching import Search
     from dealprints.archives.sources import Reading
 
