@@ -225,3 +225,15 @@ def find_runs(joint: Ints, labels: Ints, ends: Ints) -> int:
                 seen[row] = label
     ends[count] = joint.shape[1]
     return count + 1
+
+
+@kernel
+def add_sparse_product(sparse: Floats, dense: Floats, result: Floats) -> None:
+    for middle in range(len(dense)):
+        source = dense[middle]
+        for row in range(len(sparse)):
+            weight = sparse[row, middle]
+            if weight != 0:
+                target = result[row]
+                for column in range(len(source)):
+                    target[column] += weight * source[column]

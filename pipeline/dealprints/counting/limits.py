@@ -11,23 +11,21 @@ class TooCostly(Exception):
 class Limits:
     steps: int  # of the count itself; a step takes about a nanosecond of one core
     rule_steps: int  # of building the rule, in cells of its tables
-    cells: int  # in any one table made while planning
+    cells: int  # in any one table; twice as many in all the tables that are kept at once
     layouts: int  # of one suit
     links: int  # between the two halves of the deck
-    kept_cells: int | None = None  # in all the tables that a sampler keeps
 
 
-COUNTING = Limits(steps=14 * 10**9, rule_steps=6 * 10**7, cells=3 * 10**7, layouts=1_700_000, links=6 * 10**6)
+COUNTING = Limits(steps=2 * 10**10, rule_steps=6 * 10**7, cells=3 * 10**7, layouts=1_700_000, links=2 * 10**6)
 # A change to either of these changes which deals a seed gives, and so needs a new sampler version.
-SAMPLING = Limits(
-    steps=15 * 10**8, rule_steps=2 * 10**7, cells=10**7, layouts=600_000, links=10**6, kept_cells=2 * 10**7
-)
-TRIALS = Limits(
-    steps=3 * 10**8, rule_steps=10**7, cells=4 * 10**6, layouts=200_000, links=300_000, kept_cells=4 * 10**6
-)
+SAMPLING = Limits(steps=15 * 10**8, rule_steps=2 * 10**7, cells=10**7, layouts=600_000, links=10**6)
+TRIALS = Limits(steps=3 * 10**8, rule_steps=10**7, cells=4 * 10**6, layouts=200_000, links=300_000)
 
 
 MAX_TRIES = 10_000_000  # rejections in a row, after which dealing gives up
+
+
+TOO_MANY = "combinations of sums and lengths"
 
 
 def check(size: float, limit: float, what: str) -> None:

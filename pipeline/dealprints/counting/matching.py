@@ -8,10 +8,10 @@ import numpy as np
 from dealprints.counting import kernels
 from dealprints.counting.arrays import Floats, Ints, distinct
 from dealprints.counting.layers import Layer
-from dealprints.counting.limits import Limits, check
+from dealprints.counting.limits import TOO_MANY, Limits, check
 
 _CACHED_CELLS = 12_000_000
-_PRODUCTS_A_STEP = 14
+PRODUCTS_A_STEP = 14
 _STEPS_A_CALL = 25_000
 
 
@@ -33,7 +33,7 @@ class Matcher:
             for verdict in verdicts.tolist()
         }
         states = sorted({state for middles in self._middles.values() for state in middles})
-        check(3 * len(states) * inner.joint.size, limits.steps, "combinations of sums and lengths")
+        check((40 if grouped else 3) * len(states) * inner.joint.size, limits.steps, TOO_MANY)
         self._run_ends = {state: self._runs(state) if grouped else [inner.joint.shape[1]] for state in states}
         room = max(1, _CACHED_CELLS // inner.joint.size)
         self._all_cached = len(states) <= room
@@ -64,9 +64,12 @@ class Matcher:
         matrices = 2 * self.outer.joint.size + self.inner.joint.size * (1 if self._all_cached else 6)
         steps = bundles * self.minor_cells
         for state in self._middles[verdict]:
-            steps += calls * matrices + bundles * products // _PRODUCTS_A_STEP
-            steps += len(self._run_ends[state]) * (
-                calls * _STEPS_A_CALL + (bundles + links) * self.major_cells
+            steps += calls * matrices + bundles * products // PRODUCTS_A_STEP
+            runs = len(self._run_ends[state])  # with many, labels change at nearly every cell, which is slow
+            steps += (
+                runs
+                * (3 if runs > 64 else 1)
+                * (calls * _STEPS_A_CALL + (bundles + links) * self.major_cells)
             )
         return int(steps)
 

@@ -11,7 +11,7 @@ from dealprints.cards.counts import multinomial
 from dealprints.counting import kernels
 from dealprints.counting.arrays import Floats, Ints, distinct
 from dealprints.counting.layers import NO_CELL, Cells, make_layers
-from dealprints.counting.limits import Limits, check
+from dealprints.counting.limits import TOO_MANY, Limits, check
 from dealprints.counting.links import Classes, Links, link_halves
 from dealprints.counting.matching import Matcher
 from dealprints.counting.rules import Rule, make_rule
@@ -56,10 +56,10 @@ class Plan:
         return multinomial([13] * (4 - len(self.rule.seats)))
 
     def major_layouts(self, classes: range) -> Floats:
-        return _layouts(self.majors, classes, self.matcher.major_cells)
+        return half_layouts(self.majors, classes, self.matcher.major_cells)
 
     def minor_layouts(self, classes: range) -> Floats:
-        return _layouts(self.minors, classes, self.matcher.minor_cells)
+        return half_layouts(self.minors, classes, self.matcher.minor_cells)
 
     def bundled(self, bundles: range, minors: Floats, first_class: int) -> Iterator[tuple[int, Ints, Floats]]:
         """A few bundles of one verdict at a time, with their layouts by [outer cell, bundle, inner cell]."""
@@ -76,19 +76,21 @@ class Plan:
 
 
 def make_plan(condition: Condition, groupings: Sequence[Grouping], limits: Limits) -> Plan | None:
-    """None if it is already plain that no deal passes. Raises TooCostly past the limits."""
+    """None if it is already plain that no deal passes. Raises TooCostly if planning passes the limits."""
     rule = make_rule(condition, groupings, limits)
     check(len(rule.tag_codes) * len(rule.label_codes), limits.cells // 4, "rows")
     suits = suit_tables(rule, limits) if rule.start else None
     if suits is None:
         return None
+    profiles = [len(table.profiles.kind_start) for table in suits.tables]
+    check(max(profiles[0] * profiles[1], profiles[2] * profiles[3]), limits.cells, "cases in two suits")
     outer, inner = make_layers(rule, suits, limits)
     linked = link_halves(rule, suits.tables, limits) if outer.joint.size and inner.joint.size else None
     if linked is None:
         return None
     majors, minors, links = linked
     matcher = Matcher(outer, inner, distinct(links.verdict)[0], len(rule.label_codes) > 2, limits)
-    plan = Plan(
+    return Plan(
         rule,
         suits,
         _half(majors, suits.tables[:2], outer.majors, inner.majors, inner.joint.shape[0]),
@@ -97,8 +99,6 @@ def make_plan(condition: Condition, groupings: Sequence[Grouping], limits: Limit
         matcher,
         _chunks(majors, minors, links, matcher),
     )
-    _check_cost(plan, limits)
-    return plan
 
 
 def _half(
@@ -108,7 +108,7 @@ def _half(
     return Half(classes, tables[0].profiles, tables[1].profiles, outer._replace(table=scaled), inner)
 
 
-def _layouts(half: Half, classes: range, cells: int) -> Floats:
+def half_layouts(half: Half, classes: range, cells: int) -> Floats:
     table = np.zeros((len(classes), cells))
     kernels.fill_half(half, classes.start, table)
     return table
@@ -128,18 +128,10 @@ def _chunks(majors: Classes, minors: Classes, links: Links, matcher: Matcher) ->
     return tuple(Chunk(*(range(each[low], each[high]) for each in starts)) for low, high in pairwise(cuts))
 
 
-def _check_cost(plan: Plan, limits: Limits) -> None:
-    matcher, links = plan.matcher, plan.links
-    for half in (plan.majors, plan.minors):
-        check(len(half.first.kind_start) * len(half.second.kind_start), limits.cells, "cases in two suits")
+def check_chunks(plan: Plan, limits: Limits) -> None:
     for chunk in plan.chunks:
-        held = len(chunk.majors) * matcher.major_cells + len(chunk.minors) * matcher.minor_cells
-        check(held, limits.cells, "combinations of sums and lengths")
-    if limits.kept_cells:
-        kept = (len(plan.minors.classes.block) + len(links.verdict)) * matcher.minor_cells
-        kept += (len(plan.majors.classes.block) + 2 * len(links.link_class)) * matcher.major_cells
-        check(kept, limits.kept_cells, "combinations of sums and lengths")
-    check(plan_steps(plan), limits.steps, "combinations of sums and lengths")
+        held = len(chunk.majors) * plan.matcher.major_cells + len(chunk.minors) * plan.matcher.minor_cells
+        check(held, limits.cells, TOO_MANY)
 
 
 def plan_steps(plan: Plan) -> int:
@@ -151,7 +143,9 @@ def plan_steps(plan: Plan) -> int:
         (plan.minors, plan.suits.tables[2:], matcher.minor_cells),
     ):
         profile_pairs, kind_pairs = class_steps(half, tables)
-        steps += 2 * int(profile_pairs.sum()) + 2 * int(kind_pairs.sum()) + len(half.classes.block) * cells
+        in_cache = len(half.first.kind_start) * len(half.second.kind_start) < 100_000
+        steps += (2 if in_cache else 6) * int(profile_pairs.sum() + kind_pairs.sum())
+        steps += len(half.classes.block) * cells
     for chunk in plan.chunks:
         verdicts = links.verdict[chunk.bundles.start : chunk.bundles.stop]
         bundles = np.bincount(verdicts)

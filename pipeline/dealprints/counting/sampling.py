@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from dealprints.cards.seats import Seat
 from dealprints.counting import kernels, sampling_kernels
 from dealprints.counting.arrays import Floats, Holdings, Ints, Words, distinct_tuples, starts_of
-from dealprints.counting.limits import Limits
-from dealprints.counting.plans import Half, Plan, class_steps, make_plan
+from dealprints.counting.limits import TOO_MANY, Limits, check
+from dealprints.counting.plans import Half, Plan, class_steps, make_plan, plan_steps
 from dealprints.counting.sampling_kernels import POOL
 from dealprints.counting.suits import SuitTable
 from dealprints.filters.conditions import Condition
@@ -99,8 +99,14 @@ class Sampler:
 def make_sampler(condition: Condition, limits: Limits) -> Sampler | None:
     """None if no deal passes. Raises TooCostly past the limits."""
     plan = make_plan(condition, (), limits)
-    sampler = plan and Sampler(plan)
-    return sampler if sampler and sampler.deals else None
+    if plan is None:
+        return None
+    kept = (len(plan.minors.classes.block) + len(plan.links.verdict)) * plan.matcher.minor_cells
+    kept += (len(plan.majors.classes.block) + 2 * len(plan.links.link_class)) * plan.matcher.major_cells
+    check(kept, 2 * limits.cells, TOO_MANY)
+    check(plan_steps(plan), limits.steps, TOO_MANY)
+    sampler = Sampler(plan)
+    return sampler if sampler.deals else None
 
 
 def _choices(plan: Plan) -> tuple[Choices, Words]:

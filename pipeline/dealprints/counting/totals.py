@@ -1,19 +1,20 @@
 """The exact number of deals that meet a condition."""
 
-from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from dealprints.counting import kernels
-from dealprints.counting.limits import COUNTING, Limits
-from dealprints.counting.plans import Chunk, Plan, make_plan
+from dealprints.counting.folding import FoldedCount, Totals, folded, wide_totals
+from dealprints.counting.limits import COUNTING, TOO_MANY, Limits, check
+from dealprints.counting.plans import Chunk, Plan, check_chunks, make_plan, plan_steps
 from dealprints.counting.rules import Row
 from dealprints.files import usable_cores
 from dealprints.filters.conditions import Condition, Grouping
 
 _MOST_THREADS = 4  # each holds a chunk's tables, and memory is to stay under 2 GB
+_WORTH_FOLDING = 4 * 10**8  # steps
 
 
 def count_deals(condition: Condition, limits: Limits = COUNTING) -> int:
@@ -28,30 +29,55 @@ def count_rows(
     plan = make_plan(condition, groupings, limits)
     if plan is None:
         return {}
-    threads = min(usable_cores(), _MOST_THREADS, len(plan.chunks))
-    waiting = list(plan.chunks)
-    counts: Counter[Row] = Counter()
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            for some in pool.map(lambda _: _count_chunks(plan, waiting), range(threads)):
-                counts.update(some)
-        finally:
-            waiting.clear()  # so that Ctrl-C does not wait for the rest
+    totals = cheapest_count(plan, limits).totals(min(usable_cores(), _MOST_THREADS))
+    tags, labels = np.array(list(totals), np.int64).reshape(-1, 2).T
     pool_ways = plan.pool_ways
-    return {row: counts[row] * pool_ways for row in sorted(counts)}
+    return {
+        row: ways * pool_ways
+        for row, ways in sorted(zip(plan.rule.rows(tags, labels), totals.values(), strict=True))
+    }
 
 
-def _count_chunks(plan: Plan, waiting: list[Chunk]) -> dict[Row, int]:
-    totals = np.zeros((len(plan.rule.tag_codes), len(plan.rule.label_codes), 2), np.uint64)
-    while True:
-        try:
-            chunk = waiting.pop()
-        except IndexError:
-            break
-        majors, minors = plan.major_layouts(chunk.majors), plan.minor_layouts(chunk.minors)
-        for verdict, bundles, layouts in plan.bundled(chunk.bundles, minors, chunk.minors.start):
-            for matches, labels in plan.matcher.matches(verdict, layouts):
-                kernels.add_products(plan.links, bundles, majors, chunk.majors.start, matches, labels, totals)
-    tags, labels = np.nonzero(totals[:, :, 0] | totals[:, :, 1])
-    counts = [high << 64 | low for high, low in totals[tags, labels].tolist()]
-    return dict(zip(plan.rule.rows(tags, labels), counts, strict=True))
+class ChunkedCount:
+    """Counts a chunk at a time, so that memory does not grow with the work."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.steps = plan_steps(plan)
+
+    def totals(self, threads: int) -> Totals:
+        waiting, totals = list(self._plan.chunks), Totals()
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                for some in pool.map(self._count_chunks, [waiting] * min(threads, len(waiting))):
+                    totals.update(some)
+            finally:
+                waiting.clear()  # so that Ctrl-C does not wait for the rest
+        return totals
+
+    def _count_chunks(self, waiting: list[Chunk]) -> Totals:
+        plan = self._plan
+        sums = np.zeros((len(plan.rule.tag_codes), len(plan.rule.label_codes), 2), np.uint64)
+        while True:
+            try:
+                chunk = waiting.pop()
+            except IndexError:
+                return wide_totals(sums)
+            majors, minors = plan.major_layouts(chunk.majors), plan.minor_layouts(chunk.minors)
+            for verdict, bundles, layouts in plan.bundled(chunk.bundles, minors, chunk.minors.start):
+                for matches, labels in plan.matcher.matches(verdict, layouts):
+                    kernels.add_products(
+                        plan.links, bundles, majors, chunk.majors.start, matches, labels, sums
+                    )
+
+
+def cheapest_count(plan: Plan, limits: Limits) -> ChunkedCount | FoldedCount:
+    """Raises TooCostly if both ways would pass the limits."""
+    count: ChunkedCount | FoldedCount = ChunkedCount(plan)
+    other = folded(plan, limits) if count.steps > _WORTH_FOLDING else None
+    if other and other.steps < count.steps:
+        count = other
+    else:
+        check_chunks(plan, limits)
+    check(count.steps, limits.steps, TOO_MANY)
+    return count
