@@ -6,6 +6,7 @@ import pytest
 
 import dealprints
 from dealprints import Deal, InputError, find, similar
+from dealprints.archives import parquet
 from dealprints.archives.identity import CONTENT
 from dealprints.cards.seats import Seat
 from tests.archives.making import deals, game, pbn, saved, turned
@@ -129,7 +130,8 @@ def test_a_source_is_never_overwritten(cli, played):
     assert played.read_bytes() == before
 
 
-def test_a_search_runs_across_row_groups(tmp_path):
+def test_a_search_runs_across_row_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "_DEALS_AT_ONCE", 100)
     pl.DataFrame({"deal": DEALS}).write_parquet(tmp_path / "a.parquet", row_group_size=32)
     found = find("s.hcp >= 15", tmp_path / "a.parquet")
     assert found["line"].to_list() == [

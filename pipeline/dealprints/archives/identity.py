@@ -24,6 +24,9 @@ def digests(records: pl.DataFrame) -> pl.Series:
     """Half of the SHA-256 of the fields run together, each as `bytes:text`, or as `-` if it is null."""
     parts = []
     for name in CONTENT:
+        if records[name].null_count() == len(records):  # the same text, at a tenth of the cost
+            parts.append(pl.lit("-"))
+            continue
         field = pl.col(name)
         text = field.list.join(" ") if records.schema[name] == pl.List else field.cast(pl.String)
         parts += [text.str.len_bytes().cast(pl.String).add(":").fill_null("-"), text.fill_null("")]

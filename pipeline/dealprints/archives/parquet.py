@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,14 @@ from dealprints.errors import DealprintsWarning, InputError
 from dealprints.formats.bulk import Holdings, deal_texts, dealprint_columns, holdings_from_text
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
 
+# The columns that an archive stores as dictionaries, by their paths in Parquet.
+REPEATED_COLUMNS = [
+    f"{name}.list.element" if kind == pl.List else name
+    for name, kind in RECORD_SCHEMA.items()
+    if name not in ("line", "deal", "dealprint", "generic", "raw")
+]
+
+_DEALS_AT_ONCE = 1 << 16  # small row groups are taken together, since cards are read quicker in bulk
 _DAMAGE = (
     pa.ArrowException,
     pl.exceptions.PolarsError,
@@ -53,7 +61,10 @@ class ParquetSource:
         self.name, self.origin, self._content = name, origin, content
         with self._damage_reported(), self._open() as stream:
             self._metadata = pq.read_metadata(stream)
-            self.columns = set(self._metadata.schema.to_arrow_schema().names)
+            self._schema = self._metadata.schema.to_arrow_schema()
+            self.columns = set(self._schema.names)
+            sizes = [self._metadata.row_group(group).num_rows for group in range(self.groups)]
+            self._starts = [0, *accumulate(sizes)]
             version = (self._metadata.metadata or {}).get(VERSION_KEY, b"")
         self.is_archived = version.isdigit()
         if self.is_archived:
@@ -67,32 +78,44 @@ class ParquetSource:
 
     def chunks(self) -> Iterator[tuple[Chunk, list[Problem]]]:
         """Each row group, with the rows of it that were skipped."""
-        sizes = [self._metadata.row_group(group).num_rows for group in range(self.groups)]
-        first_rows = np.cumsum([1, *sizes]).tolist()
-        return in_threads(partial(self._chunk, first_rows), range(self.groups), THREADS)
+        runs = groupby(range(self.groups), lambda group: self._starts[group] // _DEALS_AT_ONCE)
+        for chunks in in_threads(self._chunks, (list(groups) for _, groups in runs), THREADS):
+            yield from chunks
 
     def read(self, group: int, columns: Sequence[str], rows: Rows | None = None) -> pl.DataFrame:
+        # When few rows are wanted, it is far quicker to pick them out before spelling their values.
+        coded = REPEATED_COLUMNS if self.is_archived and rows is not None else None
         with self._damage_reported(), self._open() as stream:
-            file = pq.ParquetFile(stream, metadata=self._metadata, page_checksum_verification=True)
+            file = pq.ParquetFile(
+                stream, metadata=self._metadata, read_dictionary=coded, page_checksum_verification=True
+            )
             table = file.read_row_group(group, columns, use_threads=False)
-            # Given a numpy array, pyarrow would spend half a second loading pandas.
-            table = table if rows is None else table.take(pl.Series(rows).to_arrow())
+            if rows is not None:  # given a numpy array, pyarrow would spend half a second loading pandas
+                table = table.take(pl.Series(rows).to_arrow())
+                table = table.cast(pa.schema(map(self._schema.field, table.column_names)))
             table.validate(full=True)  # polars would panic at text that is not UTF-8
             return pl.DataFrame([pl.Series(name, table[name]) for name in columns])
 
-    def _chunk(self, first_rows: list[int], group: int) -> tuple[Chunk, list[Problem]]:
-        deals = self.read(group, ["deal"]).to_series()
-        if deals.dtype in (pl.Categorical, pl.Enum):
-            deals = deals.cast(pl.String)
-        if deals.dtype != pl.String:
-            raise NotADealFile(f"{self.name} is a Parquet file whose column `deal` is not text")
+    def _chunks(self, groups: list[int]) -> list[tuple[Chunk, list[Problem]]]:
+        deals = {group: self._deals(group) for group in groups}
         try:
-            return _RowGroup(self, group, first_rows[group], holdings_from_text(deals), None), []
+            holdings = holdings_from_text(pl.concat(deals.values()))
         except InputError:
-            return self._chunk_row_by_row(deals, group, first_rows[group])
+            return [self._chunk_row_by_row(group, deals[group]) for group in groups]
+        parts = np.split(holdings, np.cumsum([len(each) for each in deals.values()])[:-1])
+        return [
+            (_RowGroup(self, group, self._starts[group] + 1, part, None), [])
+            for group, part in zip(groups, parts, strict=True)
+        ]
 
-    def _chunk_row_by_row(self, deals: pl.Series, group: int, first_row: int) -> tuple[Chunk, list[Problem]]:
-        good, skipped = {}, []
+    def _deals(self, group: int) -> pl.Series:
+        deals = self.read(group, ["deal"]).to_series()
+        if deals.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            raise NotADealFile(f"{self.name} is a Parquet file whose column `deal` is not text")
+        return deals.cast(pl.String)
+
+    def _chunk_row_by_row(self, group: int, deals: pl.Series) -> tuple[Chunk, list[Problem]]:
+        good, skipped, first_row = {}, [], self._starts[group] + 1
         for row, text in enumerate(deals):
             try:
                 good[row] = holdings_of(Deal.parse(text or ""))

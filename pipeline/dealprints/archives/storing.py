@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from dealprints.archives.background import in_threads
 from dealprints.archives.documents import display_name
 from dealprints.archives.identity import Ledger, digests
-from dealprints.archives.parquet import ParquetSource
+from dealprints.archives.parquet import REPEATED_COLUMNS, ParquetSource
 from dealprints.archives.store import VERSION, VERSION_KEY, archive_files, transaction
 from dealprints.errors import DealprintsError, InputError
 from dealprints.files import PathLike
@@ -26,7 +26,6 @@ ARCHIVE_SCHEMA = pl.Schema({**RECORD_SCHEMA, "digest": pl.String(), "occurrence"
 # A row group ends at whichever comes first. It is the unit of every later read, and so of memory.
 _GROUP_ROWS = 1 << 16
 _GROUP_BYTES = 16 << 20
-_SELDOM_REPEATED = ("line", "deal", "dealprint", "generic", "raw", "digest")
 
 
 def add_records(folder: PathLike, frames: Iterable[pl.DataFrame]) -> int:
@@ -84,12 +83,11 @@ def _renumbered(draft: BinaryIO, occurrences: NDArray[np.int32]) -> Iterator[pl.
 
 def _write(draft: BinaryIO, groups: Iterable[pl.DataFrame]) -> None:
     schema = _arrow(pl.DataFrame(schema=ARCHIVE_SCHEMA)).schema.with_metadata({VERSION_KEY: str(VERSION)})
-    repeated = [
-        f"{name}.list.element" if kind == pl.List else name
-        for name, kind in ARCHIVE_SCHEMA.items()
-        if name not in _SELDOM_REPEATED
-    ]
-    options = {"compression": "zstd", "use_dictionary": repeated, "write_statistics": ["board", "date"]}
+    options = {
+        "compression": "zstd",
+        "use_dictionary": REPEATED_COLUMNS,
+        "write_statistics": ["board", "date"],
+    }
     with (
         pa.OSFile(os.fsencode(draft.name), "w") as stream,  # writes without the GIL, unlike `draft`
         pq.ParquetWriter(stream, schema, write_page_checksum=True, **options) as writer,
