@@ -19,8 +19,6 @@ from tests.archives.making import deals, pbn, saved
 
 DEALS = deals(300)
 
-# Stops before every line of the modules that write, and copies the archive whenever it has changed:
-# what a kill at that line would leave, since nothing that is only in memory is copied.
 WRITERS = ("store.py", "storing.py", "files.py")
 
 # Kills itself just before or after one kind of call to the system.
@@ -61,6 +59,7 @@ def assert_recovers(archive, grown):
 
 @pytest.mark.parametrize("before", [0, 100])
 def test_a_kill_at_any_line_leaves_the_import_whole_or_absent(tmp_path, old, grown, before):
+    """Before each line of the modules that write, a copy of the archive is what a kill there would leave."""
     archive, states = tmp_path / "archive", {}
     if before:
         import_deals(old, into=archive)

@@ -8,9 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from dealprints.files import usable_cores
 from dealprints.formats.bulk import Holdings, holdings_from_text
 
 Rows = NDArray[np.intp]
+
+THREADS = min(usable_cores(), 4)  # each holds a chunk in memory
 
 
 class Chunk(ABC):

@@ -12,13 +12,13 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dealprints.archives.background import THREADS, in_threads
-from dealprints.archives.chunks import Chunk, Rows
+from dealprints.archives.chunks import THREADS, Chunk, Rows
 from dealprints.archives.store import VERSION_KEY, refuse_newer
 from dealprints.cards.deals import Deal, holdings_of
 from dealprints.errors import DealprintsWarning, InputError
 from dealprints.formats.bulk import Holdings, deal_texts, dealprint_columns, holdings_from_text
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
+from dealprints.threads import in_threads
 
 # The columns that an archive stores as dictionaries, by their paths in Parquet.
 REPEATED_COLUMNS = [

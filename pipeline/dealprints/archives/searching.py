@@ -10,8 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from dealprints.archives.background import THREADS, in_threads
-from dealprints.archives.chunks import Chunk
+from dealprints.archives.chunks import THREADS, Chunk
 from dealprints.archives.sources import FIELDS, Reading, Source, no_records
 from dealprints.cards.deals import Deal
 from dealprints.cards.lookup import resolve
@@ -22,6 +21,7 @@ from dealprints.filters.conditions import BoardIn, atoms
 from dealprints.filters.loading import load_filter, warn_about
 from dealprints.filters.vectorised import passing, record_fields
 from dealprints.formats.bulk import dealprint_columns
+from dealprints.threads import in_threads
 
 T = TypeVar("T")
 

@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from dealprints.archives.background import in_threads
 from dealprints.archives.documents import display_name
 from dealprints.archives.identity import Ledger, digests
 from dealprints.archives.parquet import REPEATED_COLUMNS, ParquetSource
@@ -20,6 +19,7 @@ from dealprints.archives.store import VERSION, VERSION_KEY, archive_files, trans
 from dealprints.errors import DealprintsError, InputError
 from dealprints.files import PathLike
 from dealprints.formats.record import RECORD_SCHEMA
+from dealprints.threads import in_threads
 
 ARCHIVE_SCHEMA = pl.Schema({**RECORD_SCHEMA, "digest": pl.String(), "occurrence": pl.Int32()})
 
