@@ -72,10 +72,11 @@ def odds(
     seed = whole_number("the seed", seed, 0, MOST_SEED)
     if simulate is not None:
         simulate = whole_number("the number of deals to simulate", simulate, 1, MOST_DEALS)
+    loaded = read_filter(filter, system)
     question = Question(
-        read_filter(filter, system).condition,
+        loaded.condition,
         all_of([read_filter(given, system).condition, parse_presets(as_list(preset))]),
-        _read_groupings(as_list(by), system, filter),
+        _read_groupings(as_list(by), system, loaded.text),
     )
     warn_of_unreachable_rules(system)
     found, board = _on_first_board(question, board_cycle(dealer, vul), simulate, seed)
@@ -162,7 +163,7 @@ def _with_rows(whole: Odds, question: Question, rows: Mapping[Row, Odds]) -> Odd
     return replace(whole, _by=tuple(grouping.text for grouping in question.groupings), _rows=labelled)
 
 
-def _read_groupings(texts: list[str], system: PathLike, filter: PathLike | None) -> tuple[Grouping, ...]:
+def _read_groupings(texts: list[str], system: PathLike, filter: str) -> tuple[Grouping, ...]:
     if len(texts) > _MOST_GROUPINGS:
         raise InputError(
             f"there are {len(texts)} expressions to group by, and the limit is {_MOST_GROUPINGS}"

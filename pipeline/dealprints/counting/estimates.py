@@ -12,8 +12,9 @@ from statistics import NormalDist
 import numpy as np
 
 from dealprints.counting.arrays import Holdings, Ints, distinct_tuples
-from dealprints.counting.proposals import BATCH, Proposal, Proposer
+from dealprints.counting.proposals import Proposal, Proposer
 from dealprints.counting.rules import Row
+from dealprints.counting.sampling import BATCH
 from dealprints.counting.streams import DealStream
 from dealprints.errors import DealprintsError
 from dealprints.files import usable_cores
@@ -25,7 +26,7 @@ from dealprints.threads import in_threads
 _Z = NormalDist().inv_cdf(0.975)
 _WANTED_HITS = 20_000  # 9,604 give an interval within 2% of the value; the pilot's rate is itself rough
 _FEWEST_TRIES = 4 * BATCH
-_MOST_TRIES = 80 * BATCH
+_MOST_STEPS = 6 * 10**9  # of drawing: ten million plain deals
 
 
 @dataclass(frozen=True)
@@ -103,17 +104,17 @@ def estimate_odds(
     """
     pilot = _run(givens, condition, (), "pilot", BATCH // 2)
     rate = pilot.hits.total() / pilot.tries
-    if rate * _MOST_TRIES >= 4 * _WANTED_HITS:
-        run = _run(givens, condition, groupings, f"estimate {seed}", _tries_for(rate))
+    if rate * _most_tries(givens) >= 8 * _WANTED_HITS:
+        run = _run(givens, condition, groupings, f"estimate {seed}", _tries_for(givens, rate))
         return run.shares(run.kept)
 
     both = proposer.propose_by_rejection(condition)
     if not both.branches:
         return None
-    run = _run(both, ALWAYS, groupings, f"estimate {seed}", _tries_for(both.rate))
+    run = _run(both, ALWAYS, groupings, f"estimate {seed}", _tries_for(both, both.rate))
     shares = run.shares(run.tries)
     if total is None:
-        run = _run(givens, ALWAYS, (), f"givens {seed}", _tries_for(givens.rate))
+        run = _run(givens, ALWAYS, (), f"givens {seed}", _tries_for(givens, givens.rate))
         if not run.kept:
             raise _too_rare()
         below = wilson(run.kept, run.tries)
@@ -133,8 +134,13 @@ def _too_rare() -> DealprintsError:
     )
 
 
-def _tries_for(rate: float) -> int:
-    return max(_FEWEST_TRIES, int(_WANTED_HITS / max(rate, _WANTED_HITS / _MOST_TRIES)))
+def _most_tries(proposal: Proposal) -> int:
+    return _MOST_STEPS // proposal.steps
+
+
+def _tries_for(proposal: Proposal, rate: float) -> int:
+    most = _most_tries(proposal)
+    return min(most, max(_FEWEST_TRIES, int(_WANTED_HITS / rate))) if rate else most
 
 
 def _run(

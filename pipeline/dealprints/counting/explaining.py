@@ -30,7 +30,7 @@ def explain(filter: PathLike | None = None, *, system: PathLike = "standard") ->
     warn_about(loaded)
     warn_of_unreachable_rules(system)
     exact, remark = _countable(loaded.condition)
-    return Explanation("\n".join([*describe(filter, system=system), remark]), exact)
+    return Explanation("\n".join([*describe(loaded.text, system=system), remark]), exact)
 
 
 def _countable(condition: Condition) -> tuple[bool, str]:

@@ -81,7 +81,9 @@ class FoldedCount:
             bundled = np.zeros((1, len(task.bundles), minors.shape[1]))
             kernels.fill_bundles(self._plan.links, task.bundles, minors, 0, bundled)
             outer, inner = self._plan.matcher.outer, self._plan.matcher.inner
-            return total(task, majors, bundled[0], inner.after[outer.after[task.verdict, 0]].take(inner.joint))
+            return total(
+                task, majors, bundled[0], inner.after[outer.after[task.verdict, 0]].take(inner.joint)
+            )
 
         totals = Totals()
         for some in in_threads(run, self._tasks, threads):

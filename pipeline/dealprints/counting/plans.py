@@ -138,14 +138,11 @@ def plan_steps(plan: Plan) -> int:
     """The cost of counting. The weights are measured nanoseconds, rounded."""
     matcher, links = plan.matcher, plan.links
     steps = len(links.member) * matcher.minor_cells // 2
-    for half, tables, cells in (
-        (plan.majors, plan.suits.tables[:2], matcher.major_cells),
-        (plan.minors, plan.suits.tables[2:], matcher.minor_cells),
-    ):
-        profile_pairs, kind_pairs = class_steps(half, tables)
-        in_cache = len(half.first.kind_start) * len(half.second.kind_start) < 100_000
-        steps += (2 if in_cache else 6) * int(profile_pairs.sum() + kind_pairs.sum())
-        steps += len(half.classes.block) * cells
+    steps += half_steps(plan.majors, plan.suits.tables[:2]) + half_steps(plan.minors, plan.suits.tables[2:])
+    steps += (
+        len(plan.majors.classes.block) * matcher.major_cells
+        + len(plan.minors.classes.block) * matcher.minor_cells
+    )
     for chunk in plan.chunks:
         verdicts = links.verdict[chunk.bundles.start : chunk.bundles.stop]
         bundles = np.bincount(verdicts)
@@ -156,6 +153,12 @@ def plan_steps(plan: Plan) -> int:
             calls = -(-int(bundles[verdict]) // _bundles_at_once(matcher))
             steps += matcher.steps(verdict, calls, int(bundles[verdict]), int(linked[verdict]))
     return int(steps)
+
+
+def half_steps(half: Half, tables: Sequence[SuitTable]) -> int:
+    profile_pairs, kind_pairs = class_steps(half, tables)
+    in_cache = len(half.first.kind_start) * len(half.second.kind_start) < 100_000
+    return (2 if in_cache else 6) * int(profile_pairs.sum() + kind_pairs.sum())
 
 
 def class_steps(half: Half, tables: Sequence[SuitTable]) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ only by the first alternative that it meets, so overlaps are not drawn twice (Ka
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -17,6 +18,7 @@ from dealprints.counting.holdings import conjuncts
 from dealprints.counting.limits import SAMPLING, TRIALS, Limits, TooCostly
 from dealprints.counting.sampling import Sampler, make_sampler, random_states
 from dealprints.counting.sampling_kernels import pick_by_totals
+from dealprints.counting.totals import count_deals
 from dealprints.filters.conditions import (
     ALWAYS,
     AnyOf,
@@ -30,8 +32,6 @@ from dealprints.filters.conditions import (
     negation,
 )
 from dealprints.filters.vectorised import passing
-
-BATCH = 1 << 16  # tries at a time
 
 _PILOT = 1 << 13
 _GOOD_RATE = 0.1  # of tries kept, at which the search stops
@@ -65,6 +65,11 @@ class Proposal:
         return sum(branch.rate * (branch.sampler.deals / self.deals) for branch in self.branches)
 
     @property
+    def steps(self) -> int:
+        """Roughly, the cost of one try."""
+        return sum(branch.sampler.steps * branch.sampler.deals for branch in self.branches) // self.deals
+
+    @property
     def is_direct(self) -> bool:
         return all(branch.rest == ALWAYS for branch in self.branches)
 
@@ -95,20 +100,28 @@ class Proposer:
     def __init__(self) -> None:
         self._samplers: dict[tuple[Condition, Limits], Sampler | TooCostly | None] = {}
         self._attempts = self._branches = 0
+        self._refused = False
 
     def propose(self, condition: Condition) -> Proposal:
         """It has no branches if no deal passes."""
-        try:
-            sampler = self._sampler(condition, SAMPLING)
-        except TooCostly:
-            return self.propose_by_rejection(condition)
-        return Proposal((Branch(sampler, ALWAYS, 1.0),) if sampler else ())
+        if not self._refused:  # once one is too costly, so will its twins for other dealers be
+            with suppress(TooCostly):
+                sampler = self._sampler(condition, TRIALS)
+                return Proposal((Branch(sampler, ALWAYS, 1.0),) if sampler else ())
+        self._refused = True
+        proposal = self.propose_by_rejection(condition)
+        with suppress(TooCostly):
+            if proposal.branches and not proposal.rate and not count_deals(condition):
+                return Proposal(())
+        return proposal
 
     def propose_by_rejection(self, condition: Condition) -> Proposal:
         self._attempts, self._branches = 0, 1
         return Proposal(tuple(self._narrow([], conjuncts(condition), self._sampler(ALWAYS, TRIALS))))
 
     def _sampler(self, condition: Condition, limits: Limits) -> Sampler | None:
+        if isinstance(self._samplers.get((condition, TRIALS)), Sampler):
+            limits = TRIALS
         if (condition, limits) not in self._samplers:
             try:
                 self._samplers[condition, limits] = make_sampler(condition, limits)
@@ -139,12 +152,13 @@ class Proposer:
                     self._attempts += 1
                     others = [each for each in rest if each not in addition]
                     try:
-                        sampler = self._sampler(all_of(part + addition), limits)
+                        narrower = self._sampler(all_of(part + addition), limits)
                     except TooCostly:
                         if self._may_branch(addition, passes):
                             return self._branch(part, addition[0], others, sampler)
-                    else:
-                        part, rest, grown = part + addition, others, True
+                        continue
+                    if narrower is None or narrower.deals * narrower.steps < sampler.deals * sampler.steps:
+                        part, rest, sampler, grown = part + addition, others, narrower, True
                         break
         assert sampler is not None
         return [Branch(sampler, all_of(rest), rate)]

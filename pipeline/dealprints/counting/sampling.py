@@ -14,10 +14,12 @@ from dealprints.cards.seats import Seat
 from dealprints.counting import kernels, sampling_kernels
 from dealprints.counting.arrays import Floats, Holdings, Ints, Words, distinct_tuples, starts_of
 from dealprints.counting.limits import TOO_MANY, Limits, check
-from dealprints.counting.plans import Half, Plan, class_steps, make_plan, plan_steps
+from dealprints.counting.plans import Half, Plan, class_steps, half_steps, make_plan, plan_steps
 from dealprints.counting.sampling_kernels import POOL
 from dealprints.counting.suits import SuitTable
 from dealprints.filters.conditions import Condition
+
+BATCH = 1 << 16  # deals at a time, over which the work for each class is shared
 
 
 class Choices(NamedTuple):
@@ -64,7 +66,7 @@ def random_states(key: str, indices: Ints) -> Words:
 
 
 class Sampler:
-    """Thread-safe. `deals` is the exact number that it draws from."""
+    """Thread-safe. `deals` is the exact number that it draws from, and `steps` roughly the cost of one."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -77,6 +79,8 @@ class Sampler:
             _layout_lists(plan.majors, tables[:2], cells[:2], matcher.major_cells),
             _layout_lists(plan.minors, tables[2:], cells[2:], matcher.minor_cells),
         )
+        listing = half_steps(plan.majors, tables[:2]) + half_steps(plan.minors, tables[2:])
+        self.steps: int = 600 + matcher.minor_cells // 2 + listing // BATCH
         self._deck = _deck(plan, [np.argsort(places, kind="stable") for _, places in cells])
 
     def draw(self, states: Words) -> Holdings:

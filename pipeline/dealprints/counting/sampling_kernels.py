@@ -159,8 +159,8 @@ def _list_kinds(half: Half, class_: int, last: Ints, totals: Floats, scratch: An
                 weights[both] += weight * other.row_weight[j]
     entry = 0
     for place in range(count):
-        both = np.uint32(touched[place])
-        profile, other_profile = both // np.uint32(width), both % np.uint32(width)
+        both = np.uint64(touched[place])
+        profile, other_profile = np.uint32(both) // np.uint32(width), np.uint32(both) % np.uint32(width)
         kinds = range(
             np.uint64(other.kind_start[other_profile]), np.uint64(other.kind_start[other_profile + 1])
         )
@@ -246,8 +246,8 @@ def place_cards(states: Words, deck: Deck, layouts: Ints, holdings: Holdings) ->
     one = np.uint64(1)
     for deal in range(len(states)):
         state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
-        for place in range(52):
-            cards[place] = all_cards[place]
+        for each in range(52):
+            cards[each] = all_cards[each]
         for owner in range(POOL):
             hands[owner] = 0
         pooled = np.uint64(0)

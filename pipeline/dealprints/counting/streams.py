@@ -7,7 +7,8 @@ import numpy as np
 
 from dealprints.counting.arrays import Holdings
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.counting.proposals import BATCH, Proposal
+from dealprints.counting.proposals import Proposal
+from dealprints.counting.sampling import BATCH
 from dealprints.threads import in_threads
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dealprints.counting.arrays import Holdings, Ints
-from dealprints.counting.proposals import BATCH, Proposal, Proposer
+from dealprints.counting.proposals import Proposal, Proposer
 from dealprints.counting.questions import Setting
+from dealprints.counting.sampling import BATCH
 from dealprints.counting.streams import DealStream
 from dealprints.dealing.conflicts import impossibility
 from dealprints.errors import DealprintsError
