@@ -10,7 +10,7 @@ all: .venv/.run ## Build every table and report into outputs/
 	$(BIN)/dealprints build
 
 test: .venv/.dev ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev ## Run ruff, mypy and the import rule
 	$(BIN)/ruff check .

@@ -1,13 +1,15 @@
+import fcntl
 import json
 import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from dealprints.cli import main
+from dealprints.cli.app import run as run_command
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -35,7 +37,7 @@ def cli(capfd):
         capfd.readouterr()
         status = 0
         try:
-            main([str(argument) for argument in arguments])
+            run_command([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code or 0
         return Outcome(status, *capfd.readouterr())
@@ -47,7 +49,23 @@ def cli(capfd):
 def full_dataset(tmp_path_factory):
     """The one full build that all tests share. Tests only read it."""
     if built := os.environ.get("DEALPRINTS_TEST_DATASET"):
-        return type(tmp_path_factory.getbasetemp())(built)
-    out = tmp_path_factory.mktemp("full") / "outputs"
-    subprocess.run([sys.executable, "-m", "dealprints", "build", "--out", out], check=True)
-    return out
+        return Path(built)
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
+    with open(folder / "full.lock", "w") as lock:  # whoever comes second finds it up to date
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run([sys.executable, "-m", "dealprints", "build"], cwd=folder, check=True)
+    return folder / "outputs"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report

@@ -1,39 +1,45 @@
 """The mathematics of contract bridge deals. The names in `__all__` are the whole public interface."""
 
-from importlib import import_module
-from typing import Any
+import importlib as _importlib
+import typing as _typing
 
 __version__ = "1.0.0"
 
-# Each public name and its module, which loads on first use so that `import dealprints` stays instant.
-_HOMES = {
-    "Deal": "cards.deals",
-    "DealprintsError": "errors",
-    "DealprintsWarning": "errors",
-    "InputError": "errors",
-    "build": "dataset.building",
-    "verify": "verification.running",
-    "sql": "dataset.querying",
-    "fetch": "dataset.fetching",
-    "show": "cards.lookup",
-    "odds": "counting.answers",
-    "deal": "dealing.drawing",
-    "explain": "counting.explaining",
-    "import_deals": "archives.importing",
-    "find": "archives.searching",
-    "similar": "archives.searching",
-    "duplicates": "archives.repeats",
-    "audit": "archives.auditing",
-    "split": "splits.layouts",
-    "relay_capacity": "relays.api",
-    "relay_plan": "relays.api",
-    "relay_score": "relays.api",
-    "relay_bid": "relays.api",
+# Each module loads on the first use of one of its names, so that `import dealprints` stays instant.
+# `__init__.pyi` lists the same names for type checkers and editors.
+_NAMES = {
+    "archives.auditing": ["audit"],
+    "archives.importing": ["Imported", "import_deals"],
+    "archives.repeats": ["duplicates"],
+    "archives.searching": ["find", "similar"],
+    "archives.verdicts": ["Audit"],
+    "cards.deals": ["Deal", "Hand"],
+    "cards.lookup": ["Lookup", "show"],
+    "cards.notation": ["Dealprint"],
+    "cards.seats": ["Seat", "Vulnerability"],
+    "cards.shapes": ["Shape"],
+    "counting.answers": ["odds"],
+    "counting.explaining": ["Explanation", "explain"],
+    "counting.results": ["Odds"],
+    "dataset.building": ["build"],
+    "dataset.fetching": ["fetch"],
+    "dataset.querying": ["sql"],
+    "dealing.drawing": ["Board", "Deals", "deal"],
+    "errors": ["DealprintsError", "DealprintsWarning", "InputError"],
+    "relays.api": ["RelayPlan", "relay_capacity", "relay_plan", "relay_score", "relay_bid"],
+    "relays.scoring": ["RelayScore"],
+    "splits.layouts": ["Split", "split"],
+    "verification.running": ["verify"],
 }
-__all__ = list(_HOMES)
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> _typing.Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'dealprints' has no attribute {name!r}")
-    return getattr(import_module(f"dealprints.{_HOMES[name]}"), name)
+    return getattr(_importlib.import_module(f"dealprints.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

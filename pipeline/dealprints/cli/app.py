@@ -1,5 +1,7 @@
 """Gathers the commands, and turns errors into messages and exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -80,12 +82,20 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def main() -> None:
+    """The program: sets the process up for one short run."""
+    # Libraries load a great many lasting objects. Searching those for garbage, while they load and again
+    # on exit, would be a quarter of the start-up.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Counting runs its own threads, and idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
     app = make_app((arguments[0],) if arguments and arguments[0] in COMMANDS else COMMANDS)
     show_progress(True)
     try:
@@ -100,6 +110,10 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(error, 2)
     except DealprintsError as error:
         _fail(error, 1)
+    except SystemExit as stop:
+        if not isinstance(stop.__context__, BrokenPipeError):  # which typer would report as a failure
+            raise
+        _drop_output()
     except BrokenPipeError:
         _drop_output()
     except OSError as error:

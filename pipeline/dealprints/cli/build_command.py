@@ -1,7 +1,5 @@
 """dealprints build"""
 
-import atexit
-import gc
 import os
 from dataclasses import asdict
 from typing import Annotated
@@ -38,11 +36,6 @@ def command(
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Build the dataset: the named tables and their inputs, or everything."""
-    # Libraries load a great many lasting objects. Searching those for garbage, while they load and again
-    # on exit, would be a quarter of the start-up that no second worker can share.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-
     from dealprints.dataset.building import run_build
     from dealprints.dataset.config import load_config
 

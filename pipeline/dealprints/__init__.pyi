@@ -1,0 +1,63 @@
+from dealprints.archives.auditing import audit
+from dealprints.archives.importing import Imported, import_deals
+from dealprints.archives.repeats import duplicates
+from dealprints.archives.searching import find, similar
+from dealprints.archives.verdicts import Audit
+from dealprints.cards.deals import Deal, Hand
+from dealprints.cards.lookup import Lookup, show
+from dealprints.cards.notation import Dealprint
+from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.shapes import Shape
+from dealprints.counting.answers import odds
+from dealprints.counting.explaining import Explanation, explain
+from dealprints.counting.results import Odds
+from dealprints.dataset.building import build
+from dealprints.dataset.fetching import fetch
+from dealprints.dataset.querying import sql
+from dealprints.dealing.drawing import Board, Deals, deal
+from dealprints.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.relays.api import RelayPlan, relay_bid, relay_capacity, relay_plan, relay_score
+from dealprints.relays.scoring import RelayScore
+from dealprints.splits.layouts import Split, split
+from dealprints.verification.running import verify
+
+__version__: str
+__all__ = [
+    "Audit",
+    "Board",
+    "Deal",
+    "Dealprint",
+    "DealprintsError",
+    "DealprintsWarning",
+    "Deals",
+    "Explanation",
+    "Hand",
+    "Imported",
+    "InputError",
+    "Lookup",
+    "Odds",
+    "RelayPlan",
+    "RelayScore",
+    "Seat",
+    "Shape",
+    "Split",
+    "Vulnerability",
+    "audit",
+    "build",
+    "deal",
+    "duplicates",
+    "explain",
+    "fetch",
+    "find",
+    "import_deals",
+    "odds",
+    "relay_bid",
+    "relay_capacity",
+    "relay_plan",
+    "relay_score",
+    "show",
+    "similar",
+    "split",
+    "sql",
+    "verify",
+]
