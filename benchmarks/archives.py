@@ -1,5 +1,6 @@
 """Importing beside endplay, then searching, duplicates and the audit at scale. Needs 6 GB of scratch disk."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -127,6 +128,7 @@ def at_scale(folder: Path) -> Iterator[tuple[str, ...]]:
     [played] = (folder / "all.pbn.archive").glob("*.parquet")
     for copy in range(1, 10 * MILLION // PLAYED):
         shutil.copy(played, played.with_name(f"copy{copy}.parquet"))
+    os.sync()  # so that writing the copies out is not timed
     yield (
         "the same, with auctions and play",
         cost(run([DEALPRINTS, "find", TWO_HANDS, played.parent])),
