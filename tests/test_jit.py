@@ -1,6 +1,7 @@
 """The kernel cache, in processes of its own."""
 
 import os
+import pty
 import subprocess
 import sys
 
@@ -10,6 +11,9 @@ KERNELS = """
 import sys
 import numpy as np
 from dealprints.jit import kernel
+from dealprints.progress import show_progress
+
+show_progress(True)
 
 @kernel
 def doubled(values):
@@ -28,9 +32,9 @@ def start(tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     environment |= {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": str(tmp_path / "home")}
 
-    def process(*types):
+    def process(*types, stderr=None):
         command = [sys.executable, tmp_path / "kernels.py", *types]
-        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=stderr, text=True)
 
     return process
 
@@ -46,6 +50,29 @@ def test_processes_that_race_leave_a_cache_that_loads_without_the_compiler(start
     assert [compilations(process) for process in [start(name) for name in types]] == [1, 1, 1]
     assert start(*types).communicate()[0] == "0 False\n"
     assert compilations(start("int32", "int16")) == 1
+
+
+def said_on_a_terminal(start, *types):
+    screen, terminal = pty.openpty()
+    compilations(start(*types, stderr=terminal))
+    os.write(terminal, b"end\n")
+    os.close(terminal)
+    with open(screen) as lines:
+        return list(iter(lines.readline, "end\n"))
+
+
+def test_a_person_is_told_once_why_the_first_run_is_slow(start):
+    (line,) = said_on_a_terminal(start, "int32", "int64")
+    assert line.startswith("Compiling for this machine")
+    assert said_on_a_terminal(start, "int32", "int64") == []
+    assert start("int16", stderr=subprocess.PIPE).communicate()[1] == ""
+
+
+def test_a_person_is_told_how_to_keep_the_code_where_no_folder_can(start, tmp_path):
+    for name in ("__pycache__", "home"):
+        (tmp_path / name).touch()
+    (line,) = said_on_a_terminal(start, "int32", "int64")
+    assert "NUMBA_CACHE_DIR" in line
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
