@@ -148,7 +148,7 @@ def _s3_options(url: str) -> dict[str, Any]:
 
 def _has_aws_credentials() -> bool:
     """An EC2 instance's role counts only on request: elsewhere, asking for it stalls."""
-    from botocore.session import get_session  # type: ignore[import-untyped, unused-ignore]
+    from botocore.session import get_session
 
     if os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "false":
         return True
