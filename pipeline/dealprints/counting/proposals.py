@@ -8,7 +8,7 @@ only by the first alternative that it meets, so overlaps are not drawn twice (Ka
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 import numpy as np
 
@@ -150,7 +150,7 @@ class Proposer:
                         continue
                     tried.add(all_of(addition))
                     self._attempts += 1
-                    others = [each for each in rest if each not in addition]
+                    others = list(filterfalse(set(addition).__contains__, rest))
                     try:
                         narrower = self._sampler(all_of(part + addition), limits)
                     except TooCostly:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -39,17 +40,15 @@ class Odds:
         """A row for each value of the `by` expressions, in columns named as they were typed; or one row."""
         import polars as pl
 
-        count = pl.Decimal(29, 0)
-        types = dict(
-            zip(COLUMNS, (count, count, pl.Float64, pl.Boolean, pl.Float64, pl.Float64), strict=True)
-        )
         rows = list(rows_of(self))
-        return pl.DataFrame(
-            [
-                pl.Series(name, [_plain(row[name]) for row in rows], dtype=types.get(name))  # type: ignore[arg-type]
-                for name in columns_of(self)
-            ]
-        )
+        columns = {name: [row[name] for row in rows] for name in columns_of(self)}
+        for name in ("deals", "total"):
+            columns[name] = [None if count is None else Decimal(count) for count in columns[name]]
+        for name in ("probability", "low", "high"):
+            columns[name] = list(map(float, columns[name]))
+        count, share = pl.Decimal(29, 0), pl.Float64()
+        types = dict(zip(COLUMNS, (count, count, share, pl.Boolean(), share, share), strict=True))
+        return pl.DataFrame(columns, schema_overrides=types)
 
     def __str__(self) -> str:
         if self.exact:
@@ -80,7 +79,3 @@ def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
     for labels, row in odds._rows if odds._by else (((), odds),):
         values = (float(label) if isinstance(label, Fraction) else label for label in labels)
         yield dict(zip(odds._by, values, strict=True)) | {name: getattr(row, name) for name in COLUMNS}
-
-
-def _plain(value: object) -> object:
-    return float(value) if isinstance(value, Fraction) else value

@@ -1,0 +1,74 @@
+"""Estimates, tried on filters that can be counted too."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from scipy.stats import binomtest
+
+import dealprints
+from dealprints.cards.counts import total_deals
+from dealprints.counting import estimates, proposals
+from dealprints.counting.estimates import estimate_odds, wilson
+from dealprints.counting.limits import TRIALS
+from dealprints.counting.proposals import Proposer
+from dealprints.filters.conditions import ALWAYS, all_of
+from dealprints.filters.loading import load_filter
+
+pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
+
+
+@pytest.fixture
+def small(monkeypatch):
+    """Limits that one hand fits and two do not, and short runs."""
+    for name in ("TRIALS", "SAMPLING"):
+        monkeypatch.setattr(proposals, name, replace(TRIALS, links=60))
+    monkeypatch.setattr(estimates, "_FEWEST_TRIES", 3000)
+    monkeypatch.setattr(estimates, "_WANTED_HITS", 300)
+    monkeypatch.setattr(estimates, "_MOST_STEPS", 3 * 10**7)
+    monkeypatch.setattr(estimates, "BATCH", 4096)
+    monkeypatch.setattr(Proposer, "propose_by_rejection", cache(Proposer.propose_by_rejection))
+
+
+@pytest.mark.parametrize(("hits", "tries"), [(0, 50), (1, 1000), (37, 100), (100, 100)])
+def test_the_interval_is_wilsons(hits, tries):
+    interval = wilson(hits, tries)
+    assert (interval.low, interval.high) == pytest.approx(
+        binomtest(hits, tries).proportion_ci(method="wilson")
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        ("s.hcp >= 12; n.hcp >= 8", None),
+        ("s.hcp >= 22; n.hcp >= 5; e.hs.length >= 5", None),
+        ("ns.hcp >= 21; e.hcp >= 6", None),
+        ("s.hcp >= 20", "n.hcp >= 8; e.hcp >= 8"),
+    ],
+    ids=["common", "rare", "branching", "ratio"],
+)
+def test_intervals_cover_the_exact_value_at_their_stated_rate(small, text, given):
+    exact = dealprints.odds(text, given=given).probability
+    proposer, givens = Proposer(), load_filter(given).condition
+    proposal, both = proposer.propose(givens), all_of([givens, load_filter(text).condition])
+    total = total_deals() if givens == ALWAYS else None
+    runs = [estimate_odds(proposer, proposal, total, both, (), seed).whole for seed in range(200)]
+    assert 180 <= sum(run.low <= exact <= run.high for run in runs) <= 198
+
+
+def test_a_costly_rare_filter_is_estimated_within_two_percent():
+    text = "s.hcp >= 21; s.losers <= 4; n.hcp >= 9; n.playingtricks >= 5; e.zar >= 16; w.newlosers <= 11"
+    odds = dealprints.odds(text, by="s.hcp")
+    assert (odds.exact, odds.deals, odds.total) == (False, None, total_deals())
+    assert 0.98 * odds.probability < odds.low < odds.probability < odds.high < 1.02 * odds.probability < 1e-3
+    assert odds.to_frame()["probability"].sum() == pytest.approx(odds.probability)
+    assert odds == dealprints.odds(text, by="s.hcp") != dealprints.odds(text, by="s.hcp", seed=1)
+    assert not dealprints.explain(text).exact
+    simulated = dealprints.odds(text, simulate=3_000_000)
+    assert simulated.low < odds.high and odds.low < simulated.high
+
+
+def test_a_costly_filter_with_an_impossible_part_has_exactly_no_deals():
+    odds = dealprints.odds("every nesw.playingtricks >= 3; every nesw.zar >= 20; s.hcp > 30; n.hcp > 10")
+    assert (odds.exact, odds.deals) == (True, 0)
