@@ -1,7 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 
-from dealprints.errors import InputError
+from dealprints.errors import DealprintsWarning, InputError
 from dealprints.filters.loading import load_grouping
 from dealprints.filters.vectorised import passing, sum_values
 from tests.filters.helpers import HOLDINGS, deals, passed
@@ -31,6 +33,19 @@ def test_calls_come_in_their_natural_order(text):
     assert labels[0] == "Pass" and labels.index("1S") < labels.index("1NT") < labels.index("2C")
 
 
+def test_a_holding_is_labelled_by_its_honours_and_small_cards():
+    hearts = [str(deal.west).split(".")[1] for deal in deals()]
+    assert labels_of("w.h.suit") == [re.sub("[2-9]", "x", holding) or "-" for holding in hearts]
+
+
+def test_a_condition_or_a_system_that_is_easily_misread_gets_a_warning(tmp_path):
+    with pytest.warns(DealprintsWarning, match="every ns.hcp < 10"):
+        load_grouping("ns.hcp < 10")
+    (tmp_path / "mine.toml").write_text('opening = [{ call = "1NT", when = "hs.length < 4" }]')
+    with pytest.warns(DealprintsWarning, match="mine.toml:1: .*every hs.length < 4"):
+        load_grouping("s.opening", system=tmp_path / "mine.toml")
+
+
 def test_the_opener_is_a_seat_or_none():
     assert set(labels_of("opener")) == {"N", "E", "S", "W", "none"}
 
@@ -47,6 +62,7 @@ def test_numbers_keep_their_sign_constant_and_halves():
     [
         *[("ns.hcp", "each of its seats"), ("s.hs.length", "each of its suits"), ("ns.shape", "its seats")],
         *[("s.s.cards", "cannot be made by"), ("s.shape + 1", "not a number"), ("3", "same on every deal")],
+        *[("s.h.cards", "s.h.cards = AK"), ("vul", "--vul"), ("s.suit", "each of its suits")],
         *[("n.strong + s.strong", "cannot be added"), ("tricks", "only `find`"), ("", "found the end")],
     ],
 )

@@ -192,9 +192,18 @@ def test_any_text_gives_a_filter_or_an_error(text):
     check_filter_or_error(text)
 
 
+@pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 def test_a_damaged_filter_gives_a_filter_or_an_error():
     rng = random.Random(1)
     for _ in range(700):
         text = random_filter(rng, metrics=ALL_METRICS, statements=2, depth=1)
         cut = rng.randrange(len(text))
         check_filter_or_error(text[:cut] + rng.choice(["", *PIECES]) + text[cut + rng.randrange(4) :])
+
+
+def test_hints_can_be_typed_where_they_are_given():
+    with pytest.raises(InputError, match=r"as in n\.h\.length = 5"):
+        load_filter("n.h.length;")
+    with pytest.raises(InputError) as caught:
+        load_filter("n.evnt = 3")
+    assert "'event'" not in str(caught.value)  # it takes no seat

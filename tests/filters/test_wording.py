@@ -42,3 +42,10 @@ def test_a_whole_filter_in_words():
         "Otherwise: South would open 1C to 1NT.",
         "Calls are those of the system 'acol'.",
     ]
+
+
+def test_a_call_that_answers_no_opening():
+    assert describe("n.response <> none; w.overcall = none")[:2] == [
+        "North has an opening to respond to.",
+        "West has no opening to overcall.",
+    ]

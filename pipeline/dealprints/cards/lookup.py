@@ -11,7 +11,7 @@ from dealprints.cards.deals import Deal
 from dealprints.cards.holdings import Suit
 from dealprints.cards.notation import Dealprint, class_members
 from dealprints.cards.numbering import dealprint_of, number_of
-from dealprints.cards.shapes import LENGTH_DIGITS, Shape
+from dealprints.cards.shapes import LENGTH_DIGITS, LENGTH_NAMES, Shape
 from dealprints.errors import InputError
 from dealprints.text import one_in, percent, plain, quoted
 
@@ -22,7 +22,6 @@ _FORMS = (
 )
 _NUMBER = re.compile(r"#?([0-9]{1,8}|[0-9]{1,3}([,_][0-9]{3}){1,20}|[0-9]{1,2}( [0-9]{3}){1,2}|-[0-9]{1,8})")
 _DEAL_TAG = re.compile(r'\[\s*DEAL\s*"([^"]*)"\s*\]')
-_LENGTHS = {name: length for length in range(14) for name in (str(length), LENGTH_DIGITS[length])}
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,9 +98,9 @@ def _from_text(typed: str) -> Dealprint:
     # Lengths stand either side by side, one digit each, or all apart, and then 10 may be written as such.
     words = re.split(r"[\s=/,-]+", text.upper())
     names = words if len(words) in (9, 16) else list("".join(words))
-    if len(names) not in (9, 16) or not all(name in _LENGTHS for name in names):
+    if len(names) not in (9, 16) or not all(name in LENGTH_NAMES for name in names):
         raise InputError(f"{quoted(typed)} is not {_FORMS}")
-    lengths = [_LENGTHS[name] for name in names]
+    lengths = [LENGTH_NAMES[name] for name in names]
     if len(lengths) == 9:
         return _from_matrix([lengths[0:3], lengths[3:6], lengths[6:9]])
     return Dealprint.parse(_hyphenated([lengths[start : start + 4] for start in range(0, 16, 4)]))

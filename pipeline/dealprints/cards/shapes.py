@@ -8,6 +8,11 @@ from dealprints.errors import InputError
 from dealprints.text import compact, quoted
 
 LENGTH_DIGITS = "0123456789ABCDEF"
+LENGTH_NAMES = {name: length for length in range(14) for name in (str(length), LENGTH_DIGITS[length])}
+
+# Patterns: lengths in falling order.
+BALANCED = frozenset({(4, 3, 3, 3), (4, 4, 3, 2), (5, 3, 3, 2)})
+SEMIBALANCED = BALANCED | {(5, 4, 2, 2), (6, 3, 2, 2)}
 
 
 class Shape(NamedTuple):
@@ -23,10 +28,9 @@ class Shape(NamedTuple):
         """From `5431`, `5-4-3-1` or `5=4=3=1`, always in the order of the suits."""
         word = compact(text)
         parts = word.replace("=", "-").split("-") if "-" in word or "=" in word else list(word)
-        known = {name: length for length in range(14) for name in (str(length), LENGTH_DIGITS[length])}
-        if len(parts) != 4 or not all(part in known for part in parts):
+        if len(parts) != 4 or not all(part in LENGTH_NAMES for part in parts):
             raise InputError(f"{quoted(text)} is not a shape: give four lengths, such as 5431")
-        shape = cls(*(known[part] for part in parts))
+        shape = cls(*(LENGTH_NAMES[part] for part in parts))
         if sum(shape) != 13:
             raise InputError(f"the shape {quoted(text)} has {sum(shape)} cards, not 13")
         return shape

@@ -19,6 +19,8 @@ _SUIT_WORDS = {
     "minor": "dc",
 }
 _SIDES = ((Seat.NORTH, Seat.SOUTH), (Seat.EAST, Seat.WEST), tuple(Seat))
+_SEATLESS = (Scope.DEAL, Scope.RECORD)
+_WITH_SEATS = tuple(name for name, metric in BY_NAME.items() if metric.scope not in _SEATLESS)
 EXAMPLE = "A comparison looks like s.hcp >= 12 or n.h.length = 4."
 
 
@@ -89,7 +91,7 @@ def _read_suits(cursor: Cursor, context: Context) -> tuple[Suit, ...] | str | No
 def _check_place(
     cursor: Cursor, context: Context, first: Token, seats: tuple[Seat, ...], metric: Metric
 ) -> None:
-    name, seatless = metric.name, metric.scope in (Scope.DEAL, Scope.RECORD)
+    name, seatless = metric.name, metric.scope in _SEATLESS
     needs_system = name in SYSTEM_METRICS and not isinstance(metric, Definition)
     if context.in_system and (seatless or needs_system or metric.scope is Scope.SIDE):
         cause, hint = f"a system cannot use '{name}'", "A rule is a condition on the cards of one hand."
@@ -132,7 +134,8 @@ def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
             f"For a length, write {seats}{suits or word[:60]}.length.",
         )
     else:
-        nearest = did_you_mean(word, [*context.definitions, *BY_NAME, *(() if seated else KEYWORDS)])
+        known = _WITH_SEATS if seated else (*BY_NAME, *KEYWORDS)
+        nearest = did_you_mean(word, [*context.definitions, *known])
         cause = f"{shown} is not a metric"
         hint = nearest.strip() or "Use one such as hcp, length or shape, or `define` the name before this."
     return cursor.error(token, cause, hint)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_FOR_ONE_OF_TWO = 21  # points; whoever asks a side for more means its sum
 _MOST_IN_A_SUIT = 10
+_FIT = 8  # cards; whoever asks a side for so many in a suit means its two hands together
 
 
 def cautions(source: Source, body: Node, system: System | None = None) -> Iterator[str]:
@@ -36,7 +37,7 @@ def cautions(source: Source, body: Node, system: System | None = None) -> Iterat
         text = source.excerpt(node.start, node.end)
         remarks = [] if negated or node.every else [*_any_read_as_all(node, _shortened(text))]
         if isinstance(node, Comparison):
-            remarks += [*_points_misread(node), *_dash_read_as_range(text)]
+            remarks += [*_points_misread(node), *_fit_misread(node), *_dash_read_as_range(text)]
         else:
             remarks += [*_odd_values(node), *(_calls_never_made(node, system) if system else ())]
         yield from (caution(source, node.start, node.end, remark) for remark in remarks)
@@ -96,6 +97,19 @@ def _points_misread(node: Comparison) -> Iterator[str]:
             yield f"asks it of one hand or the other, not of their sum. For the sum, write `{total}`."
         if not attribute.seats and attribute.suits == (Suit.SPADES,) and number > _MOST_IN_A_SUIT:
             yield f"counts spades alone, since attributes have no seats here. For the hand, write `{name}`."
+
+
+def _fit_misread(node: Comparison) -> Iterator[str]:
+    attribute, right = node.left.lone_attribute, node.right
+    if attribute is None or attribute.metric is not BY_NAME["length"] or node.every or "<" in node.operator:
+        return
+    least = right.constant + (node.operator == ">") if isinstance(right, Expression) else min(right).low
+    if least >= _FIT and len(attribute.seats) == 2 and attribute.seats[0].partner in attribute.seats:
+        suits = attribute.suits
+        letters = suits if isinstance(suits, str) else "".join(suit.letter.lower() for suit in suits)
+        side = "".join(seat.letter.lower() for seat in attribute.seats)
+        fit = f"{side}.fit" if letters == "shdc" else f"{side}.{letters}.fit"
+        yield f"asks it of one hand or the other, not of their sum. For the sum, write `{fit}`."
 
 
 def _dash_read_as_range(text: str) -> Iterator[str]:

@@ -126,7 +126,10 @@ def _read_number(cursor: Cursor) -> Fraction:
 
 def _read_operator(cursor: Cursor, alone: Attribute | None) -> str:
     if cursor.peek().text not in OPERATORS:
-        hint = f"Compare it, as in {alone.metric.name} = {alone.metric.example}." if alone else EXAMPLE
+        hint = EXAMPLE
+        if alone:
+            typed = cursor.source.excerpt(alone.start, cursor.previous.end)[:60]
+            hint = f"Compare it, as in {typed} = {alone.metric.example}."
         raise cursor.unexpected("=, <>, <, <=, > or >=", hint)
     return cursor.take().text
 

@@ -1,12 +1,16 @@
-"""What `--by` makes rows of: a number, a shape, a call, or whether a condition holds."""
+"""What `--by` makes rows of: a number, a shape, a holding, a call, or whether a condition holds."""
 
+import warnings
+from collections.abc import Callable
 from fractions import Fraction
 from math import lcm
 
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.files import PathLike
+from dealprints.errors import DealprintsWarning
 from dealprints.filters.attributes import Context
+from dealprints.filters.bidding import System
+from dealprints.filters.cautions import cautions
 from dealprints.filters.comparisons import OPERATORS, check_numbers, read_expression
 from dealprints.filters.conditions import (
     CaseGrouping,
@@ -17,15 +21,16 @@ from dealprints.filters.conditions import (
     any_of,
     negation,
 )
-from dealprints.filters.matching import dealer_in, shape_in
+from dealprints.filters.matching import dealer_in, holding_cases, shape_in
 from dealprints.filters.metrics import CALL_METRICS, SYSTEM_METRICS
 from dealprints.filters.parsing import parse
 from dealprints.filters.resolving import Bindings, Resolver
 from dealprints.filters.source import Cursor, Source
 from dealprints.filters.sums import whole_sum
 from dealprints.filters.syntax import KEYWORDS, Attribute, Definition, Expression, open_choices
-from dealprints.filters.systems import load_system
 from dealprints.filters.values import NONE
+
+SystemLoader = Callable[[], System]  # called only if the rows depend on calls
 
 _EXAMPLES = "Group by one value, such as s.hcp, n.hcp + s.hcp, s.shape or s.opening."
 _ONE_OF = {
@@ -35,7 +40,7 @@ _ONE_OF = {
 }
 
 
-def read_grouping(text: str, definitions: dict[str, Definition], system: PathLike) -> Grouping:
+def read_grouping(text: str, definitions: dict[str, Definition], system: SystemLoader) -> Grouping:
     source = Source.pasted(text)
     if any(token.text in (*OPERATORS, *KEYWORDS) for token in source.tokens()):
         return _by_truth(text, source, definitions, system)
@@ -57,12 +62,16 @@ def read_grouping(text: str, definitions: dict[str, Definition], system: PathLik
     return _by_number(text, source, expression)
 
 
-def _by_truth(text: str, source: Source, definitions: dict[str, Definition], system: PathLike) -> Grouping:
+def _by_truth(
+    text: str, source: Source, definitions: dict[str, Definition], system: SystemLoader
+) -> Grouping:
     script = parse(source, definitions=definitions)
     if len(script.clauses) != 1:
         raise source.error(0, "a row needs one value or one condition", _EXAMPLES)
-    resolver = Resolver(load_system(system) if script.uses.intersection(SYSTEM_METRICS) else None)
-    condition = resolver.resolve(script.clauses[0].body, Bindings())
+    body, bidding = script.clauses[0].body, system() if script.uses.intersection(SYSTEM_METRICS) else None
+    for remark in cautions(source, body, bidding):
+        warnings.warn(remark, DealprintsWarning, stacklevel=2)
+    condition = Resolver(bidding).resolve(body, Bindings())
     return CaseGrouping(text, ((False, negation(condition)), (True, condition)))
 
 
@@ -80,18 +89,26 @@ def _by_number(text: str, source: Source, expression: Expression) -> Grouping:
     return NumberGrouping(text, scaled, int(expression.constant * scale), scale)
 
 
-def _cases(source: Source, attribute: Attribute, system: PathLike) -> tuple[tuple[str, Condition], ...]:
+def _cases(source: Source, attribute: Attribute, system: SystemLoader) -> tuple[tuple[str, Condition], ...]:
     name = attribute.metric.name
     if name in CALL_METRICS:
-        return load_system(system).cases(name, attribute.seats[0])
+        return system().cases(name, attribute.seats[0])
     if name == "opener":
-        opener = load_system(system).opener
+        opener = system().opener
         return tuple(
             (label, any_of(all_of([dealer_in([dealer]), opener(dealer, seat)]) for dealer in Seat))
             for label, seat in (*((seat.letter, seat) for seat in Seat), (NONE, None))
         )
+    if name == "suit":
+        only_way = next(Bindings().each_way((attribute,)))
+        return holding_cases(only_way.seat(attribute), only_way.suits(attribute)[0])
+    if name in ("dealer", "vulnerable"):
+        hint = "Odds are those of one board: choose it with --dealer and --vul."
+        raise source.error(attribute.start, f"rows cannot be made by '{name}'", hint)
     if name not in ("shape", "distribution"):
-        raise source.error(attribute.start, f"rows cannot be made by '{name}'", _EXAMPLES)
+        example = attribute.metric.example.partition(",")[0]
+        hint = f"Compare it, for a row of yes and one of no: {source.excerpt(0, 60)} = {example}"
+        raise source.error(attribute.start, f"rows cannot be made by '{name}'", hint)
     groups: dict[Shape, list[Shape]] = {}
     for shape in all_shapes():
         groups.setdefault(shape.pattern if name == "shape" else shape, []).append(shape)

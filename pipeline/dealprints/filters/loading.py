@@ -7,6 +7,7 @@ import warnings
 from dealprints.errors import DealprintsWarning, InputError
 from dealprints.files import PathLike, config_files, find_config, read_text
 from dealprints.filters.attributes import seats_of
+from dealprints.filters.bidding import System
 from dealprints.filters.cautions import cautions, dealing_hints
 from dealprints.filters.conditions import Filter, Grouping
 from dealprints.filters.grouping import read_grouping
@@ -46,9 +47,18 @@ def load_filter(source: PathLike | None, *, system: PathLike = "standard", recor
 def load_grouping(
     text: str, *, system: PathLike = "standard", filter_source: PathLike | None = None
 ) -> Grouping:
-    """What `--by` makes rows of. It may use the kinds of hand that the filter defines."""
+    """What `--by` makes rows of, with any warnings. It may use the kinds of hand that the filter defines."""
     find_system(system)
-    return read_grouping(text, load_script(filter_source, records=True).definitions, system)
+    script = load_script(filter_source, records=True)
+
+    def bidding() -> System:
+        loaded = load_system(system)
+        if not script.uses.intersection(SYSTEM_METRICS):  # else they are among the filter's own
+            for message in loaded.warnings:
+                warnings.warn(message, DealprintsWarning, stacklevel=2)
+        return loaded
+
+    return read_grouping(text, script.definitions, bidding)
 
 
 def warn_about(filter: Filter, *, dealing: bool = False) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from dealprints.cards.holdings import Holding, Suit
+from dealprints.cards.holdings import SMALL_CARDS, TEN, Holding, Suit
 from dealprints.cards.notation import Dealprint, class_members
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
@@ -39,6 +39,20 @@ def holds(seat: Seat, suit: Suit, wanted: tuple[Cards, ...], *, exactly: bool = 
 
     name = f"{'suit' if exactly else 'cards'} {','.join(map(str, wanted))}"
     return Within(((1, HoldingTerm(seat, suit, name, value)),), ((1, 1),))
+
+
+def holding_cases(seat: Seat, suit: Suit) -> tuple[tuple[str, Condition], ...]:
+    """Each holding as honours and x's, from the void up, with the condition that the seat has just that."""
+
+    def number(holding: Holding) -> int:
+        return holding // TEN * 9 + (holding & SMALL_CARDS).bit_count()
+
+    terms = ((1, HoldingTerm(seat, suit, "honours and x's", number)),)
+    numbered = enumerate(Cards(honours * TEN, small) for honours in range(32) for small in range(9))
+    return tuple(
+        (str(cards), Within(terms, ((place, place),)))
+        for place, cards in sorted(numbered, key=lambda each: (each[1].size, each[1].named))
+    )
 
 
 def shape_in(seat: Seat, shapes: Iterable[Shape]) -> Condition:

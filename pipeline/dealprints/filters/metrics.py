@@ -5,10 +5,11 @@ from dataclasses import KW_ONLY, dataclass
 from enum import Enum
 from typing import Any
 
+from dealprints.cards.calls import parse_call
 from dealprints.cards.deals import high_card_points
 from dealprints.cards.holdings import ACE, JACK, KING, QUEEN, TEN, Holding, parse_ranks
 from dealprints.cards.seats import Vulnerability
-from dealprints.cards.shapes import Shape
+from dealprints.cards.shapes import BALANCED, SEMIBALANCED, Shape
 from dealprints.filters import values
 
 
@@ -69,8 +70,6 @@ def _past(length: int) -> Callable[[Holding], int]:
 _honour_halves = _best_held(
     {6: "AKQ", 5: "AKJ AQJ", 4: "AK AQT KQJ", 3: "AQ AJx KJT KQx", 2: "A KQ KJx QJx", 1: "Kx Qxx"}
 )
-_BALANCED = {(4, 3, 3, 3), (4, 4, 3, 2), (5, 3, 3, 2)}
-_SEMIBALANCED = _BALANCED | {(5, 4, 2, 2), (6, 3, 2, 2)}
 
 
 def _summed(name: str, words: str, meaning: str, in_suit: Callable[[Holding], int], **more: Any) -> Metric:
@@ -142,9 +141,9 @@ METRICS = (
     _of_shape("longest", "cards in the longest suit", "the length of the longest suit", max, example="6"),
     _of_shape("shortest", "cards in the shortest suit", "the length of the shortest suit", min),
     _of_shape("balanced", "balanced", "yes for 4333, 4432 and 5332",
-              lambda shape: int(shape.pattern in _BALANCED), yes_or_no=True),
+              lambda shape: int(shape.pattern in BALANCED), yes_or_no=True),
     _of_shape("semibalanced", "balanced or semi-balanced", "yes for those, 5422 and 6322",
-              lambda shape: int(shape.pattern in _SEMIBALANCED), yes_or_no=True),
+              lambda shape: int(shape.pattern in SEMIBALANCED), yes_or_no=True),
     _of_shape("freakness", "points of freakness",
               "1 for each card over four or under three in a suit; 2 more for any void, "
               "else 1 for any singleton", lambda shape: shape.freakness),
@@ -152,7 +151,7 @@ METRICS = (
               lambda shape: sum(shape.pattern[:2]), plus=("hcp",), example="20"),
     _of_shape("zar", "Zar points", "`rule20` + `controls` + `longest` − `shortest`",
               lambda shape: max(shape) - min(shape), plus=("rule20", "controls"), example="26"),
-    _valued("opening", Scope.HAND, "open", values.read_call, "1C:1S,1NT",
+    _valued("opening", Scope.HAND, "open", parse_call, "1C:1S,1NT",
             "what the hand would open, given the chance, by the bidding system"),
     _valued("response", Scope.HAND, "respond", values.read_answer, "2C",
             "its answer to partner's `opening`, the opponents silent; `none` if partner would not open"),

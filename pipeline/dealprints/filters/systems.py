@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from dealprints.cards.calls import BIDS, DOUBLE, PASS
+from dealprints.cards.calls import BIDS, DOUBLE, PASS, parse_call
 from dealprints.errors import InputError, did_you_mean
 from dealprints.files import PathLike, find_config, read_text, shipped
 from dealprints.filters.attributes import Context
@@ -15,7 +15,7 @@ from dealprints.filters.cautions import cautions
 from dealprints.filters.parsing import parse_condition, parse_definition
 from dealprints.filters.source import Source
 from dealprints.filters.syntax import KEYWORDS, Definition
-from dealprints.filters.values import bids_between, read_call
+from dealprints.filters.values import bids_between
 from dealprints.text import plain, quoted
 from dealprints.tomlfile import Key, TomlFile
 
@@ -101,7 +101,7 @@ class _Reader:
 
     def _openings(self, section: str, key: str) -> tuple[str | None, ...]:
         try:
-            ranges = [[read_call(end) for end in item.split(":", 1)] for item in plain(key).split(",")]
+            ranges = [[parse_call(end) for end in item.split(":", 1)] for item in plain(key).split(",")]
             return tuple(dict.fromkeys(bid for ends in ranges for bid in bids_between(ends[0], ends[-1])))
         except InputError:
             cause = f'{quoted(key)} is not an opening: write 1NT, or in quotes "1H,1S" or "3C:3S"'
@@ -141,9 +141,9 @@ class _Reader:
 
     def _call(self, text: Any, section: str, over: tuple[str | None, ...], line: int) -> str:
         try:
-            call = read_call(str(text))
+            call = parse_call(str(text))
         except InputError as error:
-            raise self._error(line, f"{error}: use 1C to 7NT, Pass or X") from None
+            raise self._error(line, str(error)) from None
         if call not in (*BIDS, PASS) and (call, section) != (DOUBLE, "overcall"):
             raise self._error(line, f"{call} is not a legal {section}")
         for opening in over:

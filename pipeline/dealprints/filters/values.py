@@ -4,20 +4,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from dealprints.cards.calls import BIDS, DOUBLE, PASS, REDOUBLE, SPELLINGS
+from dealprints.cards.calls import BIDS, DOUBLE, PASS, REDOUBLE, SPELLINGS, parse_call
 from dealprints.cards.holdings import RANKS, SMALL_CARDS, Holding, holding_text, parse_ranks
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.seats import Seat
-from dealprints.cards.shapes import LENGTH_DIGITS, Shape, all_shapes
+from dealprints.cards.shapes import LENGTH_NAMES, Shape, all_shapes
 from dealprints.errors import InputError
 from dealprints.text import compact, plain, quoted
 
 NONE = "none"  # the response or overcall when there is no opening; the opener of a deal passed out
 
-_LENGTHS: dict[str, int | None] = {
-    "X": None,
-    **{name: length for length in range(14) for name in (str(length), LENGTH_DIGITS[length])},
-}
+_LENGTHS: dict[str, int | None] = {"X": None, **LENGTH_NAMES}
 
 
 class Cards(NamedTuple):
@@ -114,14 +111,8 @@ def _check_total(lengths: tuple[int | None, ...], subject: str, things: str) -> 
         raise InputError(f"{subject} has {'at least ' * (None in lengths)}{total} {things}, not 13")
 
 
-def read_call(text: str) -> str:
-    if compact(text) not in SPELLINGS:
-        raise InputError(f"{quoted(text)} is not a call")
-    return SPELLINGS[compact(text)]
-
-
 def read_answer(text: str) -> str:
-    return NONE if compact(text) == "NONE" else read_call(text)
+    return NONE if compact(text) == "NONE" else parse_call(text)
 
 
 def bids_between(low: str, high: str) -> tuple[str, ...]:
@@ -133,7 +124,7 @@ def bids_between(low: str, high: str) -> tuple[str, ...]:
 
 
 def read_bidding(text: str) -> tuple[str, ...]:
-    return tuple(map(read_call, plain(text).split("-" if "-" in plain(text) else None)))
+    return tuple(map(parse_call, plain(text).split("-" if "-" in plain(text) else None)))
 
 
 def first_passes(calls: tuple[str, ...] | list[str]) -> int:

@@ -221,6 +221,9 @@ class _Phrasing:
         if name in CALL_METRICS:
             verb = "would not" if negated else "would"
             listed = values.replace(NONE, "nothing (there being no opening)")
+            if node.values == (NONE,):
+                reply = "respond to" if name == "response" else words
+                return f"{self._who(attribute)} has {'an' if negated else 'no'} opening to {reply}"
             if name == "opening" and node.values == (PASS,):
                 return f"{self._who(attribute)} {'would' if negated else 'would not'} open"
             return f"{self._who(attribute)} {verb} {words} {listed}"
