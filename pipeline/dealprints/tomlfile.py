@@ -16,6 +16,16 @@ _DOTTED = rf"{_NAME}(?:[ \t]*\.[ \t]*{_NAME})*"
 _HEADER = re.compile(rf"\s*(\[\[?)\s*({_DOTTED})\s*\]")
 _ASSIGNMENT = re.compile(rf"\s*({_DOTTED})\s*=")
 
+# What has usually gone wrong, by how the parser's complaint starts.
+_ADVICE = {
+    ("Cannot overwrite", "Cannot declare", "Duplicate"): "This name is given twice.",
+    ("Expected '='", "Invalid statement"): "Write name = value, and quote a name with spaces or commas.",
+    ("Invalid value", "Expected newline"): 'Put text in "quotes", and one setting on a line.',
+    ("Unclosed array",): "Is a comma missing just before this, or a closing ]?",
+    ("Unclosed inline table",): 'Inside { }, put text in "quotes" and commas between the parts.',
+    ("Illegal character '\\n'", "Unterminated string"): "A closing quote is missing.",
+}
+
 
 @dataclass(frozen=True)
 class TomlFile:
@@ -38,7 +48,8 @@ class TomlFile:
         cause, _, place = failure.partition(" (at ")
         line = re.match(r"line (\d+)", place)
         number = line.group(1) if line else text.rstrip().count("\n") + 1
-        raise InputError(f"{name}:{number}: this is not valid TOML: {cause}")
+        advice = next((f". {words}" for starts, words in _ADVICE.items() if cause.startswith(starts)), "")
+        raise InputError(f"{name}:{number}: this is not valid TOML: {cause}{advice}")
 
     def lines(self) -> dict[tuple[Key, ...], int]:
         """The line of each table and key, by its path; an `[[array]]` table's path holds its index."""

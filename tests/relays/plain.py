@@ -7,7 +7,7 @@ from itertools import product
 from math import comb, log2, prod
 
 from dealprints.cards.shapes import Shape
-from dealprints.relays.odds import ShapeOdds
+from dealprints.relays.odds import Hands, ShapeOdds
 
 BIDS = [f"{level}{strain}" for level in "1234567" for strain in ("C", "D", "H", "S", "NT")]
 SHAPES = [Shape(*lengths) for lengths in product(range(14), repeat=4) if sum(lengths) == 13]
@@ -28,7 +28,7 @@ def odds_from(pairs):
     rows = defaultdict(dict)
     for (south, north), deals in pairs.items():
         rows[south][north] = deals
-    return ShapeOdds(None, {south: sum(row.values()) for south, row in rows.items()}, lambda: dict(rows))
+    return ShapeOdds(Hands(), {south: sum(row.values()) for south, row in rows.items()}, lambda: dict(rows))
 
 
 def has_fit(pair):

@@ -77,10 +77,31 @@ def test_help_ends_with_an_example_that_works(cli, name):
 
 def test_python_results():
     plan = dealprints.relay_plan("2C", method="dialogue")
-    assert plan.rows.columns == ["auction", "shapes", "probability", "north_shapes"]
+    assert plan.to_frame().columns == ["auction", "shapes", "probability", "north_shapes"]
     score = dealprints.relay_score(plan)
     assert isinstance(score.fit_known, Fraction) and score.bits < score.both_bits
     assert repr(score).startswith("dialogue: 138 auctions, coverage 16.45%")
+    assert score.to_frame().row(0, named=True)["fit_known"] == float(score.fit_known)
+    assert score.to_frame().columns == list(vars(score))
+
+
+def test_a_scheme_keeps_the_system_of_its_filter(cli, tmp_path):
+    system, scheme = tmp_path / "club.toml", tmp_path / "plan.toml"
+    system.write_text('opening = [{ call = "1NT", when = "hcp = 14:16 and shape = 4441" }]')
+    planned = cli(
+        "relay", "plan", "--ask", "2C", "--hands", "s.opening=1NT", "--system", system, "-o", scheme
+    )
+    assert planned.status == 0 and "club.toml" in planned.out
+    assert dealprints.relay_score(scheme).max_bits == 2  # the four shapes of 4441
+    assert dealprints.relay_score(scheme, hands="s.opening = 1NT; s.s.length = 1").max_bits == 0
+    with pytest.warns(dealprints.DealprintsWarning, match="has no bid"):
+        assert len(dealprints.relay_score(scheme, system="acol").left_out) == 28
+    assert "no file or bidding system named 'nope'" in cli("relay", "score", "romex", "--system", "nope").err
+
+
+def test_a_comment_in_the_filter_does_not_swallow_the_heading():
+    plan = dealprints.relay_plan("2NT", hands="# flat\ns.shape = 4333;  # only\ns.hcp > 9")
+    assert "Hands: s.shape = 4333; s.hcp > 9\n" in repr(plan)
 
 
 @pytest.mark.parametrize(

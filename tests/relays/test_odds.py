@@ -4,7 +4,8 @@ import dealprints
 from dealprints.cards.counts import total_deals
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape
-from dealprints.counting.shapes import shape_counts
+from dealprints.filters.loading import load_filter
+from dealprints.relays.counts import shape_counts
 from dealprints.relays.odds import shape_odds
 from tests.relays.plain import SHAPES, deals_with
 
@@ -23,7 +24,7 @@ def test_the_two_hands_share_each_suit():
 
 def test_pairs_derived_from_south_are_those_that_the_counter_gives():
     text = "s.hcp = 15:17; s.balanced;"
-    assert flat(shape_odds(text)) == shape_counts(text, [Seat.SOUTH, Seat.NORTH])
+    assert flat(shape_odds(text)) == shape_counts(load_filter(text).condition, [Seat.SOUTH, Seat.NORTH])
 
 
 @pytest.mark.parametrize("text", ["s.balanced; n.s.length = 5;", "s.balanced; ns.hs.fit >= 9;"])

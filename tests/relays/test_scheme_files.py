@@ -54,6 +54,15 @@ def errors(path):
         ("balanced, 4 hearts", lambda s: min(s) >= 2 and s.count(2) <= 1 and s.hearts == 4),
         ("semi-balanced", lambda s: min(s) >= 2 and max(s) <= 6),
         ("any", lambda s: True),
+        ("unbalanced", lambda s: min(s) < 2 or s.count(2) > 1),
+        ("5♠4♥ or 5♦4♣", lambda s: s[:2] == (5, 4) or s[2:] == (5, 4)),
+        ("no 4-card major", lambda s: max(s[:2]) < 4),
+        ("no 5+ hearts, 4 card minor", lambda s: s.hearts < 5 and 4 in s[2:]),
+        ("5+ major, singleton club", lambda s: max(s[:2]) >= 5 and s.clubs == 1),
+        ("void in hearts, 6 cards in spades", lambda s: s[:2] == (6, 0)),
+        ("(4333)", lambda s: min(s) == 3),
+        ("54(31) 3(433)", lambda s: str(s) in ("5431", "5413", "3433", "3343", "3334")),
+        ("(54)(xx)", lambda s: sorted(s[:2]) == [4, 5]),
     ],
 )
 def test_meanings(text, holds):
@@ -104,7 +113,12 @@ def test_other_ways_to_type_a_scheme(file, content):
         ('2D = "4 hearts, 5 hearts"', "no shape has '4 hearts, 5 hearts'"),
         ('2D = ""', "has no meaning"),
         ("2D = true", "write a bid and its meaning"),
+        ('2D = "no major"', "needs a length"),
+        ('2D = "54(32)"', "has 14 cards"),
         ("2D = four hearts", "not valid TOML"),
+        ("2D = 4+ hearts", 'Put text in "quotes"'),
+        ('2D 2H 2S = "any"', "quote a name with spaces"),
+        ('2D = "any\n', "A closing quote is missing"),
         ('ceiling = "3S"', "belongs above [bids]"),
         ('2D-2H-2S = "else"', "2C 2D needs its own line"),
     ],
@@ -125,6 +139,8 @@ def test_a_bad_bid_is_named_with_its_line(file, line, message):
         ('ask = "2C"\nmax_length = 7.5', "2: 'max_length' has the wrong kind of value"),
         ('ask = "2C"\nmax_length = 20', "2: the longest length must be a number from 4 to 13"),
         ('ask = "2C"\nhands = "s.hpc = 3;"', "2: in 'hands': "),
+        ('ask = "2C"\nsystem = "acoll"', "2: there is no file or bidding system named 'acoll'"),
+        ('ask = "2C"\nask = "2D"', "2: this is not valid TOML: Cannot overwrite a value. This name is given"),
         ('ask = "2C"\n2H = "any"', "2: '2H' is not a key of a scheme. Bids go under [bids]."),
     ],
 )
@@ -192,7 +208,9 @@ def phrases(*words):
     return st.lists(st.sampled_from(words), max_size=6).map("".join)
 
 
-MEANINGS = phrases(*"014xad+-=,;.²٤ ", "13", " or ", " and ", "any ", "no ", "hearts", "4333")
+MEANINGS = phrases(
+    *"014xad+-=,;.()²٤ ", "13", "void", "major", "(xx)", " or ", " and ", "any ", "no ", "hearts", "4333"
+)
 AUCTIONS = phrases("2C", "2D", "2H", "2S", "2N", "3H", "3S", "4C", "-", " ", "9", "P")
 ENTRIES = st.dictionaries(AUCTIONS, MEANINGS | st.sampled_from(["else", "4+ hearts", "0-3 spades", "4333"]))
 

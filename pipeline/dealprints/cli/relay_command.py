@@ -34,6 +34,9 @@ def plan(
     hands: Annotated[
         str | None, typer.Option(metavar="FILTER", help="Weigh the shapes by their odds under this filter.")
     ] = None,
+    system: Annotated[
+        str, typer.Option(metavar="NAME|FILE", help="The bidding system that makes the filter's calls.")
+    ] = "standard",
     max_length: Annotated[
         int | None,
         typer.Option(
@@ -48,7 +51,9 @@ def plan(
     """Make a scheme, and print its auctions."""
     from dealprints.relays.api import plan_rows, relay_plan
 
-    planned = relay_plan(ask, ceiling=ceiling, method=method, hands=hands, max_length=max_length)
+    planned = relay_plan(
+        ask, ceiling=ceiling, method=method, hands=hands, system=system, max_length=max_length
+    )
     if output is not None:
         planned.save(output)
     if row_format is RowFormat.TABLE:
@@ -64,6 +69,9 @@ def score(
     hands: Annotated[
         str | None, typer.Option(metavar="FILTER", help="Use this filter in place of each scheme's own.")
     ] = None,
+    system: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Use this bidding system in place of its own.")
+    ] = None,
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Check schemes for mistakes, and score them exactly."""
@@ -72,7 +80,7 @@ def score(
     from dealprints.relays.api import relay_score
     from dealprints.text import printable
 
-    scores = [relay_score(scheme, hands=hands) for scheme in schemes]
+    scores = [relay_score(scheme, hands=hands, system=system) for scheme in schemes]
     rows = [vars(each) for each in scores]
     if row_format is not RowFormat.TABLE:
         print_rows(list(rows[0]), rows, row_format)

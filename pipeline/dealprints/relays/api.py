@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.calls import parse_bid
@@ -12,7 +13,7 @@ from dealprints.errors import DealprintsWarning, InputError
 from dealprints.files import PathLike
 from dealprints.relays import display
 from dealprints.relays.bidding import Bidding, bid_all_deals, odds_of
-from dealprints.relays.odds import shape_odds
+from dealprints.relays.odds import DEFAULT_SYSTEM, check_system, shape_odds
 from dealprints.relays.one_deal import bid_one_deal
 from dealprints.relays.planning import find_method
 from dealprints.relays.rooms import DEFAULT_CEILING, Room, capacities
@@ -30,8 +31,7 @@ class RelayPlan:
     def __init__(self, bidding: Bidding) -> None:
         self._bidding = bidding
 
-    @property
-    def rows(self) -> pl.DataFrame:
+    def to_frame(self) -> pl.DataFrame:
         """A row for each complete auction: `auction`, `shapes` (South's), `probability` and, in a dialogue,
         `north_shapes`."""
         return _frame(plan_rows(self))
@@ -56,26 +56,33 @@ def relay_plan(
     ceiling: str = DEFAULT_CEILING,
     method: str = "probability",
     hands: PathLike | None = None,
+    system: PathLike = DEFAULT_SYSTEM,
     max_length: int | None = None,
 ) -> RelayPlan:
     """Make a scheme for South's answers to North's `ask`, such as `"2C"`.
 
     `method` is simple, probability, binary, golden, dialogue or best-dialogue. `hands` is a filter that
-    weighs the shapes. Suits longer than `max_length` count as that long: by default 7 for binary and
-    dialogue, and 13 for the others.
+    weighs the shapes, and `system` makes any calls in it. Suits longer than `max_length` count as that
+    long: by default 7 for binary and dialogue, and 13 for the others.
     """
     room = Room.parse(_text(ask, "the ask"), _text(ceiling, "the ceiling"))
-    planner, odds = find_method(_text(method, "the method")), shape_odds(hands)
+    planner = find_method(_text(method, "the method"))
+    odds = shape_odds(hands, _system(system))
     return RelayPlan(bid_all_deals(planner.plan(room, odds, max_length), odds))
 
 
-def relay_score(scheme: RelayPlan | PathLike, *, hands: PathLike | None = None) -> RelayScore:
-    """Score a plan, a scheme file or a shipped scheme, under its own filter or else under `hands`.
+def relay_score(
+    scheme: RelayPlan | PathLike, *, hands: PathLike | None = None, system: PathLike | None = None
+) -> RelayScore:
+    """Score a plan, a scheme file or a shipped scheme. `hands` and `system` replace the scheme's own.
 
     An illegal bid or two auctions for one hand is an error. Hands with no auction give a warning.
     """
     loaded = _load(scheme)
-    bidding = bid_all_deals(loaded, odds_of(loaded) if hands is None else shape_odds(hands))
+    if system is not None:
+        loaded = replace(loaded, hands=loaded.hands._replace(system=_system(system)))
+    odds = odds_of(loaded) if hands is None else shape_odds(hands, loaded.hands.system)
+    bidding = bid_all_deals(loaded, odds)
     for message in first_few(bidding.warnings()):
         warnings.warn(message, DealprintsWarning, stacklevel=2)
     return score(bidding)
@@ -106,6 +113,10 @@ def _load(scheme: RelayPlan | PathLike) -> Scheme:
     if isinstance(scheme, RelayPlan):
         return scheme._bidding.scheme
     return read_scheme(_text_or_path(scheme, "a scheme that is not a plan"))
+
+
+def _system(name: PathLike) -> str:
+    return check_system(_text_or_path(name, "the system"))
 
 
 def _text(value: object, what: str) -> str:

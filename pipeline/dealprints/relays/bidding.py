@@ -60,7 +60,7 @@ def some_shapes(deals: Deals, most: int = 8) -> str:
 def odds_of(scheme: Scheme) -> ShapeOdds:
     """The odds under the scheme's own filter."""
     try:
-        return shape_odds(scheme.hands)
+        return shape_odds(scheme.hands.filter, scheme.hands.system)
     except InputError as error:
         raise InputError(f"{scheme.path}:{scheme.hands_line}: in 'hands': {error}") from None
 

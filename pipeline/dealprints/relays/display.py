@@ -59,7 +59,7 @@ def tree(bidding: Bidding) -> str:
     ask, ceiling = BIDS[scheme.room.ask], BIDS[scheme.room.ceiling]
     who = "both describe" if scheme.dialogue else "South describes"
     heading = f"North bids {ask}; {who} up to {ceiling}."
-    hands = f"Hands: {' '.join(scheme.hands.split())}" if scheme.hands else ""
+    hands = f"Hands: {scheme.hands}" if scheme.hands.filter else ""
     cap = scheme.max_length
     note = "" if cap == NO_CAP else f"In a range of lengths, {cap} means {cap} or more."
     branches = list(_branches(bidding))

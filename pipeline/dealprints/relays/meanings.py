@@ -4,12 +4,12 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, product
 
 from dealprints.cards.holdings import Suit
-from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.cards.shapes import BALANCED, SEMIBALANCED, Shape, all_shapes
 from dealprints.errors import InputError, did_you_mean
-from dealprints.relays.odds import EVERY_SHAPE, Shapes, at_least
+from dealprints.relays.odds import EVERY_SHAPE, MAJORS, Shapes, at_least
 from dealprints.text import plain, quoted
 
 NO_CAP = 13
@@ -17,18 +17,30 @@ LEAST_CAP = 4
 ELSE = "else"
 
 _ELSE_WORDS = (ELSE, "other", "others", "relay")
-_PATTERNS = {"balanced": "4333 4432 5332", "semibalanced": "4333 4432 5332 5422 6322"}
-_SUITS = {name: suit for suit in Suit for name in (suit.name.lower(), suit.name.lower()[:-1])}
-_SUITS |= {suit.letter.lower(): suit for suit in Suit}
-_HINT = "Write lengths (4-5 hearts, 6+ spades), shapes (5431, 54xx, any 4441), balanced or else."
+_KINDS = {
+    "balanced": frozenset(shape for shape in all_shapes() if shape.pattern in BALANCED),
+    "unbalanced": frozenset(shape for shape in all_shapes() if shape.pattern not in BALANCED),
+    "semibalanced": frozenset(shape for shape in all_shapes() if shape.pattern in SEMIBALANCED),
+    "any": EVERY_SHAPE,
+}
+_SUITS: dict[str, tuple[Suit, ...]] = {
+    **{name.lower(): (suit,) for suit in Suit for name in (suit.name, suit.name[:-1], suit.letter)},
+    "major": MAJORS,
+    "minor": (Suit.DIAMONDS, Suit.CLUBS),
+}
+_SHORTAGES = {"void": "0", "singleton": "1", "doubleton": "2"}
+_HINT = "Write lengths (4-5 hearts, no 4-card major), shapes (5431, 54xx, any 4441), balanced or else."
 
-_LENGTHS = r"no|\d\d?(?: ?(?:-|to) ?\d\d?| ?\+| or (?:more|fewer|less|\d\d?))?"
-_SHAPE = r"[\da-dx]{4}|(?:\d\d?|x)(?:[-=](?:\d\d?|x)){3}"
+_RANGE = r"\d\d?(?: ?(?:-|to) ?\d\d?| ?\+| or (?:more|fewer|less|\d\d?))?"
+_LENGTHS = rf"{'|'.join(_SHORTAGES)}|no \d\d?\+?|no|{_RANGE}"
+_PACKED = r"(?!\d[cd]\d[cd])[\da-dx]{4}"  # 5d4c is two suits
+_SPACED = r"(?:\d\d?|x)(?:[-=](?:\d\d?|x)){3}"
+_BRACKETED = r"\(LLLL\)|L\(LLL\)|\(LLL\)L|L\(LL\)L|(?:LL|\(LL\)){2}".replace("L", r"[\dx]")
 _TOKEN = re.compile(
     rf"(?P<comma>,)|(?P<or>;|or\b)|(?P<and>&|and\b)"
-    rf"|(?P<any>any )?(?P<shape>{_SHAPE})\b"
-    rf"|(?P<lengths>{_LENGTHS}) ?(?P<suit>{'|'.join(_SUITS)})\b"
-    rf"|(?P<word>{'|'.join(_PATTERNS)}|any)\b"
+    rf"|(?P<any>any )?(?P<shape>{_PACKED}|{_SPACED}|{_BRACKETED})(?!\w)"
+    rf"|(?P<lengths>{_LENGTHS})(?:[ -]?cards?)?(?: in)? ?(?P<suit>{'|'.join(_SUITS)})(?![a-z])"
+    rf"|(?P<kind>{'|'.join(_KINDS)})\b"
 )
 
 
@@ -62,7 +74,7 @@ def _tokens(words: str) -> list[re.Match[str]]:
         if token is None:
             rest = words[start:].partition(",")[0]
             word = re.search("[a-z]{3,}", rest)
-            known = [*_SUITS, *_PATTERNS, ELSE]
+            known = [*_SUITS, *_KINDS, *_SHORTAGES, ELSE]
             hint = did_you_mean(word[0], known) if word and word[0] not in known else ""
             raise InputError(f"{quoted(rest)} is not a meaning.{hint} {_HINT}")
         tokens.append(token)
@@ -76,18 +88,25 @@ def _all_of(tokens: list[re.Match[str]], max_length: int) -> Shapes:
     for token in tokens:
         if token["shape"]:
             listed = conditions.pop() if in_list else frozenset()
-            conditions.append(listed | _matching(token["shape"], any_order=bool(token["any"])))
+            orders = _orders(token["shape"])
+            conditions.append(listed.union(*(_matching(each, bool(token["any"])) for each in orders)))
         elif token["suit"]:
-            conditions.append(_of_lengths(token["lengths"], _SUITS[token["suit"]], max_length))
-        elif token["word"]:
-            patterns = _PATTERNS.get(token["word"], "xxxx").split()
-            conditions.append(frozenset().union(*(_matching(each, any_order=True) for each in patterns)))
+            conditions.append(_of_lengths(token["lengths"], token["suit"], max_length))
+        elif token["kind"]:
+            conditions.append(_KINDS[token["kind"]])
         in_list = bool(token["shape"]) or (in_list and bool(token["and"]))
     shapes = EVERY_SHAPE.intersection(*conditions)
     if not shapes or not conditions:
         written = tokens[0].string[tokens[0].start() : tokens[-1].end()]
         raise InputError(f"no shape has {quoted(written)}. Put 'or' between alternatives.")
     return shapes
+
+
+def _orders(word: str) -> list[str]:
+    """Lengths in brackets may stand in any order: 54(31) is 5431 or 5413."""
+    parts = re.split(r"\((\w+)\)", word)
+    choices = [map("".join, permutations(part)) if place % 2 else [part] for place, part in enumerate(parts)]
+    return ["".join(choice) for choice in product(*choices)]
 
 
 @lru_cache(maxsize=2048)
@@ -109,12 +128,17 @@ def _matching(word: str, any_order: bool) -> Shapes:
 
 
 @lru_cache(maxsize=2048)
-def _of_lengths(words: str, suit: Suit, max_length: int) -> Shapes:
-    written = quoted(f"{words} {suit.name.lower()}")
-    numbers = [int(number) for number in re.findall(r"\d+", words)] or [0]
+def _of_lengths(words: str, suit_name: str, max_length: int) -> Shapes:
+    """`5+ major` asks it of either major, and `no 4-card major` means fewer than four in each."""
+    written, suits = quoted(f"{words} {suit_name}"), _SUITS[suit_name]
+    numbers = [int(number) for number in re.findall(r"\d+", _SHORTAGES.get(words, words))] or [1]
     if max(numbers) > max_length:
         limit = "a hand has 13 cards" if max_length == NO_CAP else f"max_length is {max_length}"
         raise InputError(f"{written} is too long: {limit}")
+    if words.startswith("no"):
+        if words == "no" and len(suits) > 1:
+            raise InputError(f"{written} needs a length, as in no 4-card {suit_name}")
+        return EVERY_SHAPE.difference(*(at_least(numbers[0], suit) for suit in suits))
     if words.endswith(("+", "more")):
         lengths: Container[int] = range(numbers[0], max_length + 1)
     elif words.endswith(("fewer", "less")):
@@ -123,7 +147,9 @@ def _of_lengths(words: str, suit: Suit, max_length: int) -> Shapes:
         lengths = numbers
     elif not (lengths := range(numbers[0], numbers[-1] + 1)):
         raise InputError(f"the range {written} runs backward")
-    return frozenset(shape for shape in all_shapes() if min(shape[suit], max_length) in lengths)
+    return frozenset(
+        shape for shape in all_shapes() for suit in suits if min(shape[suit], max_length) in lengths
+    )
 
 
 def check_max_length(max_length: object) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from math import comb
+from typing import TYPE_CHECKING, NamedTuple
 
 from dealprints.cards.counts import multinomial
 from dealprints.cards.holdings import Suit
@@ -16,12 +17,16 @@ from dealprints.errors import InputError
 from dealprints.files import PathLike
 from dealprints.text import quoted
 
+if TYPE_CHECKING:
+    from dealprints.filters.conditions import Condition
+
 Shapes = frozenset[Shape]
 Deals = Mapping[Shape, int]  # how many deals, by one hand's shape; never zero
 Pairs = Mapping[Shape, Deals]  # by one hand's shape, then by its partner's
 
 EVERY_SHAPE: Shapes = frozenset(all_shapes())
 MAJORS = (Suit.HEARTS, Suit.SPADES)
+DEFAULT_SYSTEM = "standard"
 FIT = 8  # cards of one major in the two hands
 
 _DEALS_OF_A_HAND = multinomial([13] * 3)
@@ -36,11 +41,27 @@ def likeliest_first(deals: Deals) -> list[Shape]:
     return sorted(deals, key=lambda shape: (deals[shape], shape), reverse=True)
 
 
+class Hands(NamedTuple):
+    """The filter that a scheme is meant for, and the bidding system that makes the calls in it."""
+
+    filter: str | None = None
+    system: str = DEFAULT_SYSTEM
+
+    def __str__(self) -> str:
+        """On one line, without its comments."""
+        if self.filter is None:
+            return ""
+        from dealprints.filters.source import Source
+
+        text = Source(self.filter).excerpt(0, len(self.filter))
+        return text if self.system == DEFAULT_SYSTEM else f"{text} (system {self.system})"
+
+
 @dataclass(frozen=True, eq=False)
 class ShapeOdds:
     """The deals that pass a filter. Most of a relay needs South's shapes alone, so pairs wait until asked."""
 
-    filter_text: str | None
+    hands: Hands
     south: Deals
     count_pairs: Callable[[], Pairs]
 
@@ -111,48 +132,47 @@ def _by_fit(shape: Shape, partners: Shapes) -> tuple[Shapes, Shapes]:
     return partners - other, other
 
 
-def shape_odds(hands: PathLike | None = None) -> ShapeOdds:
+def check_system(name: str) -> str:
+    if name != DEFAULT_SYSTEM:  # which most schemes have, and need not load the filter language for
+        from dealprints.filters.systems import find_system
+
+        find_system(name)
+    return name
+
+
+def shape_odds(hands: PathLike | None = None, system: str = DEFAULT_SYSTEM) -> ShapeOdds:
     """The odds under a filter (its text, file or name), or of all deals."""
     if hands is None:
         return _all_deals()
-    from dealprints.filters.conditions import atoms
     from dealprints.filters.loading import load_filter, warn_about
 
-    loaded = load_filter(hands)
+    loaded = load_filter(hands, system=system)
     warn_about(loaded)
-    return _passing(loaded.text, all(map(_reads_south_alone, atoms(loaded.condition))))
-
-
-def _reads_south_alone(atom: object) -> bool:
-    from dealprints.filters.conditions import FitTerm, ShapeIn, Within
-
-    if isinstance(atom, Within):
-        return all(term.seat is Seat.SOUTH and not isinstance(term, FitTerm) for _, term in atom.terms)
-    return isinstance(atom, ShapeIn) and atom.seat is Seat.SOUTH
+    return _passing(Hands(loaded.text, system), loaded.condition)
 
 
 @cache
 def _all_deals() -> ShapeOdds:
     south = {shape: shape.hands * _DEALS_OF_A_HAND for shape in all_shapes()}
-    return ShapeOdds(None, south, lambda: _opposite_any_hand(south))
+    return ShapeOdds(Hands(), south, lambda: _opposite_any_hand(south))
 
 
 @lru_cache(maxsize=2)
-def _passing(text: str, south_alone: bool) -> ShapeOdds:
-    from dealprints.counting.shapes import shape_counts
+def _passing(hands: Hands, condition: Condition) -> ShapeOdds:
+    from dealprints.relays.counts import reads_south_alone, shape_counts
 
     def count_pairs() -> Pairs:
-        if south_alone:
+        if reads_south_alone(condition):
             return _opposite_any_hand(south)
         pairs: dict[Shape, dict[Shape, int]] = {}
-        for (own, north), deals in shape_counts(text, [Seat.SOUTH, Seat.NORTH]).items():
+        for (own, north), deals in shape_counts(condition, [Seat.SOUTH, Seat.NORTH]).items():
             pairs.setdefault(own, {})[north] = deals
         return pairs
 
-    south = {shapes[0]: deals for shapes, deals in shape_counts(text, [Seat.SOUTH]).items()}
+    south = {shapes[0]: deals for shapes, deals in shape_counts(condition, [Seat.SOUTH]).items()}
     if not south:
-        raise InputError(f"no hand passes the filter {quoted(' '.join(text.split()), 200)}")
-    return ShapeOdds(text, south, count_pairs)
+        raise InputError(f"no hand passes the filter {quoted(str(hands), 200)}")
+    return ShapeOdds(hands, south, count_pairs)
 
 
 def _opposite_any_hand(south: Deals) -> Pairs:

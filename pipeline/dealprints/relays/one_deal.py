@@ -33,7 +33,7 @@ def _check_possible(odds: ShapeOdds, south: Shape, north: Shape | None) -> None:
             raise InputError(f"{south} and {north} have {cards} {suit.name.lower()} between them, of 13")
     if south not in odds.south or (north and north not in odds.pairs[Seat.SOUTH][south]):
         hands = f"South {south}" + (f" and North {north}" if north else "")
-        text = quoted(" ".join((odds.filter_text or "").split()), 200)
+        text = quoted(str(odds.hands), 200)
         raise InputError(f"no deal with {hands} passes the scheme's filter, {text}")
 
 

@@ -27,7 +27,7 @@ class Method:
     def plan(self, room: Room, odds: ShapeOdds, max_length: int | None = None) -> Scheme:
         cap = self.max_length if max_length is None else check_max_length(max_length)
         meanings = {bids: parse_meaning(text, cap) for bids, text in self.meanings(room, odds, cap).items()}
-        return Scheme(room, meanings, cap, odds.filter_text, self.is_dialogue, self.description, self.name)
+        return Scheme(room, meanings, cap, odds.hands, self.is_dialogue, self.description, self.name)
 
 
 def _best_dialogue(room: Room, odds: ShapeOdds, max_length: int) -> dict[Auction, str]:

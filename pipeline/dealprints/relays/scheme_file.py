@@ -12,6 +12,7 @@ from dealprints.cards.seats import Seat
 from dealprints.errors import InputError, did_you_mean
 from dealprints.files import PathLike, find_config, replacing
 from dealprints.relays.meanings import NO_CAP, Meaning, check_max_length, parse_meaning
+from dealprints.relays.odds import DEFAULT_SYSTEM, Hands, check_system
 from dealprints.relays.rooms import DEFAULT_CEILING, Auction, Room, bidder
 from dealprints.relays.schemes import Scheme, refuse
 from dealprints.text import compact, quoted
@@ -31,6 +32,7 @@ _KEYS: dict[str, tuple[type, str]] = {
     "ceiling": (str, 'ceiling = "3H"'),
     "max_length": (int, "max_length = 7"),
     "hands": (str, 'hands = "s.balanced;"'),
+    "system": (str, 'system = "acol"'),
     "dialogue": (bool, "dialogue = true"),
     "bids": (dict, '[bids], and under it 2D = "0-3 hearts"'),
 }
@@ -49,7 +51,10 @@ def read_scheme(source: PathLike) -> Scheme:
         room,
         meanings,
         max_length,
-        hands=header.value("hands", lambda text: text if text.strip() else None, ""),
+        Hands(
+            header.value("hands", lambda text: text if text.strip() else None, ""),
+            header.value("system", check_system, DEFAULT_SYSTEM),
+        ),
         dialogue=dialogue,
         description=header.value("description", str, ""),
         name=Path(file.name).stem,
@@ -187,7 +192,8 @@ def scheme_text(scheme: Scheme) -> str:
         "ask": BIDS[scheme.room.ask],
         "ceiling": BIDS[scheme.room.ceiling],
         "max_length": scheme.max_length,
-        "hands": scheme.hands or "",
+        "hands": scheme.hands.filter or "",
+        **({} if scheme.hands.system == DEFAULT_SYSTEM else {"system": scheme.hands.system}),
         "dialogue": scheme.dialogue,
     }
     # JSON's strings are TOML's, but for the raw DEL that TOML forbids.

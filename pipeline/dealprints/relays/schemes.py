@@ -8,7 +8,7 @@ from itertools import islice
 from dealprints.cards.seats import Seat
 from dealprints.errors import InputError
 from dealprints.relays.meanings import NO_CAP, Meaning
-from dealprints.relays.odds import Shapes
+from dealprints.relays.odds import Hands, Shapes
 from dealprints.relays.rooms import Auction, Room, bidder
 
 _MOST_PROBLEMS = 20
@@ -21,7 +21,7 @@ class Scheme:
     room: Room
     meanings: Mapping[Auction, Meaning]
     max_length: int = NO_CAP
-    hands: str | None = None
+    hands: Hands = field(default_factory=Hands)
     dialogue: bool = False
     description: str = ""
     name: str = field(default="", compare=False)

@@ -1,14 +1,20 @@
 """How good a scheme is."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import fsum, log2
+from typing import TYPE_CHECKING
 
 from dealprints.cards.seats import Seat
 from dealprints.relays.bidding import Bidding, Stage
 from dealprints.relays.odds import likeliest_first
 from dealprints.text import percent
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,13 @@ class RelayScore:
     """The chance that by the end a partner knows for sure whether they have eight cards in a major."""
     left_out: tuple[str, ...]
     """South's shapes that can end up with no auction, likeliest first."""
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row, with a column for each score, to set beside those of other schemes."""
+        import polars as pl
+
+        row = {name: float(each) if isinstance(each, Fraction) else each for name, each in vars(self).items()}
+        return pl.DataFrame([row], schema_overrides={"left_out": pl.List(pl.String)})
 
     def __repr__(self) -> str:
         return (

@@ -57,7 +57,7 @@ def _score_row(bidding: Bidding) -> Row:
         "description": scheme.description,
         "ask": BIDS[room.ask],
         "ceiling": BIDS[room.ceiling],
-        "filter": scheme.hands,
+        "filter": scheme.hands.filter,
         "max_length": scheme.max_length,
         "dialogue": scheme.dialogue,
         "capacity": ask_capacity(room.ask, room.ceiling),
@@ -66,7 +66,7 @@ def _score_row(bidding: Bidding) -> Row:
 
 def _room_in_words(scheme: Scheme) -> str:
     bids = f"{BIDS[scheme.room.ask]} to {BIDS[scheme.room.ceiling]}"
-    return f"{bids} with {' '.join(scheme.hands.split())}" if scheme.hands else bids
+    return f"{bids} with {scheme.hands}" if scheme.hands.filter else bids
 
 
 def _all_schemes(files: Sequence[Path]) -> Iterator[tuple[Row, Bidding]]:
