@@ -31,11 +31,11 @@ def command(
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Give the exact odds of each way that a suit can lie."""
-    from dealprints.splits.layouts import COLUMNS, row_of, split
+    from dealprints.splits.layouts import COLUMNS, row_of, split, words_of
 
     answer = split(missing, vacant=vacant, seen=seen)
     if row_format is RowFormat.TABLE:
-        print(answer.heading, end="\n\n")
+        print(words_of(answer).heading, end="\n\n")
     print_rows(COLUMNS, map(row_of, answer.layouts), row_format)
     if row_format is RowFormat.TABLE:
-        print(f"\n{answer.conclusion}")
+        print(f"\n{words_of(answer).conclusion}")

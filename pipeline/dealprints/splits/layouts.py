@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.cards.holdings import holding_text
 from dealprints.splits import wording
@@ -33,6 +33,13 @@ class Layout:
         return self.probability / self.ways
 
 
+class Words(NamedTuple):
+    """What people read before and after the layouts."""
+
+    heading: str  # the question, as it was understood
+    conclusion: str
+
+
 @dataclass(frozen=True, repr=False)
 class Split:
     """How a suit can lie. Printed, it lists the layouts and ends with the answer in words."""
@@ -40,8 +47,7 @@ class Split:
     layouts: tuple[Layout, ...]
     either_way: dict[str, Fraction]  # each split with its mirror image: "3-1" is 3-1 or 1-3
     on_left: dict[str, Fraction]  # the chance that each named card, such as "Q", is with the left hand
-    heading: str  # the question, as it was understood
-    conclusion: str
+    _words: Words
 
     def to_frame(self) -> pl.DataFrame:
         """The layouts as a frame: `left`, `right`, `ways`, `probability`, `fraction` and `each`."""
@@ -56,7 +62,7 @@ class Split:
             f" ({wording.fraction_text(layout.probability)})"
             for layout in self.layouts
         ]
-        return "\n".join([self.heading, "", *lines, "", self.conclusion])
+        return "\n".join([self._words.heading, "", *lines, "", self._words.conclusion])
 
 
 def split(
@@ -81,9 +87,12 @@ def split(
         ),
         either_way=wording.either_way(lies),
         on_left={holding_text(card): chance_on_left(lies, card) for card in cards_in(question.missing.named)},
-        heading=wording.heading(question),
-        conclusion=wording.conclusion(question, lies),
+        _words=Words(wording.heading(question), wording.conclusion(question, lies)),
     )
+
+
+def words_of(answer: Split) -> Words:
+    return answer._words
 
 
 def row_of(layout: Layout) -> dict[str, Any]:
