@@ -94,5 +94,5 @@ def test_the_data_package_is_valid(frictionless, full_dataset):
 
 def test_the_data_package_describes_the_rows(frictionless, tmp_path_factory):
     package = built(2, tmp_path_factory.getbasetemp()) / "datapackage.json"
-    report = frictionless.validate(package, skip_errors=["byte-count"])  # it never measures a Parquet file
+    report = frictionless.validate(package)
     assert report.valid and len(report.tasks) == 10, report.flatten(["message"])

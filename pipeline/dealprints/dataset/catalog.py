@@ -57,7 +57,10 @@ def datapackage_json(manifest: Manifest) -> str:
 
 
 def _resource(name: str, entry: TableEntry, file: FileEntry, ranks: int) -> dict[str, Any]:
-    """One for each file: a resource of several paths means their bytes joined, which is not Parquet."""
+    """One for each file: a resource of several paths means their bytes joined, which is not Parquet.
+
+    It gives no `bytes`: frictionless never measures a Parquet file, and would call any size wrong.
+    """
     resource: dict[str, Any] = {
         "name": name if len(entry.files) == 1 else f"{name}-{entry.files.index(file):03}",
         "title": name,
@@ -65,7 +68,6 @@ def _resource(name: str, entry: TableEntry, file: FileEntry, ranks: int) -> dict
         "path": file.path,
         "format": "parquet",
         "mediatype": "application/vnd.apache.parquet",
-        "bytes": file.bytes,
         "hash": f"sha256:{file.sha256}",
     }
     if table := TABLES.get(name):
