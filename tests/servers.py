@@ -119,7 +119,9 @@ def _make_bucket(endpoint):
         use_s3_endpoint(monkeypatch, endpoint)
         s3 = S3FileSystem(skip_instance_cache=True)
         s3.mkdir("bucket")
-        s3.pipe_file("bucket/ready", b"the first write waits for a volume")
+        # SeaweedFS takes one write and holds the next until it is 15 s old. No test's lease must wait so.
+        for name in ("first", "second"):
+            s3.pipe_file(f"bucket/{name}", b"ready")
 
 
 def _wait_for_port(process, port):
