@@ -98,6 +98,19 @@ def test_no_rows_and_no_result(sql, dataset):
     assert sql("CREATE MACRO twice(a) AS 2 * a; SELECT twice(4) AS b;", "--format", "json").rows == [{"b": 8}]
 
 
+def test_a_table_whose_name_is_computed(sql):
+    assert sql("SELECT count(*) AS n FROM query_table('sha' || 'pes')", "--format", "json").rows == [
+        {"n": 56}
+    ]
+
+
+def test_people_get_large_floats_in_full_and_shares_as_percentages(sql):
+    query = (
+        "SELECT 1234567.8::DOUBLE, 999999.7::DOUBLE, 12.5::DOUBLE, 1e28, 0.25e0 AS probability_per_variant"
+    )
+    assert sql(query).out.splitlines()[2].split() == ["1,234,568", "1,000,000", "12.5", "1e+28", "25.00%"]
+
+
 def test_a_plan_is_drawn(sql):
     assert "Parquet Scan" in sql("EXPLAIN SELECT * FROM fits").out.splitlines()[0]
 
@@ -141,6 +154,15 @@ def test_extensions_are_never_fetched(sql):
 def test_without_a_dataset_it_says_how_to_build_one(cli, tmp_path):
     outcome = cli("sql", "SELECT 1", "--out", tmp_path)
     assert outcome.status == 2 and "dealprints build" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "part", ["manifest.json", "fits.parquet", "specific_dealprints", "specific_dealprints/part-000.parquet"]
+)
+def test_a_part_of_a_dataset_is_answered_with_its_folder(cli, dataset, part):
+    outcome = cli("sql", "SELECT 1", "--out", dataset / part)
+    assert outcome.status == 2 and outcome.err.endswith(f"Name its folder: {dataset}\n")
+    assert "dealprints build" in cli("sql", "SELECT 1", "--out", dataset / "other").err
 
 
 def test_a_lost_file_stops_only_the_queries_of_its_table(sql, dataset):

@@ -19,7 +19,9 @@ Row = Mapping[str, Any]
 
 # JSON readers round big numbers, so these counts are strings there, as is any DECIMAL.
 COUNT_COLUMNS = frozenset({"deals", "hands", "total", "combinations", "generic_deals"})
-PERCENT_COLUMNS = frozenset({"probability", "low", "high", "each", "coverage", "fit_known"})
+PERCENT_COLUMNS = frozenset(
+    {"probability", "probability_per_variant", "low", "high", "each", "coverage", "fit_known"}
+)
 _LABEL_COLUMNS = frozenset({"id", "generic_id", "line", "board", "group"})
 
 
@@ -82,7 +84,9 @@ def _for_people(column: str, value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(_for_people(column, item) for item in value)
     if isinstance(value, float | Fraction):
-        return percent(value) if column in PERCENT_COLUMNS and 0 <= value <= 1 else f"{float(value):,.6g}"
+        if column in PERCENT_COLUMNS and 0 <= value <= 1:
+            return percent(value)
+        return format(float(value), ",.0f" if 1e5 <= abs(float(value)) < 1e15 else ",.6g")
     if isinstance(value, Decimal):
         return f"{value:,f}"
     if isinstance(value, int) and column not in _LABEL_COLUMNS:

@@ -60,14 +60,13 @@ def build(
     """
     import polars as pl
 
-    names = [str(name) for each in tables for name in (each if isinstance(each, list | tuple) else [each])]
-    outcomes = run_build(names, out, load_config(config, ranks, workers), scheduler, force, dry_run)
+    outcomes = run_build(tables, out, load_config(config, ranks, workers), scheduler, force, dry_run)
     schema = {"table": pl.String, "action": pl.String, "rows": pl.Int64, "reason": pl.String}
     return pl.DataFrame([asdict(outcome) for outcome in outcomes], schema)
 
 
 def run_build(
-    tables: Sequence[str],
+    tables: Sequence[str | Sequence[str]],
     out: PathLike,
     config: BuildConfig,
     scheduler: str | None,

@@ -13,7 +13,7 @@ from dealprints.dataset.location import Location, open_location
 from dealprints.dataset.locking import locked
 from dealprints.dataset.manifest import MANIFEST, Manifest, NoManifestError, TableEntry, read_manifest
 from dealprints.dataset.ownership import Holdings, part_path, survey, table_path
-from dealprints.dataset.planning import REPORTS
+from dealprints.dataset.planning import REPORTS, table_names
 from dealprints.dataset.publishing import finish_commit, publish
 from dealprints.dataset.staging import staging_folder, sweep
 from dealprints.dataset.store import Store, open_store
@@ -44,8 +44,7 @@ def fetch(url: PathLike, *tables: str | Sequence[str], out: PathLike = "outputs"
     import polars as pl
 
     source, offered = _open_source(url)
-    asked = [name for each in tables for name in (each if isinstance(each, list | tuple) else [each])]
-    wanted = {name: offered.tables[name] for name in _table_names(asked, offered, source)}
+    wanted = {name: offered.tables[name] for name in _chosen(table_names(tables), offered, source)}
     store = open_store(open_location(out))
     if not store.location.is_local:
         raise InputError(
@@ -82,8 +81,7 @@ def _open_source(url: PathLike) -> tuple[Location, Manifest]:
     return source, offered
 
 
-def _table_names(asked: Sequence[object], offered: Manifest, source: Location) -> list[str]:
-    names = [str(text).strip().lower().replace("-", "_") for text in asked]
+def _chosen(names: list[str], offered: Manifest, source: Location) -> list[str]:
     for name in names:
         if name not in offered.tables:
             hint = did_you_mean(name, offered.tables) or f" Its tables are {', '.join(offered.tables)}."

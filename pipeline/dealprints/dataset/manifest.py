@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from dealprints.dataset.location import Location
@@ -78,12 +80,24 @@ class Manifest:
 def read_manifest(location: Location) -> Manifest:
     data = location.read_bytes(MANIFEST)
     if data is None:
+        if location.is_local and (folder := _dataset_above(location.root)):
+            raise NoManifestError(f"{location.name} is only a part of a dataset. Name its folder: {folder}")
         option = "" if location.name == "outputs" or location.is_web else f" --out {location.name}"
         raise NoManifestError(
             f"there is no dataset in {location.name} (it has no {MANIFEST}). "
             f"Build one with: dealprints build{option}"
         )
     return parse_manifest(data, location.shown(MANIFEST))
+
+
+def _dataset_above(path: str) -> str | None:
+    """The folder of the dataset whose manifest names this file or folder, or is this file."""
+    for folder in Path(path).parents[:2]:
+        with suppress(OSError, DealprintsError):
+            listed = parse_manifest((folder / MANIFEST).read_bytes(), MANIFEST).paths
+            if any((folder / each).is_relative_to(path) for each in (MANIFEST, *listed)):
+                return str(folder)
+    return None
 
 
 def parse_manifest(data: bytes, name: str) -> Manifest:

@@ -43,7 +43,13 @@ def declaration(name: str, ranks: int) -> Table:
     return Table(REPORTS, "", (), None, inputs=inputs, code=("reports",))
 
 
-def with_inputs(asked: Sequence[str], ranks: int) -> list[str]:
+def table_names(given: Sequence[str | Sequence[str]]) -> list[str]:
+    """Names as people type them, given one by one or in a list."""
+    typed = [name for each in given for name in (each if isinstance(each, list | tuple) else [each])]
+    return [str(name).strip().lower().replace("-", "_") for name in typed]
+
+
+def with_inputs(asked: Sequence[str | Sequence[str]], ranks: int) -> list[str]:
     """The names to build, each after its inputs. Asking for nothing is asking for everything."""
     everything = [*tables_of_deck(ranks), REPORTS]
     ordered: dict[str, None] = {}
@@ -53,19 +59,19 @@ def with_inputs(asked: Sequence[str], ranks: int) -> list[str]:
             add(needed)
         ordered[name] = None
 
-    for name in sorted((_known(text, everything) for text in asked), key=everything.index) or everything:
+    known = [_known(name, everything) for name in table_names(asked)]
+    for name in sorted(known, key=everything.index) or everything:
         add(name)
     return list(ordered)
 
 
-def _known(text: str, everything: list[str]) -> str:
-    name = str(text).strip().lower().replace("-", "_")
+def _known(name: str, everything: list[str]) -> str:
     if name in everything:
         return name
     if name in TABLES:
         raise InputError(f"the table {name} exists only for the full deck of {FULL_DECK} ranks")
     hint = did_you_mean(name, everything) or f" The tables are {', '.join(everything[:-1])}."
-    raise InputError(f"there is no table named {quoted(str(text))}.{hint}")
+    raise InputError(f"there is no table named {quoted(name)}.{hint}")
 
 
 def plan(

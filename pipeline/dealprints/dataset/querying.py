@@ -33,7 +33,9 @@ _SETTINGS = {
     "python_enable_replacements": False,  # else a table's name could mean one of our own variables
 }
 _QUOTED_OR_NOT = re.compile(r"""('[^']*'|"[^"]*"|--.*)|[^'"-]+""")
-_READS_CATALOG = re.compile(r"\b(show|pragma|information_schema|duckdb_|pg_|sqlite_)", re.IGNORECASE)
+_MAY_READ_ANY_TABLE = re.compile(
+    r"\b(show|pragma|information_schema|duckdb_|pg_|sqlite_|query)", re.IGNORECASE
+)
 _MISSING_TABLE = re.compile(r"Table with name (.+?) does not exist")
 _CANNOT_FINISH = (
     duckdb.IOException,
@@ -161,7 +163,7 @@ class _Session:
             root = f"{PROTOCOL}://"
         words = set(re.findall(r"\w+", query.lower()))
         for name, table in manifest.tables.items():
-            if name not in words and not _READS_CATALOG.search(query):
+            if name not in words and not _MAY_READ_ANY_TABLE.search(query):
                 continue
             fault = _size_fault(location, table)
             try:
