@@ -15,7 +15,7 @@ from dealprints.counting.limits import Limits, check
 
 Operation = Callable[[Ints, Ints], Any]
 
-_STEPS_A_TABLE = 2000  # what handling a table costs, however small it is
+_STEPS_A_TABLE, _STEPS_A_ROW = 2000, 30  # what handling one costs, however small it is
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Combiner:
         tables = {}
         for level in sorted(one.tables | other.tables):
             symbols = (one if level in one.tables else other).tables[level].shape[1]
-            self._spent += len(left) * symbols + _STEPS_A_TABLE
+            self._spent += len(left) * (symbols + _STEPS_A_ROW) + _STEPS_A_TABLE
             check(self._spent, self._limits.rule_steps, "interlocking conditions")
             lefts = one.tables[level][left] if level in one.tables else left[:, None]
             rights = other.tables[level][right] if level in other.tables else right[:, None]

@@ -5,6 +5,8 @@ Testing every cell of one half against every cell of the other costs their produ
 cut into two *layers* (say points, then losers) that are tested in turn; a half's cell is then a cell of each.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,43 +48,45 @@ class _Vectors:
 
 
 def make_layers(rule: Rule, suits: Suits, limits: Limits) -> tuple[Layer, Layer]:
+    """The outer and the inner layer, cut where that costs least. With no cut, the outer one is empty."""
     count = len(rule.tally_steps)
-    best: tuple[float, int, list[list[_Vectors]]] | None = None
-    for cut in range(max(count, 1)):
-        try:
-            vectors = [
-                [_vectors(rule, suits, tallies, half, limits) for half in (0, 2)]
-                for tallies in (range(cut), range(cut, count))
-            ]
-            for majors, minors in vectors:
-                check(majors.count * minors.count, limits.cells, "combinations of sums")
-        except TooCostly:
-            continue
-        cost = _cost(rule, cut, vectors)
-        if best is None or cost < best[0]:
-            best = cost, cut, vectors
-        if cost < _CHEAP_ENOUGH:
-            break
+    best: tuple[float, range, range, list[_Vectors], list[_Vectors]] | None = None
+    for cut, branches in zip(range(max(count, 1)), _branches(rule), strict=False):
+        outer, inner = range(cut), range(cut, count)
+        with suppress(TooCostly):
+            vectors = _both_halves(rule, suits, outer, limits), _both_halves(rule, suits, inner, limits)
+            cost = branches * _products(*vectors)
+            if best is None or cost < best[0]:
+                best = cost, outer, inner, *vectors
+            if cost < _CHEAP_ENOUGH:
+                break
     if best is None:
         raise TooCostly("it has too many combinations of sums")
-    _, cut, vectors = best
-    return (
-        _layer(rule, suits, range(cut), vectors[0], limits),
-        _layer(rule, suits, range(cut, count), vectors[1], limits),
+    _, outer, inner, outer_vectors, inner_vectors = best
+    return _layer(rule, suits, outer, outer_vectors, limits), _layer(
+        rule, suits, inner, inner_vectors, limits
     )
 
 
-def _cost(rule: Rule, cut: int, vectors: list[list[_Vectors]]) -> float:
-    """Roughly, the multiplications for one bundle."""
-    (outer_majors, outer_minors), (inner_majors, inner_minors) = ([h.count for h in v] for v in vectors)
-    reached = np.eye(_states(rule, 0), dtype=np.bool_)[1:50]
-    for step in rule.tally_steps[:cut]:
-        verdicts, states = np.nonzero(reached)
-        reached = np.zeros((len(reached), step.table.max() + 1), np.bool_)
-        reached[verdicts[:, None], step.table[states]] = True
-    branches = int(reached[:, 1:].sum()) / len(reached)
-    products = outer_majors * inner_minors * (outer_minors + inner_majors)
-    return branches * (products + 100 * outer_majors * inner_majors)
+def _branches(rule: Rule) -> Iterator[float]:
+    """For each cut, how many states a verdict leads to there, on average over the first few."""
+    reached: list[Ints] = [np.array([verdict]) for verdict in range(1, min(_states(rule, 0), 17))]
+    yield 1
+    for step in rule.tally_steps:
+        reached = [distinct(step.table[states])[0] for states in reached]
+        yield sum(int(np.count_nonzero(states)) for states in reached) / len(reached)
+
+
+def _products(outer: list[_Vectors], inner: list[_Vectors]) -> int:
+    """Roughly, the multiplications for one bundle and one state at the cut."""
+    outer_majors, outer_minors, inner_majors, inner_minors = (half.count for half in (*outer, *inner))
+    return outer_majors * (inner_minors * (outer_minors + inner_majors) + 100 * inner_majors)
+
+
+def _both_halves(rule: Rule, suits: Suits, tallies: range, limits: Limits) -> list[_Vectors]:
+    majors, minors = (_vectors(rule, suits, tallies, half, limits) for half in (0, 2))
+    check(majors.count * minors.count * len(tallies), 2 * limits.cells, "combinations of sums")
+    return [majors, minors]
 
 
 def _states(rule: Rule, tally: int) -> int:

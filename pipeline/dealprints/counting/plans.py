@@ -84,9 +84,11 @@ def make_plan(condition: Condition, groupings: Sequence[Grouping], limits: Limit
         return None
     profiles = [len(table.profiles.kind_start) for table in suits.tables]
     check(max(profiles[0] * profiles[1], profiles[2] * profiles[3]), limits.cells, "cases in two suits")
-    outer, inner = make_layers(rule, suits, limits)
-    linked = link_halves(rule, suits.tables, limits) if outer.joint.size and inner.joint.size else None
+    linked = link_halves(rule, suits.tables, limits)
     if linked is None:
+        return None
+    outer, inner = make_layers(rule, suits, limits)
+    if not outer.joint.size or not inner.joint.size:
         return None
     majors, minors, links = linked
     matcher = Matcher(outer, inner, distinct(links.verdict)[0], len(rule.label_codes) > 2, limits)

@@ -54,8 +54,8 @@ class Odds:
         if self.exact:
             return f"{percent(self.probability)}, {one_in(self.probability)}: {self.deals:,} deals, exactly"
         interval = f"its 95% interval is {percent(self.low)} to {percent(self.high)}"
-        if not self.probability:
-            return f"no deal passed in an estimate; {interval}"
+        if self.probability in (0, 1):
+            return f"{'every' if self.probability else 'no'} deal passed in an estimate; {interval}"
         return f"about {percent(self.probability)}, {one_in(self.probability)}: an estimate; {interval}"
 
     def __repr__(self) -> str:
