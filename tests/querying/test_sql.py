@@ -4,6 +4,8 @@ import json
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import duckdb
@@ -233,7 +235,20 @@ def test_an_archive_with_and_without_a_dataset(cli, full_dataset, tmp_path, monk
 
 def start(query, dataset):
     command = [sys.executable, "-m", "dealprints", "sql", query, "--out", dataset, "--format", "csv"]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    )
+
+
+def test_a_query_runs_on_any_thread_and_leaves_signals_as_they_were(dataset):
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(dealprints.sql, TOTAL, out=dataset).result().item() == DEALS_OF_FIVE_RANKS
+    dealprints.sql(TOTAL, out=dataset)
+    assert signal.set_wakeup_fd(-1) == -1
 
 
 def test_an_endless_result_streams_and_a_closed_pipe_ends_it_quietly(dataset):
@@ -243,12 +258,14 @@ def test_an_endless_result_streams_and_a_closed_pipe_ends_it_quietly(dataset):
         assert process.stderr.read() == ""
 
 
-def test_ctrl_c_ends_a_long_query_quietly(dataset, tmp_path):
+@pytest.mark.parametrize("seconds", [0, 0.1, 0.5])
+def test_ctrl_c_ends_a_long_query_quietly(dataset, tmp_path, seconds):
     started = tmp_path / "started.csv"
     endless = "SELECT count(*) FROM range(1000000000000000) WHERE hash(range) = 1"
     with start(f"COPY (SELECT 1) TO '{started}'; {endless}", dataset) as process:
         try:
             wait_until(started.exists, "the query")
+            time.sleep(seconds)
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=60) == ("", "") and process.returncode == 130
         finally:

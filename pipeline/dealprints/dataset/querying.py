@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from dealprints.dataset.interrupting import on_ctrl_c
 from dealprints.dataset.location import Location, open_location
 from dealprints.dataset.manifest import Manifest, NoManifestError, TableEntry, read_manifest
 from dealprints.errors import DealprintsError, InputError, did_you_mean
@@ -103,6 +104,8 @@ def answering(query: str, out: PathLike, archive: PathLike | None) -> Iterator[A
     with ExitStack() as stack:
         scratch = stack.enter_context(TemporaryDirectory(prefix="dealprints-"))
         connection = stack.enter_context(duckdb.connect(config={**_SETTINGS, "temp_directory": scratch}))
+        # DuckDB looks for a signal only between its tasks, and one task can run for hours.
+        stack.enter_context(on_ctrl_c(connection.interrupt))
         session = _Session(connection, Path(scratch))
         try:
             yield session.run(_as_meant(query), out, archive)
