@@ -69,9 +69,9 @@ def test_types_and_statistics_are_what_pyarrow_would_write(paged, tmp_path):
 
 
 def test_readers_that_skip_pages_lose_no_row(paged):
-    import chdb
     import datafusion
 
+    chdb = pytest.importorskip("chdb")
     table, context = pl.read_parquet(paged), datafusion.SessionContext()
     context.register_parquet("prints", str(paged))
     for column in ("id", "dealprint", "north_hearts", "east_spades", "combinations", "generic_id"):

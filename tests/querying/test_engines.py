@@ -32,8 +32,7 @@ def datafusion_query(path, columns):
 
 
 def chdb_query(path, columns):
-    import chdb
-
+    chdb = pytest.importorskip("chdb")
     return arrow_rows(chdb.query(f"SELECT {columns} FROM file('{path}', Parquet)", "ArrowTable"))
 
 
