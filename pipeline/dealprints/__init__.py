@@ -28,7 +28,7 @@ _NAMES = {
     "errors": ["DealprintsError", "DealprintsWarning", "InputError"],
     "relays.api": ["RelayPlan", "relay_capacity", "relay_plan", "relay_score", "relay_bid"],
     "relays.scoring": ["RelayScore"],
-    "splits.layouts": ["Split", "split"],
+    "splits.layouts": ["Layout", "Split", "split"],
     "verification.running": ["verify"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

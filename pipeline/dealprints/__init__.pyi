@@ -18,7 +18,7 @@ from dealprints.dealing.drawing import Board, Deals, deal
 from dealprints.errors import DealprintsError, DealprintsWarning, InputError
 from dealprints.relays.api import RelayPlan, relay_bid, relay_capacity, relay_plan, relay_score
 from dealprints.relays.scoring import RelayScore
-from dealprints.splits.layouts import Split, split
+from dealprints.splits.layouts import Layout, Split, split
 from dealprints.verification.running import verify
 
 __version__: str
@@ -34,6 +34,7 @@ __all__ = [
     "Hand",
     "Imported",
     "InputError",
+    "Layout",
     "Lookup",
     "Odds",
     "RelayPlan",

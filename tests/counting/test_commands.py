@@ -61,6 +61,14 @@ def test_bad_input_is_named(cli, arguments, cause):
     assert (outcome.status, outcome.out) == (2, "") and cause in outcome.err
 
 
+def test_rows_may_use_what_the_givens_define():
+    rows = dealprints.odds(given="define flat: balanced; s.flat", by="n.flat").to_frame()
+    assert (
+        rows["deals"].to_list()
+        == dealprints.odds(given="s.balanced", by="n.balanced").to_frame()["deals"].to_list()
+    )
+
+
 def test_a_preset_x_is_a_given_rather_than_a_chosen_card():
     by_preset = dealprints.odds("s.s.length >= 5", preset="s=Axx")
     assert by_preset == dealprints.odds("s.s.length >= 5", given="s.s.cards = Axx")

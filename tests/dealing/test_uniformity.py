@@ -114,7 +114,8 @@ def test_each_spot_card_lies_as_the_exact_odds_say(text):
 
 
 def test_overlapping_branches_are_not_drawn_twice_as_often(monkeypatch):
-    text = "ns.hcp >= 18"
+    text = "ns.hcp >= 12"
+    monkeypatch.setattr(proposals, "_GOOD_RATE", 0.9)
     for name in ("TRIALS", "SAMPLING"):
         monkeypatch.setattr(proposals, name, replace(TRIALS, links=60))
     assert len(proposals.Proposer().propose(load_filter(text).condition).branches) == 2

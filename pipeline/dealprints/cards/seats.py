@@ -36,6 +36,8 @@ class Seat(IntEnum):
 
 
 class Vulnerability(IntEnum):
+    """Which sides are vulnerable."""
+
     NONE = 0
     NS = 1
     EW = 2

@@ -65,8 +65,13 @@ def _print_for_people(odds: Odds, conditional: bool) -> None:
         figures = ("deals", "probability", "odds") if odds.exact else ("probability", "odds", "low", "high")
         print_rows((*grouped_by(odds), *figures, ""), rows, RowFormat.TABLE)
         print()
-        print("In all: ", end="")
-    print(odds)
+        print(
+            f"In all: {odds}"
+            if odds.exact or odds.probability < 1
+            else "Estimates, with their 95% intervals."
+        )
+    else:
+        print(odds)
     if conditional and odds.total:
         print(f"Among the {odds.total:,} deals that meet the givens.")
 

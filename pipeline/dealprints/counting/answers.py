@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -31,6 +32,7 @@ from dealprints.filters.presets import parse_presets
 from dealprints.text import quoted
 
 _MOST_GROUPINGS = 8
+_ROUGH = 1.5  # the ratio of an interval's ends
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,19 @@ def odds(
     seed = whole_number("the seed", seed, 0, MOST_SEED)
     if simulate is not None:
         simulate = whole_number("the number of deals to simulate", simulate, 1, MOST_DEALS)
-    loaded = read_filter(filter, system)
+    loaded, givens = read_filter(filter, system), read_filter(given, system)
     question = Question(
         loaded.condition,
-        all_of([read_filter(given, system).condition, parse_presets(as_list(preset))]),
-        _read_groupings(as_list(by), system, loaded.text),
+        all_of([givens.condition, parse_presets(as_list(preset))]),
+        _read_groupings(as_list(by), system, loaded.text, givens.text),
     )
     warn_of_unreachable_rules(system)
     found, board = _on_first_board(question, board_cycle(dealer, vul), simulate, seed)
     if board:
         _warn_of_board(board)
+    if simulate is None and found.high > _ROUGH * found.low:
+        message = "the filter is both too costly to count and very rare, so this estimate is a rough one"
+        warnings.warn(message, DealprintsWarning, stacklevel=2)
     return found
 
 
@@ -163,7 +168,17 @@ def _with_rows(whole: Odds, question: Question, rows: Mapping[Row, Odds]) -> Odd
     return replace(whole, _by=tuple(grouping.text for grouping in question.groupings), _rows=labelled)
 
 
-def _read_groupings(texts: list[str], system: PathLike, filter: str) -> tuple[Grouping, ...]:
+def _read_groupings(texts: list[str], system: PathLike, filter: str, given: str) -> tuple[Grouping, ...]:
+    """They may use what the filter defines or, failing that, what the givens do."""
+
+    def read(text: str) -> Grouping:
+        try:
+            return load_grouping(text, system=system, filter_source=filter)
+        except InputError:
+            with suppress(InputError):
+                return load_grouping(text, system=system, filter_source=given)
+            raise
+
     if len(texts) > _MOST_GROUPINGS:
         raise InputError(
             f"there are {len(texts)} expressions to group by, and the limit is {_MOST_GROUPINGS}"
@@ -173,10 +188,7 @@ def _read_groupings(texts: list[str], system: PathLike, filter: str) -> tuple[Gr
             raise InputError(f"an expression to group by is text, not {type(text).__name__}")
         if text in COLUMNS:
             raise InputError(f"cannot group by {quoted(text)}: give an expression such as s.hcp")
-    return tuple(
-        replace(load_grouping(text, system=system, filter_source=filter), text=text)
-        for text in dict.fromkeys(texts)
-    )
+    return tuple(replace(read(text), text=text) for text in dict.fromkeys(texts))
 
 
 def _warn_of_board(board: Setting) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from dealprints.cards.seats import Seat
 from dealprints.counting.arrays import Flags, Holdings, Ints
 from dealprints.counting.holdings import conjuncts
-from dealprints.counting.limits import SAMPLING, TRIALS, Limits, TooCostly
+from dealprints.counting.limits import SAMPLING, TRIALS, Limits, TooCostly, check
 from dealprints.counting.sampling import Sampler, make_sampler, random_states
 from dealprints.counting.sampling_kernels import pick_by_totals
 from dealprints.counting.totals import count_deals
@@ -34,12 +34,13 @@ from dealprints.filters.conditions import (
 from dealprints.filters.vectorised import passing
 
 _PILOT = 1 << 13
-_GOOD_RATE = 0.1  # of tries kept, at which the search stops
+_GOOD_RATE = 0.05  # of tries kept, at which the search stops
 _POOR_RATE = 0.002  # below which it is worth searching on under the wider limits
 _SELECTIVE = 0.8  # what passes more often than this is not worth counting
 _MOST_BRANCHES = 16
 _MOST_ATTEMPTS = 12  # for one branch, under each set of limits
 _MOST_ATTEMPTS_IN_ALL = 80
+_MOST_SUMS_ON_TRIAL = 32
 
 
 @dataclass(frozen=True)
@@ -100,24 +101,25 @@ class Proposer:
     def __init__(self) -> None:
         self._samplers: dict[tuple[Condition, Limits], Sampler | TooCostly | None] = {}
         self._attempts = self._branches = 0
-        self._refused = False
 
     def propose(self, condition: Condition) -> Proposal:
         """It has no branches if no deal passes."""
-        if not self._refused:  # once one is too costly, so will its twins for other dealers be
-            with suppress(TooCostly):
-                sampler = self._sampler(condition, TRIALS)
-                return Proposal((Branch(sampler, ALWAYS, 1.0),) if sampler else ())
-        self._refused = True
-        proposal = self.propose_by_rejection(condition)
+        try:
+            sampler = self._sampler(condition, TRIALS)
+        except TooCostly:
+            return self.propose_by_rejection(condition, counting=True)
+        return Proposal((Branch(sampler, ALWAYS, 1.0),) if sampler else ())
+
+    def propose_by_rejection(self, condition: Condition, counting: bool = False) -> Proposal:
+        """If no pilot deal passes, `counting` asks for a full count to see whether any deal does."""
+        self._attempts, self._branches = 0, 1
+        any_deal = self._sampler(ALWAYS, TRIALS)
+        assert any_deal is not None
+        proposal = Proposal(tuple(self._narrow([], conjuncts(condition), any_deal)))
         with suppress(TooCostly):
-            if proposal.branches and not proposal.rate and not count_deals(condition):
+            if counting and proposal.branches and not proposal.rate and not count_deals(condition):
                 return Proposal(())
         return proposal
-
-    def propose_by_rejection(self, condition: Condition) -> Proposal:
-        self._attempts, self._branches = 0, 1
-        return Proposal(tuple(self._narrow([], conjuncts(condition), self._sampler(ALWAYS, TRIALS))))
 
     def _sampler(self, condition: Condition, limits: Limits) -> Sampler | None:
         if isinstance(self._samplers.get((condition, TRIALS)), Sampler):
@@ -132,44 +134,50 @@ class Proposer:
             raise TooCostly(*found.args)
         return found
 
-    def _narrow(self, part: list[Condition], rest: list[Condition], sampler: Sampler | None) -> list[Branch]:
-        """Move conditions from the rest to the part that the sampler draws from."""
+    def _narrow(self, part: list[Condition], rest: list[Condition], sampler: Sampler) -> list[Branch]:
+        """Move conditions from the rest to the part that the sampler draws from, until enough tries pass."""
+        passes = _pilot(sampler, rest)
         for limits, enough in ((TRIALS, _GOOD_RATE), (SAMPLING, _POOR_RATE)):
             tried: set[Condition] = set()
-            grown = True
-            while grown:
-                if sampler is None:
+            while _rate(passes, rest) < enough and (addition := self._next_addition(passes, tried)):
+                others = list(filterfalse(set(addition).__contains__, rest))
+                try:
+                    narrower = self._trial(all_of(part + addition), limits)
+                except TooCostly:
+                    if self._may_branch(addition, passes):
+                        return self._branch(part, addition[0], others, sampler)
+                    continue
+                if narrower is None:
                     return []
-                pilot = sampler.draw(random_states("pilot", np.arange(_PILOT)))
-                passes = {each: passing(each, pilot) for each in rest}
-                rate, grown = _rate(passes, rest), False
-                for addition in _additions(passes) if rate < enough else ():
-                    if len(tried) >= _MOST_ATTEMPTS or self._attempts >= _MOST_ATTEMPTS_IN_ALL:
-                        break
-                    if all_of(addition) in tried:
-                        continue
-                    tried.add(all_of(addition))
-                    self._attempts += 1
-                    others = list(filterfalse(set(addition).__contains__, rest))
-                    try:
-                        narrower = self._sampler(all_of(part + addition), limits)
-                    except TooCostly:
-                        if self._may_branch(addition, passes):
-                            return self._branch(part, addition[0], others, sampler)
-                        continue
-                    if narrower is None or narrower.deals * narrower.steps < sampler.deals * sampler.steps:
-                        part, rest, sampler, grown = part + addition, others, narrower, True
-                        break
-        assert sampler is not None
-        return [Branch(sampler, all_of(rest), rate)]
+                if narrower.deals * narrower.steps < sampler.deals * sampler.steps:
+                    part, rest, sampler, passes = part + addition, others, narrower, _pilot(narrower, others)
+        return [Branch(sampler, all_of(rest), _rate(passes, rest))]
+
+    def _next_addition(self, passes: dict[Condition, Flags], tried: set[Condition]) -> list[Condition]:
+        """The best that has not been tried; nothing once the attempts are spent."""
+        if len(tried) >= _MOST_ATTEMPTS or self._attempts >= _MOST_ATTEMPTS_IN_ALL:
+            return []
+        addition = next((each for each in _additions(passes) if all_of(each) not in tried), [])
+        tried.add(all_of(addition))
+        self._attempts += 1
+        return addition
+
+    def _trial(self, condition: Condition, limits: Limits) -> Sampler | None:
+        if limits is TRIALS and len(seats_read(condition)) > 2:  # the calls of three hands never fit these
+            check(sum(isinstance(atom, Within) for atom in atoms(condition)), _MOST_SUMS_ON_TRIAL, "sums")
+        return self._sampler(condition, limits)
 
     def _may_branch(self, addition: list[Condition], passes: dict[Condition, Flags]) -> bool:
-        if len(addition) > 1 or not isinstance(addition[0], AnyOf) or _rate(passes, addition) > _GOOD_RATE:
+        if (
+            len(addition) > 1
+            or not isinstance(addition[0], AnyOf)
+            or _rate(passes, addition) > 2 * _GOOD_RATE
+        ):
             return False
         return self._branches + len(addition[0].parts) - 1 <= _MOST_BRANCHES
 
     def _branch(
-        self, part: list[Condition], either: Condition, rest: list[Condition], sampler: Sampler | None
+        self, part: list[Condition], either: Condition, rest: list[Condition], sampler: Sampler
     ) -> list[Branch]:
         assert isinstance(either, AnyOf)
         self._branches += len(either.parts) - 1
@@ -179,6 +187,11 @@ class Proposer:
             for found in self._narrow(part, list(dict.fromkeys([*conjuncts(alternative), *rest])), sampler):
                 branches.append(Branch(found.sampler, all_of([found.rest, only_here]), found.rate))
         return branches
+
+
+def _pilot(sampler: Sampler, conditions: list[Condition]) -> dict[Condition, Flags]:
+    deals = sampler.draw(random_states("pilot", np.arange(_PILOT)))
+    return {each: passing(each, deals) for each in conditions}
 
 
 def _rate(passes: dict[Condition, Flags], conditions: list[Condition]) -> float:

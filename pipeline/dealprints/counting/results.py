@@ -53,7 +53,10 @@ class Odds:
     def __str__(self) -> str:
         if self.exact:
             return f"{percent(self.probability)}, {one_in(self.probability)}: {self.deals:,} deals, exactly"
-        interval = f"its 95% interval is {percent(self.low)} to {percent(self.high)}"
+        low, high = percent(self.low), percent(self.high)
+        if low == high:
+            low, high = (f"{100 * float(end):#.5g}%" for end in (self.low, self.high))
+        interval = f"its 95% interval is {low} to {high}"
         if self.probability in (0, 1):
             return f"{'every' if self.probability else 'no'} deal passed in an estimate; {interval}"
         return f"about {percent(self.probability)}, {one_in(self.probability)}: an estimate; {interval}"

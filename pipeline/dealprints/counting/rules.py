@@ -9,12 +9,11 @@ from math import prod
 import numpy as np
 
 from dealprints.cards.seats import Seat
-from dealprints.cards.shapes import all_shapes
 from dealprints.counting.arrays import Flags, Ints, distinct_rows
 from dealprints.counting.automata import Automaton, Combiner, constant, lookup, minimal, with_failing_state
 from dealprints.counting.holdings import HoldingTests, Place, in_ranges
 from dealprints.counting.limits import Limits, check
-from dealprints.counting.sums import SHAPES, SplitSum, Tally, split_sums
+from dealprints.counting.sums import SHAPE_NUMBERS, SHAPES, SplitSum, Tally, split_sums
 from dealprints.filters.conditions import (
     AllOf,
     AnyOf,
@@ -31,7 +30,6 @@ from dealprints.filters.conditions import (
 
 # Partners are neighbours, so that what is remembered for a fit can be forgotten at once.
 _SEAT_ORDER = (Seat.NORTH, Seat.SOUTH, Seat.EAST, Seat.WEST)
-_SHAPE_NUMBERS = {shape: number for number, shape in enumerate(all_shapes())}
 _MOST_TALLIES = 64
 _MOST_TALLY_VALUES = 4096
 
@@ -200,7 +198,7 @@ class _Builder:
             return self._value(condition.terms).mapped(lambda values: in_ranges(values, condition.ranges))
         if isinstance(condition, ShapeIn):
             passes = np.zeros(len(SHAPES), np.int64)
-            passes[[_SHAPE_NUMBERS[shape] for shape in condition.shapes]] = 1
+            passes[[SHAPE_NUMBERS[shape] for shape in condition.shapes]] = 1
             return lookup(_SEAT_ORDER.index(condition.seat), passes)
         assert isinstance(condition, AllOf | AnyOf | NoneOf), "boards and records are settled before counting"
         parts = [self.automaton(part) for part in condition.parts]

@@ -14,9 +14,10 @@ from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import all_shapes
 from dealprints.counting.arrays import Ints
 from dealprints.counting.metrics import Metric, metric_of
-from dealprints.filters.conditions import FitTerm, HoldingTerm, ShapeTerm, Sum, Term
+from dealprints.filters.conditions import FitTerm, HoldingTerm, ShapeTerm, Sum
 
 SHAPES = np.array(all_shapes())
+SHAPE_NUMBERS = {shape: number for number, shape in enumerate(all_shapes())}
 
 Side = tuple[Seat, Seat]
 SIDES: tuple[Side, Side] = ((Seat.EAST, Seat.WEST), (Seat.NORTH, Seat.SOUTH))
@@ -118,8 +119,7 @@ def _in_lowest_terms(addends: Counter[tuple[Seat, Suit, Metric]]) -> tuple[Tally
 
 
 @lru_cache(maxsize=256)
-def _by_shape(term: Term) -> Ints:
-    assert isinstance(term, ShapeTerm)
+def _by_shape(term: ShapeTerm) -> Ints:
     return np.array([term.value(shape) for shape in all_shapes()], np.int64)
 
 

@@ -20,6 +20,8 @@ def impossibility(statements: Sequence[Statement], boards: Sequence[Setting]) ->
         for each in needed
     ]
     cause = "this statement never holds" if len(needed) == 1 else "these statements conflict"
+    if any(board.settle(each.condition) != each.condition for each in needed for board in boards[:1]):
+        cause += " on any board that --dealer and --vul leave"
     return DealprintsError("\n".join([f"no deal passes the filter: {cause}:", *lines]))
 
 

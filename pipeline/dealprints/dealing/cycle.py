@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dealprints.counting.arrays import Holdings, Ints
-from dealprints.counting.proposals import Proposal, Proposer
+from dealprints.counting.proposals import Proposal, Proposer, seats_read
 from dealprints.counting.questions import Setting
 from dealprints.counting.sampling import BATCH
 from dealprints.counting.streams import DealStream
@@ -30,7 +30,15 @@ class Cycle:
         slots: dict[Condition, list[Setting]] = {}
         for board in boards:
             slots.setdefault(board.settle(condition), []).append(board)
-        proposals = [(proposer.propose(each), some) for each, some in slots.items() if each != NEVER]
+        slots.pop(NEVER, None)
+
+        def propose(settled: Condition) -> Proposal:
+            # What differs by dealer is who must pass first. Rejecting on that is cheap, and counting it dear.
+            if len(slots) > 1 and len(seats_read(settled)) > 2:
+                return proposer.propose_by_rejection(settled, counting=True)
+            return proposer.propose(settled)
+
+        proposals = [(propose(each), some) for each, some in slots.items()]
         self._proposals: list[tuple[Proposal, list[Setting]]] = [
             each for each in proposals if each[0].branches
         ]

@@ -1,0 +1,78 @@
+"""The helpers that every part uses."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from dealprints.cli.rows import RowFormat, print_rows
+from dealprints.errors import DealprintsError, InputError
+from dealprints.files import find_config, read_text, replacing
+from dealprints.text import decode, one_in, percent
+from dealprints.threads import in_threads
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+    assert decode(f"“é”{line_end}x\x1a".encode(encoding)) == "“é”\nx"
+
+
+@pytest.mark.parametrize(
+    ("probability", "words"),
+    [
+        (Fraction(0), ("0%", "never")),
+        (Fraction(1), ("100%", "always")),
+        (Fraction(12, 23), ("52.17%", "1 in 1.92")),
+        (Fraction(1, 1828), ("0.0547%", "1 in 1,828")),
+        (1 - Fraction(1, 10**20), (">99.9999%", "1 in 1")),
+    ],
+)
+def test_odds_for_people(probability, words):
+    assert (percent(probability), one_in(probability)) == words
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "kept.txt"
+    path.write_text("old")
+    with pytest.raises(DealprintsError, match="No space"), replacing(path) as file:
+        file.write(b"new")
+        raise OSError(28, "No space left on device")
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_name_is_a_path_then_a_local_config_then_a_shipped_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    local = tmp_path / "configs" / "filters" / "stayman.filter"
+    local.parent.mkdir(parents=True)
+    found = []
+    for made in (local, tmp_path / "stayman", tmp_path / "other"):
+        found.append(read_text(find_config("stayman", "filters", ".filter", "filter")))
+        made.write_text(made.name)
+    assert "n.hcp" in found[0] and found[1:] == ["stayman.filter", "stayman"]
+    with pytest.raises(InputError, match="Did you mean 'stayman'"):
+        find_config("staymen", "filters", ".filter", "filter")
+
+
+@pytest.mark.parametrize(
+    ("row_format", "last_line"),
+    [
+        (RowFormat.TABLE, "=1+1\\x1b  1,000  100,000,000,000,000,000,000       25.00%"),
+        (RowFormat.CSV, "'=1+1\x1b,1000,100000000000000000000,0.25"),
+        (
+            RowFormat.JSON,
+            '[{"name": "=1+1\\u001b", "hands": "1000", "sum": "100000000000000000000", "probability": 0.25}]',
+        ),
+    ],
+)
+def test_rows_keep_counts_exact_and_text_inert(capsys, row_format, last_line):
+    row = {"name": "=1+1\x1b", "hands": 1000, "sum": Decimal(10**20), "probability": Fraction(1, 4)}
+    print_rows(list(row), [row], row_format)
+    assert capsys.readouterr().out.split("\n")[-2] == last_line
+
+
+def test_threads_keep_the_order_and_read_only_a_little_ahead():
+    items = iter(range(100))
+    squares = in_threads(lambda item: item * item, items, 2)
+    assert [next(squares) for _ in range(3)] == [0, 1, 4]
+    assert next(items) <= 6
