@@ -44,8 +44,6 @@ class Odds:
         columns = {name: [row[name] for row in rows] for name in columns_of(self)}
         for name in ("deals", "total"):
             columns[name] = [None if count is None else Decimal(count) for count in columns[name]]
-        for name in ("probability", "low", "high"):
-            columns[name] = list(map(float, columns[name]))
         count, share = pl.Decimal(29, 0), pl.Float64()
         types = dict(zip(COLUMNS, (count, count, share, pl.Boolean(), share, share), strict=True))
         return pl.DataFrame(columns, schema_overrides=types)
@@ -79,6 +77,8 @@ def columns_of(odds: Odds) -> tuple[str, ...]:
 
 
 def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
+    columns = columns_of(odds)
     for labels, row in odds._rows if odds._by else (((), odds),):
-        values = (float(label) if isinstance(label, Fraction) else label for label in labels)
-        yield dict(zip(odds._by, values, strict=True)) | {name: getattr(row, name) for name in COLUMNS}
+        values = (float(label) if type(label) is Fraction else label for label in labels)
+        figures = row.deals, row.total, float(row.probability), row.exact, float(row.low), float(row.high)
+        yield dict(zip(columns, (*values, *figures), strict=True))
