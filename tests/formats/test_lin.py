@@ -112,6 +112,15 @@ def test_links(link):
     assert rows(f"Some prose.\n{link}\n", *columns) == [(2, DEAL, 7, "All", "o'k 1", "2NT", "N", 9, "D3")]
 
 
+def test_an_ampersand_in_a_links_chat_does_not_cut_the_auction_short():
+    text = f"{ADDRESS}lin=md|{MD}|mb|1S|an|long & strong|mb|p|mb|p|mb|p|&bbo=y\n"
+    assert rows(text, "contract") == [("1S",)]
+
+
+def test_only_a_raw_space_ends_a_links_last_value():
+    assert rows(f"{ADDRESS}{SEATED}&a=1s%20p%20p%20p", "contract") == [("1S",)]
+
+
 def test_each_link_of_a_line_is_a_record():
     text = f"{ADDRESS}{SEATED}&b=1 and '{ADDRESS}{SEATED}&a=1sp?&nn=x' or {ADDRESS}n=SAKQ"
     assert read(text).records.select("board", "north", "auction").rows() == [

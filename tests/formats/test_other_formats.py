@@ -84,6 +84,11 @@ def test_rbn_prose_left_open_is_reported():
     assert skips(f"{hands}{{open\n\n{hands}") == [(4, "unclosed-comment")]
 
 
+def test_the_header_of_a_joined_rbn_file_ends_a_record():
+    hands = f"H N:{NORTH}:{EAST}:{SOUTH}:\n"
+    assert rows(f"{hands}% RBN\nE second\n{hands}", "event") == [(None,), ("second",)]
+
+
 def test_rbx():
     assert read(RBX).records.select("line", "deal", "auction", "contract", "tricks").rows() == [
         (1, DEAL, ["1D"], None, None),

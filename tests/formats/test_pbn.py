@@ -139,6 +139,20 @@ def test_games_end_at_a_blank_line_or_a_repeated_tag():
     assert rows(text, "line", "board", "tricks") == [(2, 1, 7), (6, 2, None), (8, None, None)]
 
 
+def test_a_repeated_tag_that_is_not_read_starts_a_game_only_where_there_are_several():
+    text = f'[Table "1"]\n{TAG}[Table "2"]\n[Room "Closed"]\n{TAG}'
+    assert rows(text, "room") == [(None,), ("Closed",)]
+    assert rows(f'{TAG}[Score "1"]\n[Score "1"]\n[Contract "1S"]\n', "contract") == [("1S",)]
+
+
+def test_the_header_of_a_joined_file_ends_a_game():
+    assert rows(f'{TAG}% PBN 2.1\n[Event "second"]\n{TAG}', "event") == [(None,), ("second",)]
+
+
+def test_a_game_keeps_none_of_an_unclosed_comment_after_it():
+    assert read(f"{TAG}{{ open\n\n{TAG}").records["raw"].to_list() == [TAG.strip()]
+
+
 def test_copied_and_standing_values():
     text = f'[Event "cover"]\n\n[Event "#"]\n[Vulnerable "##NS"]\n{TAG}\n[Site "#"]\n[Deal "#"]\n'
     assert rows(text, "event", "site", "vulnerable", "deal") == [
@@ -170,6 +184,13 @@ def test_an_unclosed_comment_loses_no_deal_in_silence():
     text = f'{TAG}{{ open\n\n{TAG}{{ later }}\n\n[Deal "#"]\n\n{TAG}{{ open\n\n{TAG}'
     assert read(text).records["line"].to_list() == [1, 9]
     assert skips(text) == [(line, "unclosed-comment") for line in (4, 7, 12)]
+
+
+def test_an_unclosed_comment_swallows_the_same_wherever_a_block_ends():
+    lines = f"{TAG}{{ a remark left open\n\n{TAG}\n{TAG}{{ later }}\n\n{TAG}".splitlines(keepends=True)
+    for cut in range(1, len(lines)):
+        drafts = pbn.read(["".join(lines[:cut]), "".join(lines[cut:])])
+        assert [draft.line for draft in drafts if isinstance(draft.deal, str)] == [1, 9]
 
 
 def test_a_file_cut_short_in_a_deal_reports_it():

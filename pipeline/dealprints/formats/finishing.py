@@ -1,6 +1,7 @@
 """From drafts to records: the rules that hold for every format, applied to a whole batch at once."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -113,6 +114,7 @@ class _Finisher:
         auctions: list[Auction | None] = self.column("auction", fields.read_auction)
         named_callers = self.column("first_caller", fields.read_seat)
         calls: list[str | None] = [None] * len(auctions)
+        outcome = cache(lambda text: settled(text.split()))
         for place, (auction, named) in enumerate(zip(auctions, named_callers, strict=True)):
             if cause := self.faults.pop((place, "first_caller"), None):
                 self.faults[place, "auction"] = cause
@@ -124,7 +126,7 @@ class _Finisher:
                     calls[place] = auction.calls
                 else:
                     self.faults[place, "auction"] = f"the auction starts with {caller}, not with the dealer"
-                if not (contracts[place] and declarers[place]) and (result := settled(auction.calls.split())):
+                if not (contracts[place] and declarers[place]) and (result := outcome(auction.calls)):
                     self.fill("contract", contracts, place, result.contract)
                     if caller and result.turn is not None:
                         self.fill("declarer", declarers, place, _SEAT_AFTER[caller, result.turn])

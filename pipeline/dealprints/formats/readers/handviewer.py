@@ -15,6 +15,7 @@ _ADDRESS_BACKWARDS = re.compile(r"""[^\s"'“”<>(\[]*+""")
 _LONGEST_ADDRESS = 300
 _REMARK = re.compile(r"\{[^{}]*+\}|\((?:[^()]|\([^()]*+\))*+\)")
 _CONTRACT_ALONE = re.compile(r"-([1-7](?:nt?|[cdhs])x{0,2})([nesw])", re.IGNORECASE)
+_BETWEEN_PARAMETERS = re.compile(r"&(?![^&=|]*+\|)")  # not an ampersand in the chat of a raw `lin=`
 _FREE_TEXT = frozenset({"lin", "nn", "en", "sn", "wn"})
 
 
@@ -47,14 +48,15 @@ def _start_of_link(text: str, mark: int) -> int:
 
 
 def _parameters(link: str) -> dict[str, str]:
-    pairs = [pair.partition("=") for pair in _MARK.split(link)[1].replace("&amp;", "&").split("&")]
+    query = _MARK.split(link)[1].replace("&amp;", "&")
+    pairs = [pair.partition("=") for pair in _BETWEEN_PARAMETERS.split(query)]
     values: dict[str, str] = {}
-    for number, (name, _, value) in enumerate(pairs, 1):
-        name, value = name.lower(), narrow_text(unquote_to_bytes(value))
+    for number, (name, _, coded) in enumerate(pairs, 1):
+        name, value = name.lower(), narrow_text(unquote_to_bytes(coded))
         if name not in _FREE_TEXT:
             value = _REMARK.sub("", value)
             if number == len(pairs):  # the sentence may go on after the link
-                value = value.strip().partition(" ")[0].rstrip(".,;:)]")
+                value = (value.strip().partition(" ")[0] if " " in coded else value).rstrip(".,;:)]")
         values.setdefault(name, value)
     return values
 

@@ -104,9 +104,10 @@ class _Match:
                 if key in _KEYS:
                     place = token.start(group - 1)
                     if table.values and self._starts_anew(table, key, text, place, token.end()):
-                        if draft := self._close(page, table, place):
+                        start = place - 4 if text.endswith("st||", 0, place) else place  # it opens a record
+                        if draft := self._close(page, table, start):
                             yield draft
-                        table = _Table(place)
+                        table = _Table(start)
                     table.values[key] = value
                     if key == "md":
                         table.deal_place = place

@@ -49,7 +49,7 @@ def _exported_game() -> re.Pattern[str]:
     opening = "".join(rf"(?:\[{tag.title()}{value}){'' if tag == 'deal' else '?'}" for tag in _EXPORT_ORDER)
     skip = rf"(?>(?=\[Auction |\[Play |\n)|{rows}{others})"
     sections = "".join(rf"{skip}(?:\[{tag}{value}({rows}))?" for tag in ("Auction", "Play"))
-    return re.compile(rf"{opening}{skip}(?:\[Room{value})?{sections}{skip}(?:\[Lead{value})?\n++")
+    return re.compile(rf"\n*+{opening}{skip}(?:\[Room{value})?{sections}{skip}(?:\[Lead{value})?(?=\n)")
 
 
 _EXPORTED_GAME = _exported_game()
@@ -162,21 +162,20 @@ class _Games:
 
 
 def _games(bare: str, start: int, end: int) -> Iterator[_Game]:
-    """The games of a stretch with no blank line: a field that a game already holds starts the next."""
+    """The games of a stretch with no blank line: a tag that a game already holds starts the next."""
+    tags = list(_TAG.finditer(bare, start, end))
+    names = [tag[1].lower() for tag in tags]
+    read = [name for name in names if name in _TAGS]
+    several = len(set(read)) < len(read)  # some programs repeat a tag of their own within one game
+    held: set[str] = set()
     fields: dict[str, str] = {}
-    section = ""
-    section_start = 0
-    for tag in _TAG.finditer(bare, start, end):
-        if section:
-            fields[section], section = bare[section_start : tag.start()], ""
-        name = tag[1].lower()
+    for after, (tag, name) in enumerate(zip(tags, names, strict=True), 1):
+        if several and name in held and name != "note":
+            yield _Game(start, tag.start(), fields)
+            start, fields, held = tag.start(), {}, set()
+        held.add(name)
         if name in _TAGS:
-            if name in fields:
-                yield _Game(start, tag.start(), fields)
-                start, fields = tag.start(), {}
             fields[name] = clipped(tag[2])
             if name in _SECTIONS:
-                section, section_start = _SECTIONS[name], tag.end()
-    if section:
-        fields[section] = bare[section_start:end]
+                fields[_SECTIONS[name]] = bare[tag.end() : tags[after].start() if after < len(tags) else end]
     yield _Game(start, end, fields)

@@ -68,8 +68,8 @@ def _paragraphs(lines: Iterator[Line]) -> Iterator[_Record]:
     for line in lines:
         text = line.text.strip()
         found = _LABELLED.fullmatch(text)
-        # With no blank lines, a label that the record already holds starts the next.
-        if not text or (found and found[1] in record.labels):
+        # With no blank lines, a joined file's header or a label that the record holds starts the next.
+        if not text or text.startswith("% RBN") or (found and found[1] in record.labels):
             yield record
             record = _Record()
         if not text.startswith("%") or record.raw:
