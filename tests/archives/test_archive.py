@@ -1,5 +1,6 @@
 import json
 import shutil
+import unicodedata
 from hashlib import sha256
 from pathlib import Path
 
@@ -62,6 +63,42 @@ def test_a_grown_file_adds_its_new_records_and_an_edited_record_joins_the_old_on
     assert stored(archive)["deal"].to_list() == [*DEALS[:15], DEALS[0]]
 
 
+@pytest.mark.parametrize("remark", ['[Note "1:weak"]', "{ Bien joué }", '[ScoreTable "Score"]\n420'])
+def test_an_edit_to_text_that_is_not_read_is_kept(tmp_path, archive, remark):
+    text = game(DEALS[0], board=1)
+    import_deals(saved(tmp_path / "a.pbn", text), into=archive)
+    edited = f"{text.strip()}\n{remark}\n"
+    assert import_deals(saved(tmp_path / "a.pbn", edited), into=archive).added == 1
+    assert remark in stored(archive)["raw"][-1]
+    resaved = [edited.replace("\n", " \r\n").encode("latin-1"), unicodedata.normalize("NFD", edited)]
+    for copy in resaved:
+        assert import_deals(saved(tmp_path / "b.pbn", copy), into=archive).added == 0
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '% PBN 2.1\n% EXPORT\n[Site "{0}"]\n[Deal "N:{1}"]\n',
+        '[Table "{0}"]\n[Deal "N:{1}"]\n',
+        "% RBN\nH N:{2}\n",
+        "% a comment\nst||pn|{0},,,|md|1{3}|\n",
+    ],
+)
+def test_a_file_joined_on_leaves_the_record_before_it_the_same(tmp_path, archive, form):
+    text = ""
+    for number, deal in enumerate(DEALS[:3]):
+        hands = deal[2:].split()
+        lettered = ",".join("S{}H{}D{}C{}".format(*hand.split(".")) for hand in hands)
+        text += form.format(number, " ".join(hands), ":".join(hands), lettered)
+        assert import_deals(saved(tmp_path / "joined", text), into=archive).added == 1
+
+
+def test_a_trip_through_a_spreadsheet_adds_nothing(tmp_path, archive):
+    cells = [*DEALS[0][2:].replace(" ", ".").split("."), "1", "N/-"]
+    assert import_deals(saved(tmp_path / "a", ",".join(f'"{cell}"' for cell in cells)), into=archive).added
+    assert not import_deals(saved(tmp_path / "b", ";".join(cells)), into=archive).added
+
+
 def test_equal_records_are_numbered_within_their_file(tmp_path, archive):
     record = game(DEALS[0], board=1)
     files = [saved(tmp_path / f"{times}.pbn", record * times) for times in (2, 1, 3)]
@@ -94,7 +131,8 @@ def test_the_ledger_agrees_with_a_plain_set_when_it_spills(tmp_path, monkeypatch
 def test_the_digest_is_the_documented_one(tmp_path, archive):
     text = game(DEALS[0], "Pass 1C", board=3, dealer="E", event="Café")
     import_deals(saved(tmp_path / "a.pbn", text), into=archive)
-    content = f"69:{DEALS[0]}1:31:E-5:Café--------7:Pass 1C-----"
+    fields = [DEALS[0], "3", "E", "", "Café", *[""] * 8, "Pass 1C", *[""] * 5]
+    content = "\0".join([*fields, "".join(text.replace('"', "").split())])
     assert stored(archive)["digest"].item() == sha256(content.encode()).hexdigest()[:32]
 
 

@@ -3,6 +3,8 @@
 Archives keep digests for good, so what goes into one is part of the archive's format and must not change.
 """
 
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import IO, Any
@@ -15,23 +17,31 @@ CONTENT = (
     *("deal", "board", "dealer", "vulnerable", "event", "date", "site", "room", "scoring"),
     *("north", "east", "south", "west", "auction", "contract", "declarer", "lead", "tricks", "play"),
 )
+_HEADER_LINE = re.compile(r"^%(?!\{).*", re.MULTILINE)
+_LAYOUT = b' \t\n\v\f\r",;'  # white space, and what a spreadsheet changes
 _KEYS_AT_ONCE = 1 << 19
 _KEY = np.dtype([("high", "u8"), ("low", "u8"), ("tag", "u8"), ("row", "i8")])
 _SIEVE_BITS = 24
 
 
 def digests(records: pl.DataFrame) -> pl.Series:
-    """Half of the SHA-256 of the fields run together, each as `bytes:text`, or as `-` if it is null."""
-    parts = []
-    for name in CONTENT:
-        if records[name].null_count() == len(records):  # the same text, at a tenth of the cost
-            parts.append(pl.lit("-"))
-            continue
-        field = pl.col(name)
-        text = field.list.join(" ") if records.schema[name] == pl.List else field.cast(pl.String)
-        parts += [text.str.len_bytes().cast(pl.String).add(":").fill_null("-"), text.fill_null("")]
-    contents = records.select(pl.concat_str(parts).cast(pl.Binary)).to_series().to_list()
-    return pl.Series("digest", [sha256(content).hexdigest()[:32] for content in contents], pl.String)
+    """Half of the SHA-256 of the fields and then the record's own text, with a NUL after each field.
+
+    The fields hold what a record inherits, and the text holds the alerts and notes that no field does.
+    """
+    fields = records.select(CONTENT).with_columns(pl.col("auction", "play").list.join(" "))
+    joined = pl.concat_str(pl.all().cast(pl.String).fill_null(""), pl.lit(""), separator="\0")
+    contents = fields.select(joined.cast(pl.Binary)).to_series().to_list()
+    texts = map(_without_layout, records["raw"].fill_null("").to_list())
+    hashes = [sha256(content + text).hexdigest()[:32] for content, text in zip(contents, texts, strict=True)]
+    return pl.Series("digest", hashes, pl.String)
+
+
+def _without_layout(raw: str) -> bytes:
+    """What is left is the same however the file was saved, and whatever file was joined on after it."""
+    if "%" in raw:
+        raw = _HEADER_LINE.sub("", raw)
+    return unicodedata.normalize("NFKC", raw).encode().translate(None, _LAYOUT)
 
 
 class Ledger:
