@@ -20,7 +20,7 @@ def fair_file(tmp_path_factory):
 
 
 def cell(result, test, value):
-    return result.counts.filter(test=test, value=value).row(0, named=True)
+    return result.to_frame().filter(test=test, value=value).row(0, named=True)
 
 
 def test_observed_counts_agree_with_a_plain_loop(fair_file):
@@ -39,7 +39,7 @@ def test_observed_counts_agree_with_a_plain_loop(fair_file):
             for _, left, _, right in suits:
                 if word := {5: "eight", 4: "nine"}.get(left + right):
                     seen[f"{word}-card breaks", f"{max(left, right)}-{min(left, right)}"] += 1
-    counts = audit(fair_file).counts
+    counts = audit(fair_file).to_frame()
     single = counts.filter(~pl.col("value").str.contains(" "))
     assert single["test"].n_unique() == 11
     assert single["observed"].to_list() == [seen[key] for key in single.select("test", "value").rows()]
@@ -51,9 +51,16 @@ def test_observed_counts_agree_with_a_plain_loop(fair_file):
 def test_the_verdict_ends_the_output(cli, fair_file):
     outcome = cli("audit", fair_file)
     assert outcome.out.split("\n\n")[-1].startswith("These 600 deals are consistent with fair dealing.")
+    assert "below 0.00091 is unusual" in outcome.out
     rows = cli("audit", fair_file, "--format", "json").rows
     assert (rows[0]["value"], rows[0]["verdict"]) == ("4432", "fair")
     assert rows[0]["expected"] == pytest.approx(2400 * 0.215512, rel=1e-5)
+
+
+def test_a_notebook_shows_the_verdict_and_the_tests_as_text(fair_file):
+    page = audit(fair_file, filter="s.hcp<10")._repr_html_()
+    assert "consistent with fair dealing" in page
+    assert "filter s.hcp&lt;10" in page
 
 
 def test_wild_deals_are_called_so_in_plain_words():
@@ -86,7 +93,7 @@ def test_a_filter_on_the_dealer_is_expected_board_by_board(tmp_path):
     text = pbn(DEALS[:40], dealer="N") + pbn(DEALS[40:100], dealer="E") + pbn(DEALS[100:130])
     result = audit(saved(tmp_path / "a.pbn", text), filter="dealer = n; s.s.cards = A")
     assert cell(result, "filter dealer = n; s.s.cards = A", "passes")["expected"] == pytest.approx(10)
-    assert result.counts.filter(pl.col("test").str.starts_with("filter"))["observed"].sum() == 130
+    assert result.to_frame().filter(pl.col("test").str.starts_with("filter"))["observed"].sum() == 130
 
 
 def test_estimated_odds_are_marked(cli, fair_file, monkeypatch):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 
 import polars as pl
 from scipy.special import ndtri
@@ -31,7 +32,7 @@ class Audit:
     """How a set of deals compares with fair dealing.
 
     `verdict` is "fair", "wild", "flat", "unusual" or "too few", and `summary` says it in plain words.
-    `tests` has a row for each test, and `counts` has the observed and expected counts behind them.
+    `tests` has a row for each test, and `to_frame()` has the observed and expected counts behind them.
     """
 
     records: int
@@ -59,8 +60,7 @@ class Audit:
             rows, {name: _ROWS[name] for name in ("test", "p_value", "unusual")}, orient="row"
         )
 
-    @property
-    def counts(self) -> pl.DataFrame:
+    def to_frame(self) -> pl.DataFrame:
         """A row for each `value` of each `test`, with `observed`, `expected` and the test's outcome."""
         rows = [
             (
@@ -75,13 +75,16 @@ class Audit:
     def __repr__(self) -> str:
         return self.summary
 
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.summary)}</p>{self.tests._repr_html_()}"
+
     @cached_property
     def _made(self) -> int:
         return sum(each.p_value is not None for each in self._comparisons)
 
     @cached_property
     def _failed(self) -> list[Comparison]:
-        limit = FALSE_ALARM_RATE / max(self._made, 1)
+        limit = unusual_below(self)
         return [each for each in self._comparisons if each.p_value is not None and each.p_value < limit]
 
     @cached_property
@@ -107,7 +110,7 @@ class Audit:
             )
         if self.verdict == "too few" or self._freakness is None:
             return "Nothing stands out so far." if self._made else ""
-        errors = ndtri(1 - FALSE_ALARM_RATE / self._made / 2) + ndtri(_POWER)
+        errors = ndtri(1 - unusual_below(self) / 2) + ndtri(_POWER)
         change = errors * self._freakness.error / self._freakness.expected
         return (
             f"They pass all {self._made} tests, which would catch hands {100 * change:.2g}% wilder or "
@@ -119,6 +122,11 @@ class Audit:
             return "No deal is repeated."
         count = "1 deal is" if self.repeated_deals == 1 else f"{self.repeated_deals:,} deals are"
         return f"{count} repeated, which does not happen by chance: see `duplicates`."
+
+
+def unusual_below(audit: Audit) -> float:
+    """The p-value below which one test fails."""
+    return FALSE_ALARM_RATE / max(audit._made, 1)
 
 
 def comparisons_of(audit: Audit) -> dict[Comparison, str]:

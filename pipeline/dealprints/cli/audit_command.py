@@ -57,19 +57,21 @@ def command(
     if row_format is RowFormat.TABLE:
         _print_for_people(audit)
     else:
-        print_rows(audit.counts.columns, audit.counts.iter_rows(named=True), row_format)
+        counts = audit.to_frame()
+        print_rows(counts.columns, counts.iter_rows(named=True), row_format)
         conclude(audit.summary)
     conclude(reading.summary())
 
 
 def _print_for_people(audit: Audit) -> None:
-    from dealprints.archives.verdicts import comparisons_of
+    from dealprints.archives.verdicts import comparisons_of, unusual_below
 
     findings = comparisons_of(audit)
     for _, same_topic in groupby(findings, lambda each: each.topic or each.name):
         _print_counts(list(same_topic))
     rows = [{"test": each.name, "p-value": each.p_text, "finding": found} for each, found in findings.items()]
     print_rows(list(rows[0]), rows, RowFormat.TABLE)
+    print(f"Among many p-values one is often small, so only one below {unusual_below(audit):.2g} is unusual.")
     print("", *textwrap.wrap(printable(audit.summary), 100), sep="\n")
 
 
