@@ -4,6 +4,7 @@ Workers are plain subprocesses, not `multiprocessing`: forking is unsafe once po
 spawning would run a user's script again. A worker ends when its pipes close, so none outlives a kill.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -119,6 +120,7 @@ class _Crew:
 
 
 def _serve() -> None:
+    gc.set_threshold(200_000)  # reading makes many objects and no cycles
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):  # the parent has gone
         while True:
             for answer in _answers(pickle.load(sys.stdin.buffer)):

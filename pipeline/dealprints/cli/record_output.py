@@ -84,8 +84,10 @@ def _write_deals(
 ) -> int:
     from dealprints.archives.sources import FIELDS
 
-    # The play is most of a record, and costs most to fetch.
-    unused = {DealFormat.DIAGRAM: {"play"}, DealFormat.ONELINE: {*FIELDS} - {"deal"}}.get(deal_format, set())
+    unused = {  # fetching the other fields of the records found takes longer than finding them
+        DealFormat.DIAGRAM: {"play", "scoring", "dealprint", "generic"},
+        DealFormat.ONELINE: {*FIELDS} - {"deal"},
+    }.get(deal_format, set())
     columns, found = [name for name in FIELDS if name not in unused], 0
     frames = search.frames(reading, columns, limit)
     with deal_writer(output, deal_format, show=show) as writer, closing(frames):
