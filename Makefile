@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-# Two of the scripts only serve the others.
-BENCHMARKS := $(filter-out %/measuring.py %/write_floor.py,$(sort $(wildcard benchmarks/*.py)))
+# Three of the scripts only serve the others.
+BENCHMARKS := $(filter-out %/measuring.py %/peers.py %/write_floor.py,$(sort $(wildcard benchmarks/*.py)))
 
 .PHONY: all test lint bench dist lock clean help
 
@@ -50,6 +50,8 @@ $(BIN)/python:
 .venv/.run: requirements/run.txt pyproject.toml | $(BIN)/python
 	$(PIP) --no-deps -r requirements/run.txt
 	$(PIP) --no-deps --editable .
+	@echo "Compiling the kernels that count and deal"
+	@$(BIN)/dealprints deal s.balanced -n 1 --seed 1 > /dev/null
 	@touch $@
 
 .venv/.dev: requirements/dev.txt .venv/.run

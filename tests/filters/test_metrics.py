@@ -130,7 +130,7 @@ def test_points_and_losers_agree_with_the_dealer_program():
 
 
 def test_hand_metrics_agree_with_endplay():
-    from endplay import evaluate
+    evaluate = pytest.importorskip("endplay.evaluate")
     from endplay.types import Hand
 
     theirs = {

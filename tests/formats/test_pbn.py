@@ -2,7 +2,6 @@ import random
 import re
 
 import pytest
-from endplay.parsers import pbn as endplay_pbn
 
 from dealprints.formats.readers import pbn
 from tests.formats.making import (
@@ -203,6 +202,7 @@ def test_raw_keeps_notes_and_comments():
 
 
 def test_we_read_what_endplay_writes():
+    endplay_pbn = pytest.importorskip("endplay.parsers.pbn")
     frame = frame_of(record for record in random_records(40, whole_play=True) if "play" in record)
     theirs = endplay_pbn.dumps(endplay_pbn.loads(written("pbn", frame).decode()))
     columns = ["board", "deal", "dealer", "vulnerable", "auction", "contract", "declarer", "tricks", "play"]

@@ -9,7 +9,6 @@ from html.parser import HTMLParser
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
-from endplay.parsers import lin, pbn
 
 from dealprints.errors import InputError
 from dealprints.formats.bulk import boards_frame
@@ -45,6 +44,7 @@ ENDPLAY_VULNERABLE = {"none": "None", "ns": "NS", "ew": "EW", "both": "All"}
 
 
 def endplay_boards(deal_format, batch, **options):
+    lin, pbn = (pytest.importorskip(f"endplay.parsers.{name}") for name in ("lin", "pbn"))
     return {"pbn": pbn, "lin": lin}[deal_format].loads(written(deal_format, batch, **options).decode())
 
 
@@ -195,7 +195,7 @@ def test_no_batches_still_make_a_valid_file():
     assert json.loads(written("json")) == []
     assert pl.read_csv(written("csv")).columns == pl.read_parquet(written("parquet")).columns == columns
     assert written("html").endswith(b"</html>\n")
-    assert pbn.loads(written("pbn").decode()) == []
+    assert pytest.importorskip("endplay.parsers.pbn").loads(written("pbn").decode()) == []
 
 
 def test_parquet_keeps_extra_columns_and_the_provenance():

@@ -16,8 +16,8 @@ _SHOWN = 100  # characters of a long line that an error shows
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f"))
 _SPELLINGS = {"≥": ">=", "⩾": ">=", "≤": "<=", "⩽": "<=", "≠": "<>", "!=": "<>", "==": "=", "×": "*"}
 _TOKEN = re.compile(
-    r"""(?:\s|\#.*)*+ (?:
-        (?P<number> [0-9]++ (?:\.[0-9]++)?+ (?!\w) )
+    r"""(?>\s|\#.*)*+ (?:
+        (?P<number> [0-9]++ (?>\.[0-9]++)?+ (?!\w) )
       | (?P<word> \w+ )
       | (?P<text> "[^"\n]*" | '[^'\n]*' )
       | (?P<mark> <> | [<>=!]= | => | =< | && | \|\| | \.\.+ | . )

@@ -12,7 +12,7 @@ _SIGNATURE = re.compile(
 )
 _SEPARATORS = ",;\t|"
 _DEALER_AND_VULNERABLE = re.compile(r"[A-Za-z] ?/ ?\S{0,5}")
-_HOLDING = re.compile(r"(?:10|[2-9TJQKA])++", re.IGNORECASE)
+_HOLDING = re.compile(r"(?>10|[2-9TJQKA])++", re.IGNORECASE)
 _FIELDS = 18
 
 

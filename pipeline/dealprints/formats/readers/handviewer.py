@@ -13,7 +13,7 @@ _MARK = re.compile(r"handviewer\.html\?", re.IGNORECASE)
 _END = re.compile('["“”<>]')
 _ADDRESS_BACKWARDS = re.compile(r"""[^\s"'“”<>(\[]*+""")
 _LONGEST_ADDRESS = 300
-_REMARK = re.compile(r"\{[^{}]*+\}|\((?:[^()]|\([^()]*+\))*+\)")
+_REMARK = re.compile(r"\{[^{}]*+\}|\((?>[^()]|\([^()]*+\))*+\)")
 _CONTRACT_ALONE = re.compile(r"-([1-7](?:nt?|[cdhs])x{0,2})([nesw])", re.IGNORECASE)
 _BETWEEN_PARAMETERS = re.compile(r"&(?![^&=|]*+\|)")  # not an ampersand in the chat of a raw `lin=`
 _FREE_TEXT = frozenset({"lin", "nn", "en", "sn", "wn"})

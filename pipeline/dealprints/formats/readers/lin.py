@@ -11,9 +11,9 @@ from dealprints.text import compact, quoted
 
 # A whole run of cards or of calls is one match, which is most of the reader's speed.
 _TOKEN = re.compile(
-    r"""(?:\s++|(?:pg|st|rh)\|\|)*+(?:
-        ((?:pc\|[^|]{2}\|pc\|[^|]{2}\|pc\|[^|]{2}\|pc\|[^|]{2}\|(?:pg\|\|\n?)?|pc\|[^|]{2}\|(?:pg\|\|)?\n?)++)
-      | ((?:mb\|[^|\n]*+\|\n?)++)
+    r"""(?>\s++|(?:pg|st|rh)\|\|)*+(?:
+        ((?>pc\|[^|]{2}\|pc\|[^|]{2}\|pc\|[^|]{2}\|pc\|[^|]{2}\|(?:pg\|\|\n?)?|pc\|[^|]{2}\|(?:pg\|\|)?\n?)++)
+      | ((?>mb\|[^|\n]*+\|\n?)++)
       | (pg|mc|pc|mb)\|([^|\n]*+)(?=\n++(?:pn|qx|md)\|)  # the last bar of a line is missing
       | ([A-Za-z]\n*+[A-Za-z])\s*+\|([^|]*+)\|?
       | [^|\n]*+[|\n]?                                   # no pair: pass over it to find the next
@@ -21,7 +21,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CARDS, _CALLS = 1, 2
-_NEXT_OPENER = re.compile(r"(?:\s++|(?:pg|st|rh)\|\|)*+(qx|md|vg|rs)\|")
+_NEXT_OPENER = re.compile(r"(?>\s++|(?:pg|st|rh)\|\|)*+(qx|md|vg|rs)\|")
 _COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
 _FIRST_PAIR = re.compile(
     r"^[ \t]*+[A-Za-z]\n?[A-Za-z]\n?\|[^|]*+\|\s*+(?:[A-Za-z]\n?[A-Za-z]\n?\||\Z)", re.MULTILINE

@@ -13,7 +13,7 @@ _SEATS_HEADING = re.compile(r"\s*+West +North +East +South\s*+$")
 _LEAD = re.compile(r"Opening lead: *+(\S{2,3})(?!\S)")
 _RESULT = re.compile(r"Result: *+(Made|Down) *+([0-9]{1,2})", re.IGNORECASE)
 _TRICK = re.compile(r" *+[0-9]{1,2}\.?((?: ++[SHDC](?:10|[2-9TJQKA])){1,4}) *+$")
-_CALLS = re.compile(r"(?: *+(?:Pass|Dbl|Rdbl|[1-7](?:NT|[CDHS]))\*?(?!\S))++ *+$", re.IGNORECASE)
+_CALLS = re.compile(r"(?> *+(?:Pass|Dbl|Rdbl|[1-7](?:NT|[CDHS]))\*?(?!\S))++ *+$", re.IGNORECASE)
 _SCORING = re.compile("(?:IMP|MP)(?=-)")
 _COLUMN, _CALL_COLUMN, _DIAGRAM_ROWS, _MOST_ROWS = 12, 9, 11, 200
 _CORNERS = ((1, 1), (4, 2), (7, 1), (4, 0))  # the row and column of each hand's spades, from North

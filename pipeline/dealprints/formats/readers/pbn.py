@@ -36,16 +36,16 @@ _TAG = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _DEAL_TAG = re.compile(r'\[\s*+deal\s*+"', re.IGNORECASE)
-_BLANK_LINES = re.compile(r"\n(?:[ \t\f]*+\n)++")
-_HEADER = re.compile(r"(?:%.*+\n|\s)*+")
+_BLANK_LINES = re.compile(r"\n(?>[ \t\f]*+\n)++")
+_HEADER = re.compile(r"(?>%.*+\n|\s)*+")
 _SIGNATURE = re.compile(r'^[ \t]*+\[[ \t]*+\w++[ \t]*+["“”„]', re.MULTILINE)
 _BRIDGE_TAG = re.compile(r'\[[ \t]*+(?:deal|dealer|auction|contract|north)[ \t]*+["“”„]', re.IGNORECASE)
 
 
 def _exported_game() -> re.Pattern[str]:
     """A game in export form with a deal of its own and nothing to copy or unescape, grouped as `_FIELDS`."""
-    value, rows = rf' "([^"\\\n]{{0,{MAX_FIELD_CHARACTERS}}}+)"\]\n', r"(?: *+[^ \t\f\n\[][^\[\n]*+\n)*+"
-    others = rf'(?:\[(?!(?i:{"|".join(sorted(_TAGS))}) )\w++ "{STRING}"\]\n{rows})*+'
+    value, rows = rf' "([^"\\\n]{{0,{MAX_FIELD_CHARACTERS}}}+)"\]\n', r"(?> *+[^ \t\f\n\[][^\[\n]*+\n)*+"
+    others = rf'(?>\[(?!(?i:{"|".join(sorted(_TAGS))}) )\w++ "{STRING}"\]\n{rows})*+'
     opening = "".join(rf"(?:\[{tag.title()}{value}){'' if tag == 'deal' else '?'}" for tag in _EXPORT_ORDER)
     skip = rf"(?>(?=\[Auction |\[Play |\n)|{rows}{others})"
     sections = "".join(rf"{skip}(?:\[{tag}{value}({rows}))?" for tag in ("Auction", "Play"))

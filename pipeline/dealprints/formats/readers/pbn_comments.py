@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-STRING = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
+STRING = r'[^"\\\n]*+(?>\\.[^"\\\n]*+)*+'
 # The deal of a game that stands for those an unclosed comment swallowed, so that none copies an older deal.
 LOST = "\0"
 # Put before a block that starts inside a comment. No file's text holds 0x1A.
 STILL_OPEN = "{\x1a"
 
 _FILLER = "\x1f"  # white space to every pattern, yet no blank line
-_UP_TO_COMMENT = re.compile(rf'(?:[^"{{;%]++|"{STRING}"?)*+(\{{[^}}]*+\}}?|[;%].*+)?')
+_UP_TO_COMMENT = re.compile(rf'(?>[^"{{;%]++|"{STRING}"?)*+(\{{[^}}]*+\}}?|[;%].*+)?')
 _DEAL_LINE = re.compile(rf'(?:\n|{re.escape(STILL_OPEN)})[ \t]*+\[[ \t]*+deal[ \t]*+"', re.IGNORECASE)
 _CURLY_TAG = re.compile(r'(\[ *+\w++ *+)[“”„]([^\[\n]{0,255}?)[“”"]( *+\])')
 

@@ -10,10 +10,10 @@ from dealprints.text import compact
 
 _RBN_SIGNATURE = re.compile(r"\A\s*+% ?RBN\b|^[ \t]*+H[ \t]++[NESWnesw][:;]", re.MULTILINE)
 _RBX_SIGNATURE = re.compile(
-    r"^[ \t]*+(?:%\{RBX|(?:[A-GI-Z0-9%]\{[^{}\n]*+\})*+H\{[NESWnesw][:;])", re.MULTILINE
+    r"^[ \t]*+(?:%\{RBX|(?>[A-GI-Z0-9%]\{[^{}\n]*+\})*+H\{[NESWnesw][:;])", re.MULTILINE
 )
 _LABELLED = re.compile(r"([A-Z])(?:\s++(.*))?")
-_BRACED = re.compile(r"([A-Z0-9%]?)\{((?:[^{}]|\{[^{}]*+\})*+)\}?")
+_BRACED = re.compile(r"([A-Z0-9%]?)\{((?>[^{}]|\{[^{}]*+\})*+)\}?")
 _DEALER_AND_VULNERABLE = re.compile(r"([NESW?])([A-Z?]?)(?::|$)")
 _CONTRACT_AND_GOAL = re.compile(r"([1-7](?:NT?|[CDHS])(?:XX|X|R)?)(?:[0-9]{1,2}|M)?")
 _TRICKS = re.compile(r"[^-+=:]*+")

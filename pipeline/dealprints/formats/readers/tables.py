@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _MADE_INERT = re.compile(r"'(?=[-=+@].)", re.DOTALL)
 _JSON_START = re.compile(r'^[ \t]*+(?:\[\s*+)?\{\s*+"', re.MULTILINE)
 _DEAL_KEY = re.compile(r'"deal(?:print)?"\s*+:', re.IGNORECASE)
-_FLAT_OBJECT = re.compile(r'\{(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+"?)*+\}?')
+_FLAT_OBJECT = re.compile(r'\{(?>[^{}"]++|"(?>[^"\\\n]++|\\.)*+"?)*+\}?')
 _HEADER_WITHIN = 4096
 
 
