@@ -27,7 +27,7 @@ SEATS = ("north", "east", "south", "west")
 BALANCED = "shape(south, any 4333 + any 4432 + any 5332)"
 NOTRUMP = Case("15-17 balanced", "s.hcp = 15:17; s.balanced;", f"{points('south', 15, 17)} and {BALANCED}")
 STAYMAN = Case(
-    "that, opposite Stayman",
+    "15-17 balanced, opposite Stayman",
     f"{NOTRUMP.filter} n.hcp >= 8; n.hs.length = 4;",
     f"{NOTRUMP.condition} and hcp(north) >= 8 and (spades(north) == 4 or hearts(north) == 4)",
 )
