@@ -229,11 +229,12 @@ def find_runs(joint: Ints, labels: Ints, ends: Ints) -> int:
 
 @kernel
 def add_sparse_product(sparse: Floats, dense: Floats, result: Floats) -> None:
-    for middle in range(len(dense)):
-        source = dense[middle]
-        for row in range(len(sparse)):
+    """result += sparse @ dense, passing over the zeros."""
+    for row in range(len(sparse)):
+        target = result[row]
+        for middle in range(len(dense)):
             weight = sparse[row, middle]
             if weight != 0:
-                target = result[row]
+                source = dense[middle]
                 for column in range(len(source)):
                     target[column] += weight * source[column]
