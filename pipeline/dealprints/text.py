@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 from fractions import Fraction
 
 # One character becomes one character, so that columns in error messages stay true.
@@ -42,6 +43,13 @@ def compact(text: str) -> str:
 def printable(text: str) -> str:
     """Text that cannot steer a terminal: control characters are shown as escapes."""
     return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+
+
+def screen_width(text: str) -> int:
+    """The columns that text takes on a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
 def inert(text: str) -> str:

@@ -4,7 +4,6 @@ import csv
 import json
 import math
 import sys
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
@@ -13,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dealprints.text import inert, percent, printable
+from dealprints.text import inert, percent, printable, screen_width
 
 Row = Mapping[str, Any]
 
@@ -57,19 +56,13 @@ def _print_table(columns: Sequence[str], rows: list[Row]) -> None:
     padded = []
     for column in columns:
         cells = [printable(column), *(_for_people(column, row[column]) for row in rows)]
-        width = max(map(_width, cells))
+        width = max(map(screen_width, cells))
         cells.insert(1, "-" * width)
         right = any(_is_number(row[column]) for row in rows)
-        gaps = [" " * (width - _width(cell)) for cell in cells]
+        gaps = [" " * (width - screen_width(cell)) for cell in cells]
         padded.append([gap + cell if right else cell + gap for gap, cell in zip(gaps, cells, strict=True)])
     for line in zip(*padded, strict=True):
         print("  ".join(line).rstrip())
-
-
-def _width(cell: str) -> int:
-    if cell.isascii():
-        return len(cell)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in cell)
 
 
 def _is_number(value: Any) -> bool:

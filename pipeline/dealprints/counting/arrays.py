@@ -68,6 +68,12 @@ def distinct_runs(items: Ints, starts: Ints, kinds: Ints) -> tuple[Ints, Ints]:
     return distinct(np.where(differs, np.arange(len(sizes)), twins))
 
 
+def groups_of(values: Ints) -> list[Ints]:
+    """The indices of each distinct value, for the values in rising order."""
+    order = np.argsort(values, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(values[order])) + 1)
+
+
 def spans(starts: Ints, sizes: Ints) -> Ints:
     """The indices start, start + 1 … of each span, one span after another."""
     ends = np.cumsum(sizes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dealprints.counting.limits import COUNTING, TooCostly
 from dealprints.counting.plans import make_plan
-from dealprints.counting.questions import board_cycle, warn_of_unreachable_rules
+from dealprints.counting.questions import board_cycle, meanings, warn_of_unreachable_rules
 from dealprints.counting.totals import cheapest_count
 from dealprints.files import PathLike
 from dealprints.filters.conditions import NEVER, Condition
@@ -37,7 +37,7 @@ def _countable(condition: Condition) -> tuple[bool, str]:
     if record_fields(condition):
         return False, "It asks about a played deal's record, so it has no odds: only `find` can use it."
     try:
-        for settled in dict.fromkeys(board.settle(condition) for board in board_cycle(None, None)):
+        for settled in meanings(condition, board_cycle(None, None)):
             if settled != NEVER and (plan := make_plan(settled, (), COUNTING)):
                 cheapest_count(plan, COUNTING)
                 return True, "It can be counted exactly."

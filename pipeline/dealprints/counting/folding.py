@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from dealprints.counting import kernels
-from dealprints.counting.arrays import Floats, Ints, Words, distinct_rows, spans
+from dealprints.counting.arrays import Floats, Ints, Words, distinct_rows, groups_of, spans
 from dealprints.counting.layers import Cells
 from dealprints.counting.limits import Limits
 from dealprints.counting.links import Classes
@@ -47,10 +47,9 @@ class FoldedCount:
         self._plan, self._majors, self._minors = plan, majors, minors
         self._grouped = len(plan.rule.label_codes) > 2
         verdicts = plan.links.verdict
-        order = np.argsort(verdicts, kind="stable")
         self._tasks = [
             _Task(int(verdicts[alike[0]]), some)
-            for alike in np.split(order, np.flatnonzero(np.diff(verdicts[order])) + 1)
+            for alike in groups_of(verdicts)
             for some in np.array_split(alike, -(-len(alike) // _BUNDLES_A_TASK))
         ]
 

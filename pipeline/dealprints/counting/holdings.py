@@ -10,7 +10,7 @@ import numpy as np
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.counting.arrays import Flags, Ints
+from dealprints.counting.arrays import Flags
 from dealprints.counting.metrics import HOLDINGS, metric_of, metric_with
 from dealprints.filters.conditions import (
     UNBOUNDED,
@@ -24,6 +24,7 @@ from dealprints.filters.conditions import (
     any_of,
     negation,
 )
+from dealprints.filters.vectorised import in_ranges
 
 Place = tuple[Seat, Suit]
 
@@ -32,13 +33,6 @@ Place = tuple[Seat, Suit]
 class _HoldingTest:
     place: Place
     passes: Flags  # by holding
-
-
-def in_ranges(values: Ints, ranges: tuple[tuple[int, int], ...]) -> Flags:
-    inside = np.zeros(values.shape, np.bool_)
-    for low, high in ranges:
-        inside |= (low <= values) & (values <= high)
-    return inside
 
 
 def conjuncts(condition: Condition) -> list[Condition]:

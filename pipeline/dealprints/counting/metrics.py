@@ -12,6 +12,7 @@ from dealprints.cards.holdings import WHOLE_SUIT, Holding, Suit
 from dealprints.cards.seats import Seat
 from dealprints.counting.arrays import Ints
 from dealprints.filters.conditions import HoldingTerm
+from dealprints.filters.vectorised import holding_values
 
 HOLDINGS = np.arange(WHOLE_SUIT + 1)
 _CARDS = HOLDINGS[:, None] >> np.arange(13) & 1
@@ -93,4 +94,4 @@ def _interned(packed: bytes) -> Metric:
 
 @lru_cache(maxsize=512)
 def _tabulated(term: HoldingTerm) -> Metric:
-    return metric_with([term.value(holding) for holding in range(WHOLE_SUIT + 1)])
+    return metric_with(holding_values(term))

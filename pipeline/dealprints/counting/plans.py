@@ -9,7 +9,7 @@ import numpy as np
 
 from dealprints.cards.counts import multinomial
 from dealprints.counting import kernels
-from dealprints.counting.arrays import Floats, Ints, distinct
+from dealprints.counting.arrays import Floats, Ints, distinct, groups_of
 from dealprints.counting.layers import NO_CELL, Cells, make_layers
 from dealprints.counting.limits import TOO_MANY, Limits, check
 from dealprints.counting.links import Classes, Links, link_halves
@@ -64,10 +64,9 @@ class Plan:
     def bundled(self, bundles: range, minors: Floats, first_class: int) -> Iterator[tuple[int, Ints, Floats]]:
         """A few bundles of one verdict at a time, with their layouts by [outer cell, bundle, inner cell]."""
         verdicts = self.links.verdict[bundles.start : bundles.stop]
-        order = np.argsort(verdicts, kind="stable")
         outer, inner = self.matcher.outer.joint.shape[1], self.matcher.inner.joint.shape[1]
         most = _bundles_at_once(self.matcher)
-        for alike in np.split(order, np.flatnonzero(np.diff(verdicts[order])) + 1):
+        for alike in groups_of(verdicts):
             for start in range(0, len(alike), most):
                 some = alike[start : start + most] + bundles.start
                 table = np.zeros((outer, len(some), inner))

@@ -12,7 +12,6 @@ from itertools import accumulate, filterfalse
 
 import numpy as np
 
-from dealprints.cards.seats import Seat
 from dealprints.counting.arrays import Flags, Holdings, Ints
 from dealprints.counting.holdings import conjuncts
 from dealprints.counting.limits import SAMPLING, TRIALS, Limits, TooCostly, check
@@ -23,13 +22,12 @@ from dealprints.filters.conditions import (
     ALWAYS,
     AnyOf,
     Condition,
-    FitTerm,
-    ShapeIn,
     Within,
     all_of,
     any_of,
     atoms,
     negation,
+    seats_read,
 )
 from dealprints.filters.vectorised import passing
 
@@ -205,14 +203,3 @@ def _additions(passes: dict[Condition, Flags]) -> Iterator[list[Condition]]:
     for candidates in (together, [[each] for each in passes]):
         ranked = sorted(candidates, key=lambda conditions: _rate(passes, conditions))
         yield from (conditions for conditions in ranked if _rate(passes, conditions) < _SELECTIVE)
-
-
-def seats_read(condition: Condition) -> frozenset[Seat]:
-    seats = set()
-    for atom in atoms(condition):
-        if isinstance(atom, ShapeIn):
-            seats.add(atom.seat)
-        elif isinstance(atom, Within):
-            seats.update(term.seat for _, term in atom.terms)
-            seats.update(term.seat.partner for _, term in atom.terms if isinstance(term, FitTerm))
-    return frozenset(seats)

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
@@ -11,7 +10,7 @@ from dealprints.counting.limits import TRIALS, TooCostly
 from dealprints.counting.totals import count_deals
 from dealprints.errors import DealprintsWarning, InputError
 from dealprints.files import PathLike, shipped
-from dealprints.filters.conditions import BoardIn, Condition, Filter, atoms, on_board
+from dealprints.filters.conditions import Condition, Filter, on_board, reads_board
 from dealprints.filters.loading import load_filter, warn_about
 from dealprints.filters.systems import find_system, load_system
 
@@ -28,12 +27,12 @@ class Setting:
     vulnerable: Vulnerability
 
     def settle(self, condition: Condition) -> Condition:
-        return on_board(condition, self.dealer, self.vulnerable) if _reads_board(condition) else condition
+        return on_board(condition, self.dealer, self.vulnerable) if reads_board(condition) else condition
 
 
-@lru_cache(maxsize=1024)
-def _reads_board(condition: Condition) -> bool:
-    return any(isinstance(atom, BoardIn) for atom in atoms(condition))
+def meanings(condition: Condition, boards: Iterable[Setting]) -> list[Condition]:
+    """The different things that a condition asks on these boards, in their order."""
+    return list(dict.fromkeys(board.settle(condition) for board in boards))
 
 
 def board_cycle(dealer: Seat | str | None, vul: Vulnerability | str | None) -> list[Setting]:

@@ -11,7 +11,7 @@ import numpy as np
 from dealprints.cards.seats import Seat
 from dealprints.counting.arrays import Flags, Ints, distinct_rows
 from dealprints.counting.automata import Automaton, Combiner, constant, lookup, minimal, with_failing_state
-from dealprints.counting.holdings import HoldingTests, Place, in_ranges
+from dealprints.counting.holdings import HoldingTests, Place
 from dealprints.counting.limits import Limits, check
 from dealprints.counting.sums import SHAPE_NUMBERS, SHAPES, SplitSum, Tally, split_sums
 from dealprints.filters.conditions import (
@@ -27,6 +27,7 @@ from dealprints.filters.conditions import (
     Within,
     atoms,
 )
+from dealprints.filters.vectorised import in_ranges
 
 # Partners are neighbours, so that what is remembered for a fit can be forgotten at once.
 _SEAT_ORDER = (Seat.NORTH, Seat.SOUTH, Seat.EAST, Seat.WEST)

@@ -142,6 +142,7 @@ def _list_kinds(half: Half, class_: int, last: Ints, totals: Floats, scratch: An
     """List a class's pairs of kinds in the wanted cells, as counting them does.
 
     A cell is wanted if its `last` is 0. It ends as the cell's last entry, each of which names the one before.
+    The loops repeat those of `kernels.fill_half`, since a kernel calls kernels of its own file alone.
     """
     classes, one, other, outer, inner = half
     weights, touched = scratch

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dealprints.counting.limits import SAMPLING, TooCostly
-from dealprints.counting.questions import Setting
+from dealprints.counting.questions import Setting, meanings
 from dealprints.counting.totals import count_deals
 from dealprints.errors import DealprintsError
 from dealprints.filters.conditions import Statement, all_of
@@ -44,7 +44,7 @@ class _Search:
         """False also where that is too costly to know."""
         self._counts += 1
         condition = all_of(each.condition for each in statements)
-        settled = dict.fromkeys(board.settle(condition) for board in self._boards)
+        settled = meanings(condition, self._boards)
         try:
             return self._counts <= _MOST_COUNTS and not any(count_deals(each, SAMPLING) for each in settled)
         except TooCostly:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from dealprints.cards.holdings import Holding, Suit
@@ -152,6 +152,22 @@ def atoms(condition: Condition) -> Iterator[Atom]:
                 waiting.extend(reversed(part.parts))
             else:
                 yield part
+
+
+def seats_read(condition: Condition) -> frozenset[Seat]:
+    seats = set()
+    for atom in atoms(condition):
+        if isinstance(atom, ShapeIn):
+            seats.add(atom.seat)
+        elif isinstance(atom, Within):
+            seats.update(term.seat for _, term in atom.terms)
+            seats.update(term.seat.partner for _, term in atom.terms if isinstance(term, FitTerm))
+    return frozenset(seats)
+
+
+@lru_cache(maxsize=1024)
+def reads_board(condition: Condition) -> bool:
+    return any(isinstance(atom, BoardIn) for atom in atoms(condition))
 
 
 def substituted(condition: Condition, replace: Callable[[Atom], Condition]) -> Condition:

@@ -1,13 +1,12 @@
 """A filter's text, its tokens, and messages that point into it."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from dealprints.errors import InputError
-from dealprints.text import plain, printable
+from dealprints.text import plain, printable, screen_width
 
 MAX_CHARACTERS = 100_000
 _SHOWN = 100  # characters of a long line that an error shows
@@ -82,12 +81,8 @@ class Source:
             before = before if len(before) <= _SHOWN // 2 else f"…{before[-_SHOWN // 2 :]}"
             after = after if len(after) <= _SHOWN // 2 else f"{after[: _SHOWN // 2]}…"
         before, after = (printable(part.replace("\t", " ")) for part in (before, after))
-        caret = " " * sum(map(_width, before)) + "^"
+        caret = " " * screen_width(before) + "^"
         return InputError(f"{self.place(position)}: {cause}\n    {before}{after}\n    {caret}\n{hint}")
-
-
-def _width(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
 
 
 class Cursor:

@@ -126,7 +126,7 @@ class _Batch:
             case NoneOf():
                 return self._all_are(False, condition.parts)
             case Within(terms, ranges):
-                return _in_ranges(self.total(terms), ranges)
+                return in_ranges(self.total(terms), ranges)
             case ShapeIn(seat, shapes):
                 return _shape_flags(shapes).take(self._shapes(seat))
             case BoardIn(dealers, vulnerabilities):
@@ -202,7 +202,7 @@ class _Batch:
         )
 
 
-def _in_ranges(values: Array, ranges: tuple[tuple[int, int], ...]) -> Flags:
+def in_ranges(values: Array, ranges: tuple[tuple[int, int], ...]) -> Flags:
     inside = np.zeros(len(values), np.bool_)
     for low, high in ranges:
         if low == high:
@@ -239,7 +239,7 @@ def _tables(terms: Sum) -> _Tables:
     fits = []
     for coefficient, term in terms:
         if isinstance(term, HoldingTerm):
-            values = _holding_values(replace(term, seat=Seat.NORTH, suit=Suit.SPADES))
+            values = holding_values(replace(term, seat=Seat.NORTH, suit=Suit.SPADES))
             by_holding[term.seat, term.suit] = (
                 by_holding.get((term.seat, term.suit), 0) + coefficient * values
             )
@@ -258,7 +258,8 @@ def _tables(terms: Sum) -> _Tables:
 
 
 @lru_cache(maxsize=256)
-def _holding_values(term: HoldingTerm) -> Array:
+def holding_values(term: HoldingTerm) -> Array:
+    """Its value on each holding. Callers name North's spades, so that every place shares one table."""
     return np.fromiter(map(term.value, range(WHOLE_SUIT + 1)), np.int64)
 
 
