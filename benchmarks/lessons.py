@@ -5,7 +5,7 @@ No peer is timed: `dealer` knows no bidding system, and mixes or levels only by 
 
 from measuring import DEALPRINTS, best_of, print_table
 
-from dealprints.files import config_files
+from dealprints.plumbing.files import config_files
 
 MIX = "--mix lesson-stayman=2 --mix lesson-transfers=1"
 SETS = (

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from dealprints.cli.app import run as run_command
-from dealprints.locks import folder_lock
+from dealprints.plumbing.locks import folder_lock
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

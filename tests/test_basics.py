@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 
 from dealprints.cli.rows import RowFormat, print_rows
-from dealprints.errors import DealprintsError, InputError
-from dealprints.files import find_config, read_text, replacing
-from dealprints.text import decode, one_in, percent
-from dealprints.threads import in_threads
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.files import find_config, read_text, replacing
+from dealprints.plumbing.text import decode, one_in, percent
+from dealprints.plumbing.threads import in_threads
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -5,7 +5,7 @@ import pytest
 
 import dealprints
 from dealprints.cli.app import COMMANDS
-from dealprints.filters.load import load_filter
+from dealprints.queries.load import load_filter
 from tests import manual
 
 NAMES = [str(page.relative_to(manual.ROOT)) for page in manual.PAGES]

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import dealprints
 from dealprints.archives import jobs, workers
 from dealprints.archives.folder import MARKER, archive_files, transaction
-from dealprints.locks import folder_lock
+from dealprints.plumbing.locks import folder_lock
 from tests.archives.making import deals, pbn, saved
 
 DEALS = deals(60)
 COMMAND = [sys.executable, "-m", "dealprints"]
 HOLDER = """
 import sys
-from dealprints.locks import folder_lock
+from dealprints.plumbing.locks import folder_lock
 with folder_lock(sys.argv[1]):
     print("held", flush=True)
     sys.stdin.read()

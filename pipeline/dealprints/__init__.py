@@ -3,7 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 # Each module loads on the first use of one of its names, so that `import dealprints` stays instant.
 # `__init__.pyi` lists the same names for type checkers and editors.
@@ -23,17 +23,17 @@ _NAMES = {
     "dataset.fetch": ["fetch"],
     "dataset.sql": ["sql"],
     "dealing.boards": ["Board", "Deals", "deal"],
-    "errors": ["DealprintsError", "DealprintsWarning", "InputError"],
-    "play.contracts": ["compare"],
-    "play.leads": ["lead"],
-    "play.sample": ["Comparison"],
-    "play.solutions": ["solve"],
+    "plumbing.errors": ["DealprintsError", "DealprintsWarning", "InputError"],
+    "tricks.contracts": ["compare"],
+    "tricks.leads": ["lead"],
+    "tricks.sample": ["Comparison"],
+    "tricks.solutions": ["solve"],
     "queries.explain": ["Explanation", "explain"],
     "queries.odds": ["odds"],
     "queries.result": ["Odds"],
     "relays.api": ["RelayPlan", "relay_capacity", "relay_plan", "relay_score", "relay_bid"],
     "relays.score": ["RelayScore"],
-    "runner.run": ["run"],
+    "script_actions.run": ["run"],
     "splits.layouts": ["Layout", "Split", "split"],
     "verification.run": ["verify"],
 }
@@ -46,7 +46,7 @@ def __getattr__(name: str) -> _typing.Any:
         raise AttributeError(f"module 'dealprints' has no attribute {name!r}")
     public = getattr(_importlib.import_module(f"dealprints.{_HOMES[name]}"), name)
     if not isinstance(public, type):
-        public = _importlib.import_module("dealprints.boundary").guarded(public)
+        public = _importlib.import_module("dealprints.plumbing.boundary").guarded(public)
         public.__module__ = __name__  # where pickle will find this very object
     return globals().setdefault(name, public)
 

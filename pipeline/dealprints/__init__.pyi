@@ -13,18 +13,18 @@ from dealprints.dataset.builder.run import build
 from dealprints.dataset.fetch import fetch
 from dealprints.dataset.sql import sql
 from dealprints.dealing.boards import Board, Deals, deal
-from dealprints.errors import DealprintsError, DealprintsWarning, InputError
-from dealprints.play.contracts import compare
-from dealprints.play.leads import lead
-from dealprints.play.sample import Comparison
-from dealprints.play.solutions import solve
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
 from dealprints.queries.explain import Explanation, explain
 from dealprints.queries.odds import odds
 from dealprints.queries.result import Odds
 from dealprints.relays.api import RelayPlan, relay_bid, relay_capacity, relay_plan, relay_score
 from dealprints.relays.score import RelayScore
-from dealprints.runner.run import run
+from dealprints.script_actions.run import run
 from dealprints.splits.layouts import Layout, Split, split
+from dealprints.tricks.contracts import compare
+from dealprints.tricks.leads import lead
+from dealprints.tricks.sample import Comparison
+from dealprints.tricks.solutions import solve
 from dealprints.verification.run import verify
 
 __version__: str

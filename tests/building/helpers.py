@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dealprints.dataset.location import open_location
 from dealprints.dataset.manifest import read_manifest
-from dealprints.files import shipped
+from dealprints.plumbing.files import shipped
 
 BOTH = ("specific_dealprints", "generic_dealprints")
 TEN = (

@@ -14,13 +14,19 @@ from dealprints.dataset.builder.plan import imports_of
             "from dealprints.cards import (\n    seats,  # (all four)\n    shapes as s,\n)",
             ["cards.seats", "cards.shapes"],
         ),
-        ("import dealprints.text, dealprints.cards.calls as calls", ["text", "cards.calls"]),
-        ("from dealprints import text, Seat, __version__", ["text", "cards.seats", "__init__"]),
+        (
+            "import dealprints.plumbing.text, dealprints.cards.calls as calls",
+            ["plumbing.text", "cards.calls"],
+        ),
+        ("from dealprints import cards, Seat, __version__", ["cards.__init__", "cards.seats", "__init__"]),
         ("from . import registry", ["tables.registry"]),
         ("from .shares import anything", ["tables.shares"]),
         ("from ..cards.calls import parse_call", ["cards.calls"]),
-        ("def f():\n    try:\n        pass\n    except OSError:\n        from .. import text", ["text"]),
-        ("import json\nfrom numpy import text\n# from dealprints.text import plain", []),
+        (
+            "def f():\n    try:\n        pass\n    except OSError:\n        from .. import cards",
+            ["cards.__init__"],
+        ),
+        ("import json\nfrom numpy import text\n# from dealprints.plumbing.text import plain", []),
     ],
 )
 def test_every_form_of_import_is_followed(source, modules):

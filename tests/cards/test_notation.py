@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dealprints.cards.counts import multinomial, total_deals, total_hands
 from dealprints.cards.notation import Dealprint, class_members
 from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 from tests.cards.strategies import dealprints
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.numbering import dealprint_of, number_of, total_dealprints
 from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 from tests.cards.strategies import dealprints
 
 TOTAL = 37_478_624

@@ -2,7 +2,7 @@ import pytest
 
 from dealprints.cards.calls import BIDS, CALLS, parse_bid, parse_call
 from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 
 
 def test_seats_run_clockwise():

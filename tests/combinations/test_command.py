@@ -1,7 +1,7 @@
 import pytest
 
 from dealprints.combinations.lines import suit
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 
 
 def test_a_row_for_each_number_of_tricks(cli):

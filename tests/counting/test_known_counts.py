@@ -8,7 +8,7 @@ from math import comb
 import pytest
 
 import dealprints
-from dealprints.files import shipped
+from dealprints.plumbing.files import shipped
 from dealprints.queries.frequencies import deals_by_points
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")

@@ -16,8 +16,8 @@ from dealprints.counting.lengths import length_count
 from dealprints.counting.limits import COUNTING, TooCostly
 from dealprints.counting.plan import make_plan
 from dealprints.counting.spots import find_dice
-from dealprints.filters.load import load_filter, load_grouping
 from dealprints.filters.presets import parse_presets
+from dealprints.queries.load import load_filter, load_grouping
 from tests.counting.endings import ending
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")

@@ -18,7 +18,7 @@ from dealprints.counting.limits import COUNTING, TooCostly
 from dealprints.counting.plan import make_plan, plan_steps
 from dealprints.counting.rule import make_rule
 from dealprints.counting.tallies import HoldingTests, split_sums
-from dealprints.filters.load import load_filter
+from dealprints.queries.load import load_filter
 
 WORKED = "s.s.cards = A; s.balanced; s.hcp >= 20"
 EVERY_HOLDING = range(1 << 13)

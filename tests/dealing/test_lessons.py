@@ -12,9 +12,9 @@ from dealprints.cards.seats import dealer_of, vulnerability_of
 from dealprints.conditions.evaluate import passing
 from dealprints.dealing import mix
 from dealprints.double_dummy import solver
-from dealprints.files import config_files
-from dealprints.filters.load import load_filter
 from dealprints.formats.bulk import holdings_from_text
+from dealprints.plumbing.files import config_files
+from dealprints.queries.load import load_filter
 from tests.dealing.test_command import COSTLY
 from tests.dealing.test_uniformity import UNLIKELY, fit_by
 from tests.manual import ROOT

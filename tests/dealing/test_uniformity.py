@@ -12,8 +12,8 @@ import dealprints
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.conditions.tree import on_board
 from dealprints.counting.limits import TRIALS
-from dealprints.filters.load import load_filter, load_grouping
 from dealprints.formats.bulk import holdings_from_text
+from dealprints.queries.load import load_filter, load_grouping
 from dealprints.sampling import greedy, sampler
 from tests.counting.endings import ending
 from tests.filters.generators import random_filter

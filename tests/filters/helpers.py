@@ -7,8 +7,8 @@ import pytest
 
 from dealprints.cards.deals import Deal, deal_of
 from dealprints.conditions.evaluate import passing
-from dealprints.errors import InputError
-from dealprints.filters.load import load_filter
+from dealprints.plumbing.errors import InputError
+from dealprints.queries.load import load_filter
 from tests.filters.generators import random_holdings
 
 HOLDINGS = random_holdings(seed=1, deals=20_000)

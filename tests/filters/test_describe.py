@@ -1,6 +1,6 @@
 import pytest
 
-from dealprints.filters.describe import describe
+from dealprints.queries.describe import describe
 
 READINGS = {
     "s.hcp = 15:17,20": "South has 15 to 17 or 20 high-card points.",

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from dealprints.conditions.evaluate import passing, sum_values
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.filters.load import load_grouping
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.queries.load import load_grouping
 from tests.filters.helpers import HOLDINGS, deals, passed
 
 KINDS = "define strong: hcp >= 15; s.strong"

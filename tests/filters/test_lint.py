@@ -1,7 +1,7 @@
 import pytest
 
-from dealprints.errors import DealprintsWarning
-from dealprints.filters.load import load_filter, warn_about
+from dealprints.plumbing.errors import DealprintsWarning
+from dealprints.queries.load import load_filter, warn_about
 
 
 @pytest.mark.parametrize(

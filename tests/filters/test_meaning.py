@@ -8,7 +8,7 @@ import pytest
 from dealprints.cards.notation import class_members
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.tree import ALWAYS, NEVER, UNBOUNDED, Within
-from dealprints.filters.load import load_filter
+from dealprints.queries.load import load_filter
 from tests.filters.helpers import deals, passed
 from tests.filters.plain import passes
 

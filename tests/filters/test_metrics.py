@@ -8,8 +8,8 @@ import pytest
 from dealprints.cards.deals import Deal
 from dealprints.cards.holdings import holding_text
 from dealprints.cards.seats import Seat
-from dealprints.filters.load import load_filter, load_grouping
 from dealprints.filters.metrics import BY_NAME, METRICS, Scope, metric_named
+from dealprints.queries.load import load_filter, load_grouping
 from tests.filters.helpers import deals, manual, with_south
 from tests.filters.plain import passes, term_value
 

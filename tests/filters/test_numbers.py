@@ -12,8 +12,8 @@ import dealprints
 from dealprints.cards.counts import total_deals
 from dealprints.conditions.evaluate import group_values, passing
 from dealprints.conditions.tree import UNKNOWN, Within
-from dealprints.filters.load import load_filter, load_grouping
 from dealprints.filters.values import side_shapes
+from dealprints.queries.load import load_filter, load_grouping
 from tests.filters.helpers import HOLDINGS, deals, error_of, passed
 
 SHORT = "define a: s.length <= 2 and s.hcp > 0; define b: h.length <= 2 and h.hcp > 0; define big: hcp > 12;"

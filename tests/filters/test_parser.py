@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dealprints.errors import InputError
-from dealprints.files import config_files
 from dealprints.filters import limits
-from dealprints.filters.describe import describe
-from dealprints.filters.load import load_filter, load_grouping
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import config_files
+from dealprints.queries.describe import describe
+from dealprints.queries.load import load_filter, load_grouping
 from tests.filters.generators import ALL_METRICS, random_filter
 from tests.filters.helpers import deals, error_of, manual, passed
 from tests.filters.plain import passes

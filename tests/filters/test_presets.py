@@ -1,9 +1,9 @@
 import pytest
 
 from dealprints.conditions.tree import ALWAYS
-from dealprints.errors import InputError
-from dealprints.filters.load import load_filter
 from dealprints.filters.presets import parse_presets
+from dealprints.plumbing.errors import InputError
+from dealprints.queries.load import load_filter
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from dealprints.conditions.evaluate import passing
-from dealprints.filters.describe import describe
-from dealprints.filters.load import load_filter, load_grouping
+from dealprints.queries.describe import describe
+from dealprints.queries.load import load_filter, load_grouping
 from tests.filters.helpers import HOLDINGS, error_of, passed
 
 

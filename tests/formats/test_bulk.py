@@ -4,9 +4,9 @@ import pytest
 
 from dealprints.cards.deals import deal_of
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError
 from dealprints.formats import bulk
 from dealprints.formats.template import fill, number
+from dealprints.plumbing.errors import InputError
 from tests.formats.making import DEAL, random_boards
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import dealprints
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 from tests.formats.making import frame_of, read, written
 
 MACHINES = ["dup", "bri", "dge", "dlm"]

@@ -7,13 +7,13 @@ from operator import add
 
 import pytest
 
-from dealprints.errors import InputError
 from dealprints.formats import lines
 from dealprints.formats import read as reading
 from dealprints.formats.read import BATCH_RECORDS, Draft, batches, read_drafts, read_records, read_text
 from dealprints.formats.readers import registry
 from dealprints.formats.readers.registry import FORMATS, TextReader, first_format
 from dealprints.formats.record import RECORD_SCHEMA, DealsNotRead, NotADealFile
+from dealprints.plumbing.errors import InputError
 from tests.formats.making import (
     DEAL,
     MD,

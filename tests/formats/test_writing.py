@@ -10,10 +10,10 @@ import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
-from dealprints.errors import InputError
 from dealprints.formats.bulk import boards_frame
 from dealprints.formats.provenance import Provenance
 from dealprints.formats.write import DealFormat, format_for, open_writer
+from dealprints.plumbing.errors import InputError
 from tests.formats.making import (
     DEAL,
     HANDS,

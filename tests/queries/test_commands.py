@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import dealprints
+from dealprints.bidding.system_file import load_system
 from dealprints.counting.count import count_deals
-from dealprints.filters.system_file import load_system
 
 TOTAL = "53644737765488792839237440000"
 

@@ -7,8 +7,8 @@ import dealprints
 from dealprints.cards.deals import Deal, holdings_of
 from dealprints.conditions.evaluate import passing
 from dealprints.double_dummy import solver
-from dealprints.filters.load import load_filter
 from dealprints.queries import survey
+from dealprints.queries.load import load_filter
 from tests.filters.helpers import HOLDINGS, passed
 
 pytest.importorskip("endplay")

@@ -4,7 +4,7 @@ import dealprints
 from dealprints.cards.counts import total_deals
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape
-from dealprints.filters.load import load_filter
+from dealprints.queries.load import load_filter
 from dealprints.relays.counts import shape_counts
 from dealprints.relays.odds import shape_odds
 from tests.relays.plain import SHAPES, deals_with

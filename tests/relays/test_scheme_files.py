@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import dealprints
 from dealprints import DealprintsWarning, InputError
 from dealprints.cards.counts import total_hands
-from dealprints.files import shipped
+from dealprints.plumbing.files import shipped
 from dealprints.relays.auctions import bid_all_deals
 from dealprints.relays.meanings import parse_meaning
 from dealprints.relays.odds import shape_odds

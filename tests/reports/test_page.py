@@ -10,8 +10,8 @@ import pytest
 from dealprints import InputError, odds, show, split
 from dealprints.cards.notation import Dealprint
 from dealprints.combinations.lines import suit
+from dealprints.plumbing.text import one_in, percent
 from dealprints.reports.downloads import for_release
-from dealprints.text import one_in, percent
 
 DEAL = "N:AKQ2.J54.T9.8763 J97.AKT2.8432.Q5 T63.Q9.AKQJ7.AK2 854.8763.65.JT94"
 

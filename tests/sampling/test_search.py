@@ -16,7 +16,7 @@ from dealprints.counting.plan import make_plan
 from dealprints.counting.tallies import conjuncts
 from dealprints.dealing import cycle
 from dealprints.dealing.cycle import GaveUp
-from dealprints.filters.load import load_filter
+from dealprints.queries.load import load_filter
 from dealprints.sampling import sampler, search
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.relaxations import Relaxations, alternatives

@@ -10,12 +10,15 @@ import pytest
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.counting.count import count_deals
 from dealprints.counting.limits import TRIALS, TooCostly
-from dealprints.runner.run import Run, run
+from dealprints.plumbing.source import Source
+from dealprints.script_actions.run import Run, run
 from dealprints.scripts.load import Script
-from dealprints.source import Source
 from tests.scripts.debian import Writer, dealer, deals_in, needs_dealer
 
-pytestmark = [needs_dealer, pytest.mark.filterwarnings("ignore::dealprints.errors.DealprintsWarning")]
+pytestmark = [
+    needs_dealer,
+    pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning"),
+]
 
 
 def compared(preamble, expressions, deals):

@@ -12,10 +12,10 @@ from dealprints.cards.counts import total_deals
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import contents
 from dealprints.counting.count import count_deals
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.source import Source
 from dealprints.scripts.describe import describe
 from dealprints.scripts.load import Script, load_script
-from dealprints.source import Source
 from tests.conditions.test_arithmetic import DEALS
 from tests.scripts.debian import Writer
 

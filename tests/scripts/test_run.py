@@ -8,8 +8,8 @@ from math import comb
 import pytest
 
 from dealprints.cards.deals import deal_of
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.runner.run import run
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.script_actions.run import run
 from tests.scripts.debian import deals_in
 
 # Each hand has one whole suit, so whoever has the trumps takes every trick.

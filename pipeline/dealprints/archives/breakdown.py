@@ -13,10 +13,10 @@ from dealprints.cards.calls import PASS
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import group_values, record_fields
 from dealprints.conditions.tree import UNKNOWN, Filter, Grouping, is_slow
-from dealprints.errors import InputError, did_you_mean
-from dealprints.files import PathLike
-from dealprints.filters.load import load_grouping
 from dealprints.formats.record import RECORD_SCHEMA
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.files import PathLike
+from dealprints.queries.load import load_grouping
 
 SHARES = ("share", "makes")
 

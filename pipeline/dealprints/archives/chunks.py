@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
-from dealprints.files import usable_cores
 from dealprints.formats.bulk import holdings_from_text
+from dealprints.plumbing.files import usable_cores
 
 Rows = NDArray[np.intp]
 

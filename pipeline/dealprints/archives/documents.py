@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from dealprints.archives.folder import archive_files, is_archive
-from dealprints.errors import InputError
 from dealprints.formats.record import NotADealFile
+from dealprints.plumbing.errors import InputError
 
 MAX_ZIP_BYTES = 2 << 30  # unpacked, with the zips inside it
 MAX_ZIP_ENTRIES = 100_000

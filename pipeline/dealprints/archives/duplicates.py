@@ -11,9 +11,9 @@ from dealprints.archives.chunks import Chunk, Rows
 from dealprints.archives.sources import FIELDS, Reading, Source, no_records
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError
 from dealprints.formats.record import RECORD_SCHEMA
-from dealprints.text import quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import quoted
 
 
 def duplicates(*sources: Source, match: str = "rotated") -> pl.DataFrame:

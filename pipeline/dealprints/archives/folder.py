@@ -13,10 +13,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from dealprints.errors import InputError
-from dealprints.files import PathLike, read_text, replacing
 from dealprints.formats.write import ARCHIVE_MARKER
-from dealprints.locks import WINDOWS_LOCK_FILE, claim, folder_lock, remove_unclaimed
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike, read_text, replacing
+from dealprints.plumbing.locks import WINDOWS_LOCK_FILE, claim, folder_lock, remove_unclaimed
 
 VERSION = 1
 MARKER = ARCHIVE_MARKER

@@ -20,10 +20,10 @@ from dealprints.archives.folder import VERSION, VERSION_KEY, archive_files, tran
 from dealprints.archives.identity import Ledger, digests
 from dealprints.archives.parquet import REPEATED_COLUMNS, ParquetSource
 from dealprints.archives.sources import Reading, Source
-from dealprints.errors import DealprintsError, DealprintsWarning, InputError
-from dealprints.files import PathLike
 from dealprints.formats.record import LATER_COLUMNS, RECORD_SCHEMA
-from dealprints.threads import in_threads
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.threads import in_threads
 
 _ROWS_AT_ONCE = 1 << 16
 

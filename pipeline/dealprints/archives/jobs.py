@@ -12,11 +12,11 @@ from typing import BinaryIO, NamedTuple
 
 from dealprints.archives.chunks import Chunk, FrameChunk
 from dealprints.archives.documents import READ_ERRORS, SMALL_FILE_BYTES, STDIN, Document, unreadable
-from dealprints.errors import InputError
 from dealprints.formats.read import Text, batches, none_read, read_drafts, read_text, recognised
 from dealprints.formats.readers.registry import TextReader
 from dealprints.formats.readers.walk import Found
 from dealprints.formats.record import Problem
+from dealprints.plumbing.errors import InputError
 
 _JOB_BYTES = 2 << 20
 _FILE_COST_BYTES = 2_000

@@ -16,10 +16,10 @@ from dealprints.archives.chunks import THREADS, Chunk, Rows
 from dealprints.archives.folder import VERSION_KEY, refuse_newer
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.deals import Deal, holdings_of
-from dealprints.errors import DealprintsWarning, InputError
 from dealprints.formats.bulk import deal_texts, dealprint_columns, holdings_from_text
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
-from dealprints.threads import in_threads
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.threads import in_threads
 
 # The columns that an archive stores as dictionaries, by their paths in Parquet.
 REPEATED_COLUMNS = [

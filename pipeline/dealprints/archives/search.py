@@ -22,13 +22,13 @@ from dealprints.double_dummy.columns import solved_frame
 from dealprints.double_dummy.contracts import SOLVED_COLUMNS
 from dealprints.double_dummy.dds import load_solver
 from dealprints.double_dummy.solver import Interrupted
-from dealprints.errors import InputError
-from dealprints.files import PathLike
-from dealprints.filters.load import load_filter, warn_about
 from dealprints.formats.bulk import dealprint_columns
-from dealprints.progress import progress
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.threads import in_threads
+from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import as_list
-from dealprints.threads import in_threads
 
 T = TypeVar("T")
 

@@ -14,12 +14,12 @@ from dealprints.archives.chunks import Chunk
 from dealprints.archives.documents import Document, Finder, display_name, opened
 from dealprints.archives.jobs import Harvest, jobs_of
 from dealprints.archives.workers import harvests_of
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.files import PathLike, matching_paths
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
-from dealprints.progress import progress
-from dealprints.text import counted
-from dealprints.threads import refuse_forked_child
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike, matching_paths
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import counted
+from dealprints.plumbing.threads import refuse_forked_child
 
 
 @runtime_checkable

@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 from dealprints.archives.documents import Document
 from dealprints.archives.jobs import Bundle, Harvest, Job, Part, Reaped
-from dealprints.errors import DealprintsError
-from dealprints.files import usable_cores
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.files import usable_cores
 
 _BYTES_WORTH_A_WORKER = 12 << 20  # read in about the time that a worker takes to start
 _MOST_WORKERS = 7  # more would wait for the one process that takes their records

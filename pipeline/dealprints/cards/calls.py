@@ -1,7 +1,7 @@
 """Calls as text: `1C` to `7NT`, `Pass`, `X` and `XX`."""
 
-from dealprints.errors import InputError
-from dealprints.text import compact, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, quoted
 
 STRAINS = ("C", "D", "H", "S", "NT")
 BIDS = tuple(f"{level}{strain}" for level in range(1, 8) for strain in STRAINS)  # in rising order

@@ -10,8 +10,8 @@ from dealprints.cards.holdings import WHOLE_SUIT, Holding, Suit, holding_text, p
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape
-from dealprints.errors import InputError
-from dealprints.text import counted, plain, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import counted, plain, quoted
 
 
 @dataclass(frozen=True, slots=True, repr=False)

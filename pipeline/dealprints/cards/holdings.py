@@ -5,8 +5,8 @@ A holding is a 13-bit mask: bit 0 is the two and bit 12 the ace.
 
 from enum import IntEnum
 
-from dealprints.errors import InputError
-from dealprints.text import compact, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, quoted
 
 Holding = int
 

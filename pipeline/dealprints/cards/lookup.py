@@ -12,8 +12,8 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.notation import Dealprint, class_members
 from dealprints.cards.numbering import dealprint_of, number_of
 from dealprints.cards.shapes import LENGTH_DIGITS, LENGTH_NAMES, Shape
-from dealprints.errors import InputError
-from dealprints.text import one_in, percent, plain, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import one_in, percent, plain, quoted
 
 _SEATS = tuple(seat.title() for seat in Dealprint._fields)
 _FORMS = (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from dealprints.cards.counts import multinomial
 from dealprints.cards.shapes import Shape
-from dealprints.errors import InputError
-from dealprints.text import compact, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, quoted
 
 
 class Dealprint(NamedTuple):

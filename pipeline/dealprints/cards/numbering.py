@@ -9,7 +9,7 @@ from functools import cache
 
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.shapes import Shape
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 
 _DECK = (13, 13, 13, 13)
 

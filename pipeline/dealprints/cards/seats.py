@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from dealprints.errors import InputError
-from dealprints.text import compact, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, quoted
 
 
 class Seat(IntEnum):

@@ -4,8 +4,8 @@ from functools import cache
 from math import comb, prod
 from typing import NamedTuple
 
-from dealprints.errors import InputError
-from dealprints.text import compact, counted, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, counted, quoted
 
 LENGTH_DIGITS = "0123456789ABCDEF"
 LENGTH_NAMES = {name: length for length in range(14) for name in (str(length), LENGTH_DIGITS[length])}

@@ -13,9 +13,9 @@ import typer
 
 from dealprints import __version__
 from dealprints.cli.streams import drop_output, set_up_streams
-from dealprints.errors import DealprintsError, DealprintsWarning, InputError
-from dealprints.progress import show_progress
-from dealprints.text import printable
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.progress import show_progress
+from dealprints.plumbing.text import printable
 
 # `NAME_command.py` offers `command` (a function, or a Typer for a group) and `EXAMPLE`, which ends its help.
 # It imports its library inside the function, so that `--help` loads nothing heavy.

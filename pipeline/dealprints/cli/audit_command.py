@@ -12,9 +12,9 @@ from dealprints.cli.deal_output import output_stream, refuse_to_overwrite
 from dealprints.cli.filter_options import SystemOption
 from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
-from dealprints.errors import InputError
-from dealprints.progress import note
-from dealprints.text import printable, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.progress import note
+from dealprints.plumbing.text import printable, quoted
 
 if TYPE_CHECKING:
     from dealprints.archives.fairness.comparisons import Comparison

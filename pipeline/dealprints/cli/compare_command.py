@@ -31,9 +31,9 @@ def command(
     digits: DigitsOption = None,
 ) -> None:
     """Compare contracts double dummy, each against the first, with 95% intervals."""
-    from dealprints.filters.load import load_filter
-    from dealprints.play.contracts import compare_plans, read_plans
-    from dealprints.play.sample import Sample
+    from dealprints.queries.load import load_filter
+    from dealprints.tricks.contracts import compare_plans, read_plans
+    from dealprints.tricks.sample import Sample
 
     loaded = load_filter(filter, system=system)
     plans = read_plans(contracts, loaded, system)

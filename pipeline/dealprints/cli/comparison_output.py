@@ -11,7 +11,7 @@ from dealprints.cli.record_output import conclude
 from dealprints.cli.rows import Row, RowFormat, print_rows
 
 if TYPE_CHECKING:
-    from dealprints.play.sample import Comparison, Sample
+    from dealprints.tricks.sample import Comparison, Sample
 
 DealsOption = Annotated[int, typer.Option("-n", metavar="N", help="How many deals to solve.")]
 SeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same deals.")]
@@ -23,7 +23,7 @@ def print_comparison(
     comparison: Comparison, sample: Sample, row_format: RowFormat, digits: int | None
 ) -> None:
     """Prints what was found, and then raises whatever stopped the work early."""
-    from dealprints.play.sample import rows_of
+    from dealprints.tricks.sample import rows_of
 
     rows = rows_of(comparison)
     label, *figures = rows[0]

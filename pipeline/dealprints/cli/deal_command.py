@@ -14,7 +14,7 @@ from dealprints.cli.deal_output import (
 )
 from dealprints.cli.filter_options import DealerOption, FilterArgument, PresetOption, SystemOption, VulOption
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.progress import note, progress
+from dealprints.plumbing.progress import note, progress
 
 if TYPE_CHECKING:
     from dealprints.formats.bulk import Boards
@@ -62,7 +62,7 @@ def command(
     """Deal boards that pass a filter, each with equal chance."""
     from dealprints.dealing.boards import Lesson, place_order, require_solver
     from dealprints.dealing.cycle import GaveUp
-    from dealprints.threads import in_threads
+    from dealprints.plumbing.threads import in_threads
 
     deal_format = chosen_format(output, deal_format)
     refuse_to_overwrite([filter, system], output)

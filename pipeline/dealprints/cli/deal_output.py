@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from dealprints.errors import InputError
-from dealprints.files import matching_paths
 from dealprints.formats.provenance import Provenance
 from dealprints.formats.write import DealFormat, format_for, open_writer, output_file, parse_show
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import matching_paths
 
 if TYPE_CHECKING:
     from dealprints.formats.writers.base import Writer

@@ -10,8 +10,8 @@ from dealprints.cli.deal_output import deal_writer
 from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat
 from dealprints.formats.write import DealFormat
-from dealprints.progress import note
-from dealprints.text import counted
+from dealprints.plumbing.progress import note
+from dealprints.plumbing.text import counted
 
 EXAMPLE = "dealprints deal -n 100 --format pbn | dealprints duplicates - --match generic"
 

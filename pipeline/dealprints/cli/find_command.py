@@ -15,7 +15,7 @@ from dealprints.cli.record_output import (
     VerboseOption,
 )
 from dealprints.cli.rows import DigitsOption
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 
 EXAMPLE = 'dealprints deal -n 100 --format pbn | dealprints find "s.hcp = 15:17; s.balanced;" - --rotate'
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from dealprints.cli.record_output import SourcesArgument, VerboseOption
-from dealprints.progress import note
-from dealprints.text import counted, printable
+from dealprints.plumbing.progress import note
+from dealprints.plumbing.text import counted, printable
 
 EXAMPLE = "dealprints deal -n 32 --format pbn | dealprints import - --into club-archive"
 

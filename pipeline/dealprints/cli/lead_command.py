@@ -26,8 +26,8 @@ def command(
     digits: DigitsOption = None,
 ) -> None:
     """Compare the opening leads from a preset hand double dummy, with 95% intervals."""
-    from dealprints.play.leads import compare_leads, read_contract
-    from dealprints.play.sample import Sample
+    from dealprints.tricks.leads import compare_leads, read_contract
+    from dealprints.tricks.sample import Sample
 
     final = read_contract(contract)
     sample = Sample(filter, n, seed, preset or (), system, dealer, vul)

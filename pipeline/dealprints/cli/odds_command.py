@@ -19,8 +19,8 @@ from dealprints.cli.filter_options import (
 )
 from dealprints.cli.rows import ROW_ENDINGS, DigitsOption, RowFormat, percent_text, print_rows, printing_to
 from dealprints.conditions.tree import DEALS_TO_SOLVE
-from dealprints.errors import InputError
-from dealprints.text import counted, one_in, printable, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import counted, one_in, printable, quoted
 
 if TYPE_CHECKING:
     from dealprints.queries.result import Mean, Odds

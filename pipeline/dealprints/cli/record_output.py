@@ -14,9 +14,9 @@ import typer
 
 from dealprints.cli.deal_output import chosen_format, deal_writer, output_stream, refuse_to_overwrite
 from dealprints.cli.rows import ROW_ENDINGS, RowFormat, print_rows, printing_to
-from dealprints.errors import InputError
 from dealprints.formats.write import DealFormat, parse_show
-from dealprints.progress import note
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.progress import note
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,7 +6,7 @@ import polars as pl
 from rich.cells import cell_len
 
 from dealprints.cli.rows import RowFormat, table_lines
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 _ROWS_AT_ONCE = 1 << 16
 

@@ -81,8 +81,8 @@ def score(
     """Check schemes for mistakes, and score them exactly."""
     import textwrap
 
+    from dealprints.plumbing.text import printable
     from dealprints.relays.api import relay_score
-    from dealprints.text import printable
 
     scores = [relay_score(scheme, hands=hands, system=system) for scheme in schemes]
     rows = [vars(each) for each in scores]

@@ -16,7 +16,7 @@ from typing import Annotated, Any, BinaryIO, TypeVar
 
 import typer
 
-from dealprints.text import inert, percent, printable, screen_width
+from dealprints.plumbing.text import inert, percent, printable, screen_width
 
 Row = Mapping[str, Any]
 T = TypeVar("T")

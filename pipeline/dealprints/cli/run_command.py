@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from dealprints.errors import InputError
-from dealprints.files import MAX_TEXT_BYTES
-from dealprints.progress import progress
-from dealprints.source import Source
-from dealprints.text import decode
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import MAX_TEXT_BYTES
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.source import Source
+from dealprints.plumbing.text import decode
 
 EXAMPLE = 'echo "condition hcp(north) >= 30 action printoneline" | dealprints run -p 4'
 
@@ -37,7 +37,7 @@ def command(
     ] = False,
 ) -> None:
     """Run a script for the program dealer, and print what it would."""
-    from dealprints.runner.run import Run
+    from dealprints.script_actions.run import Run
     from dealprints.scripts.load import Script, load_script
 
     loaded = Script(Source.pasted(_standard_input())) if script in (None, "-") else load_script(str(script))

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, percent_text, print_rows
-from dealprints.progress import note
+from dealprints.plumbing.progress import note
 
 EXAMPLE = "dealprints show 4531-3244-4306-2362"
 

@@ -14,7 +14,7 @@ from dealprints.cli.record_output import (
     VerboseOption,
 )
 from dealprints.cli.rows import DigitsOption
-from dealprints.progress import note
+from dealprints.plumbing.progress import note
 
 EXAMPLE = "dealprints deal -n 10000 --format oneline | dealprints similar 4432-3334-3244-3433 -"
 

@@ -31,7 +31,7 @@ def command(
     verbose: VerboseOption = False,
 ) -> None:
     """Give the double-dummy tricks of every declarer and strain, and par."""
-    from dealprints.play.solutions import Solving, typed_as_frames
+    from dealprints.tricks.solutions import Solving, typed_as_frames
 
     if len(sources) == 4 and all(each.count(".") == 3 and not os.path.exists(each) for each in sources):
         sources = [" ".join(sources)]  # a deal that was typed without quotes

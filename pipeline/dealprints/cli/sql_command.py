@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat
-from dealprints.text import decode
+from dealprints.plumbing.text import decode
 
 EXAMPLE = 'dealprints sql "SELECT * FROM longest_suit"'
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from dealprints.cli.rows import COUNT_COLUMNS, RowFormat, print_rows, spelled_out, table_lines
 from dealprints.dataset.sql import Answer, ResultColumn
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 _PAGE_ROWS = 10_000
 _PLAN_COLUMNS = ["explain_key", "explain_value"]  # what EXPLAIN gives: a drawing

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, percent_text, print_rows
-from dealprints.errors import InputError
-from dealprints.text import counted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import counted
 
 if TYPE_CHECKING:
     from dealprints.combinations.lines import Combination, Line

@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
-from dealprints.errors import DealprintsError
-from dealprints.text import printable
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.text import printable
 
 EXAMPLE = "dealprints verify"
 

@@ -10,7 +10,7 @@ from dealprints.cards.holdings import cards_in
 from dealprints.combinations.describe import lead_text, sentences
 from dealprints.combinations.holding import EIGHT, EVEN, Cards, with_small_cards
 from dealprints.combinations.solver import Solver
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 
 _NAMED = cards_in(~(EIGHT - 1))
 _SMALL = 13 - len(_NAMED)

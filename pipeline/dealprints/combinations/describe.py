@@ -14,7 +14,7 @@ from dealprints.cards.holdings import CARD_NAMES, TEN, WHOLE_SUIT, Holding, card
 from dealprints.combinations.holding import EIGHT, Cards, runs_of
 from dealprints.combinations.kernels import top_card
 from dealprints.combinations.solver import Trick, Variation
-from dealprints.text import listed
+from dealprints.plumbing.text import listed
 
 Hands = tuple[Holding, Holding, Holding]  # North's, South's and the missing cards
 

@@ -15,8 +15,8 @@ from dealprints.cards.holdings import (
     holding_text,
     parse_ranks,
 )
-from dealprints.errors import InputError
-from dealprints.text import compact, plain, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, plain, quoted
 
 EIGHT = TEN >> 2
 EVEN = (13, 13)  # vacant places when nothing is known of the other suits

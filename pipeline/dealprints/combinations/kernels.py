@@ -21,7 +21,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 Book = NDArray[np.int32]
 Cells = NDArray[np.uint8]

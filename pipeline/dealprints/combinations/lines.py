@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from dealprints.combinations.describe import lead_text, sentences
 from dealprints.combinations.holding import EVEN, Cards, defenders_text, lies, parse_cards
 from dealprints.combinations.solver import MAX_STEPS, Solution, Solver
-from dealprints.errors import InputError
-from dealprints.progress import progress
-from dealprints.text import percent
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import percent
 
 if TYPE_CHECKING:
     import polars as pl

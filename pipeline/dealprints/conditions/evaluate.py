@@ -45,7 +45,7 @@ from dealprints.conditions.tree import (
     roots_of,
 )
 from dealprints.double_dummy.contracts import Strain
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 
 if TYPE_CHECKING:
     import polars as pl

@@ -18,7 +18,7 @@ from dealprints.counting.limits import COUNTING, SAMPLING, TOO_MANY, Limits, Too
 from dealprints.counting.plan import BlockRun, Plan, check_runs, make_plan, plan_steps
 from dealprints.counting.rule import Row
 from dealprints.counting.spots import Dice, find_dice
-from dealprints.files import usable_cores
+from dealprints.plumbing.files import usable_cores
 
 _MOST_THREADS = 4  # each holds a run's tables, and memory is to stay under 2 GB
 _WORTH_FOLDING = 4 * 10**8  # steps

@@ -19,7 +19,7 @@ from dealprints.counting.cells import PRODUCTS_A_STEP
 from dealprints.counting.limits import Limits
 from dealprints.counting.plan import Plan, class_steps, half_layouts
 from dealprints.counting.structs import Cells, Classes, Half, Profiles
-from dealprints.threads import in_threads
+from dealprints.plumbing.threads import in_threads
 
 Totals = Counter[tuple[int, int]]  # by tag and label
 

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 if TYPE_CHECKING:
     from dealprints.counting.arrays import Flags, Floats, Ints, Words

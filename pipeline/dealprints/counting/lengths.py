@@ -45,7 +45,7 @@ from dealprints.counting.tallies import (
     seats_of,
     table_of,
 )
-from dealprints.threads import in_threads
+from dealprints.plumbing.threads import in_threads
 
 _STEPS = 6 * 10**9
 _MOST_ROWS = 2 * 10**6  # the four patterns make 731,951

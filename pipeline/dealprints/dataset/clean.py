@@ -14,7 +14,7 @@ from dealprints.dataset.lock import locked
 from dealprints.dataset.manifest import MANIFEST, REPORTS
 from dealprints.dataset.release import remove_release
 from dealprints.dataset.store import open_store
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.registry import TABLES
 

@@ -35,8 +35,8 @@ from dealprints.dataset.proof import (
     our_descriptions,
 )
 from dealprints.dataset.store import SCRATCH, STAGED, STAGING, Store, is_staged, public_path
-from dealprints.errors import InputError
-from dealprints.progress import note
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.progress import note
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.registry import TABLES
 

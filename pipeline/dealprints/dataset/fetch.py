@@ -34,12 +34,12 @@ from dealprints.dataset.manifest import (
     table_names,
 )
 from dealprints.dataset.store import Store, open_store
-from dealprints.errors import DealprintsError, InputError, did_you_mean
-from dealprints.files import PathLike
-from dealprints.progress import progress
+from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import counted, quoted
+from dealprints.plumbing.threads import refuse_forked_child
 from dealprints.tables.dealprint_tables import SPECIFIC
-from dealprints.text import counted, quoted
-from dealprints.threads import refuse_forked_child
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
-from dealprints.errors import DealprintsError, InputError
-from dealprints.files import PathLike
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.files import PathLike
 
 SECONDS_TO_ANSWER = 6
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from dealprints.dataset.location import Location
-from dealprints.errors import DealprintsError, InputError
-from dealprints.locks import folder_lock
-from dealprints.progress import note
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.locks import folder_lock
+from dealprints.plumbing.progress import note
 
 LEASE = ".lease"
 LEASE_SECONDS = 15.0

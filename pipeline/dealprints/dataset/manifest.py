@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dealprints.dataset.location import Location, TooLongError
-from dealprints.errors import DealprintsError, InputError
-from dealprints.text import decode, quoted
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.text import decode, quoted
 
 T = TypeVar("T")
 

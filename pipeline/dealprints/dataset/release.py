@@ -21,9 +21,9 @@ from dealprints.dataset.location import open_location
 from dealprints.dataset.manifest import MANIFEST, FileEntry, Manifest, read_manifest
 from dealprints.dataset.proof import PAGE, is_our_page, our_checksums
 from dealprints.dataset.store import open_store, public_path
-from dealprints.errors import DealprintsError, InputError
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.text import inert
 from dealprints.reports.downloads import for_release
-from dealprints.text import inert
 
 _MOST_CSV_ROWS = 50_000
 

@@ -10,8 +10,8 @@ from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
 
 from dealprints.dataset.location import Location, joined
 from dealprints.dataset.manifest import Manifest
-from dealprints.errors import DealprintsError
-from dealprints.files import replacing
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.files import replacing
 
 PROTOCOL = "dataset"
 

@@ -20,10 +20,10 @@ import duckdb
 
 from dealprints.dataset.location import Location, open_location
 from dealprints.dataset.manifest import Manifest, NoManifestError, TableEntry, read_manifest
-from dealprints.errors import DealprintsError, InputError, did_you_mean
-from dealprints.files import PathLike
-from dealprints.text import plain, quoted
-from dealprints.threads import refuse_forked_child
+from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import plain, quoted
+from dealprints.plumbing.threads import refuse_forked_child
 
 if TYPE_CHECKING:
     import polars as pl

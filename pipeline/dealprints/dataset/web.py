@@ -13,7 +13,7 @@ from requests.auth import HTTPBasicAuth
 from urllib3.exceptions import InvalidHeader, ProtocolError, ReadTimeoutError, SSLError
 from urllib3.util import Retry
 
-from dealprints.progress import note
+from dealprints.plumbing.progress import note
 
 RETRIES = 5
 BACKOFF_SECONDS = 0.25  # doubled for each try: 7.5 s in all

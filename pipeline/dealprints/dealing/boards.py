@@ -12,6 +12,8 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from dealprints.bidding.system import System
+from dealprints.bidding.system_file import load_system
 from dealprints.cards.deals import Deal, Hand
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.tree import Filter, Grouping, Statement
@@ -20,14 +22,13 @@ from dealprints.dealing.cycle import Cycle
 from dealprints.dealing.mix import Mix, Run
 from dealprints.dealing.seating import Seating, rotations
 from dealprints.dealing.topics import Shares, Topic, agreed, read_topics
-from dealprints.errors import DealprintsError, DealprintsWarning, InputError
-from dealprints.files import PathLike, usable_cores
 from dealprints.filters.presets import parse_presets
-from dealprints.filters.system import System
-from dealprints.filters.system_file import load_system
 from dealprints.formats.bulk import Boards, boards_frame
 from dealprints.formats.provenance import Provenance
 from dealprints.formats.write import format_for, losses, open_writer, output_file
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.text import counted
 from dealprints.queries.request import (
     MOST_DEALS,
     MOST_SEED,
@@ -39,7 +40,6 @@ from dealprints.queries.request import (
     whole_number,
 )
 from dealprints.sampling.rejection import SAMPLER_VERSION
-from dealprints.text import counted
 
 if TYPE_CHECKING:
     import numpy as np

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dealprints.conditions.tree import Statement, all_of
 from dealprints.counting.count import count_deals
 from dealprints.counting.limits import SAMPLING, TooCostly
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.text import quoted
 from dealprints.queries.request import Setting, meanings
-from dealprints.text import quoted
 
 _MOST_COUNTS = 40  # after which the statements that are left are all named
 

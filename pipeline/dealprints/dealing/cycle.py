@@ -8,14 +8,14 @@ from dealprints.cards.arrays import Holdings
 from dealprints.conditions.tree import ALWAYS, NEVER, Condition, Statement, all_of
 from dealprints.counting.arrays import Ints
 from dealprints.dealing.conflicts import impossibility
-from dealprints.errors import DealprintsError
 from dealprints.formats.bulk import Boards
-from dealprints.progress import note
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.progress import note
+from dealprints.plumbing.text import counted
 from dealprints.queries.request import Setting
 from dealprints.sampling.proposal import stage_end
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
-from dealprints.text import counted
 
 _SOLVED_BOARDS = 16  # at a time, so that they are written soon after they are found
 _LONG_WAIT = 10  # seconds

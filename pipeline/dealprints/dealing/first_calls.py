@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from dealprints.bidding.system import System
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.calls import CALLS, PASS
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import passing
-from dealprints.filters.system import System
 from dealprints.formats.bulk import Boards
 
 

@@ -24,12 +24,12 @@ from dealprints.dealing.conflicts import impossibility
 from dealprints.dealing.cycle import Cycle, GaveUp, gave_up
 from dealprints.dealing.shortcut import FEW_BOARDS, PlainProposer
 from dealprints.dealing.topics import Level, Topic, Value, levels, may_hold
-from dealprints.errors import DealprintsError, DealprintsWarning
 from dealprints.formats.bulk import Boards
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning
+from dealprints.plumbing.text import quoted
 from dealprints.queries.request import Setting
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
-from dealprints.text import quoted
 
 _STOCK = 1024  # deals of a topic that are sorted by value before any value is drawn by itself
 _STOCK_TRIES = 300  # rejections in a row that end the stock early, since such a topic is slow to deal

@@ -29,10 +29,10 @@ from dealprints.counting.count import count_deals, count_rows
 from dealprints.counting.limits import SAMPLING, TRIALS, TooCostly
 from dealprints.counting.rule import Row
 from dealprints.counting.tallies import conjuncts
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.files import PathLike
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import plain, quoted
 from dealprints.queries.request import Setting, as_list, read_filter
-from dealprints.text import plain, quoted
 
 T = TypeVar("T")
 Shares = Mapping[str, float] | Sequence[PathLike] | PathLike

@@ -5,8 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError
-from dealprints.text import compact, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, quoted
 
 
 class Strain(IntEnum):

@@ -14,8 +14,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from queue import LifoQueue
 
-from dealprints.errors import DealprintsError, InputError
-from dealprints.files import usable_cores
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.files import usable_cores
 
 _FILE_NAMES = ("libdds.so", "libdds.dylib", "dds.dll")  # in endplay's wheels for Linux, macOS and Windows
 _NO_FAULT, _NO_SUCH_THREAD = 1, -15

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.dds import load_solver
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 
 _AS_DDS_WRITES = re.compile(r"(\d)([CDHSN])\*?-([NESW]+)([+-]\d+)?")
 

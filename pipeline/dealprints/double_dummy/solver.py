@@ -18,8 +18,8 @@ from dealprints.cards.holdings import WHOLE_SUIT
 from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.dds import Position, Searcher, load_solver
-from dealprints.errors import InputError
-from dealprints.threads import result_of
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.threads import result_of
 
 Tricks = NDArray[np.int8]
 Advance = Callable[[int], None] | None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import int32, int64, uint64
 from numpy.typing import NDArray
 
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 Packed = NDArray[np.uint64]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dealprints.cards.shapes import LENGTH_DIGITS
 from dealprints.enumeration.kernels import Packed
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 Bytes = NDArray[np.uint8]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError, did_you_mean
 from dealprints.filters.lexer import Cursor, Token
 from dealprints.filters.metrics import BY_NAME, SYSTEM_METRICS, Metric, Scope, metric_named
 from dealprints.filters.syntax import ALL_SUITS, KEYWORDS, NOTRUMP, Attribute, Definition
-from dealprints.text import quoted
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.text import quoted
 
 _SEATS = {seat.letter.lower(): seat for seat in Seat}
 _SUITS = {suit.letter.lower(): suit for suit in Suit}

@@ -5,13 +5,13 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from dealprints.conditions.linear import Range
-from dealprints.errors import InputError
 from dealprints.filters import limits
 from dealprints.filters.attributes import EXAMPLE, Context, read_attribute, seats_of
 from dealprints.filters.lexer import Cursor, Token
 from dealprints.filters.metrics import BY_NAME, CALL_METRICS, Metric
 from dealprints.filters.syntax import KEYWORDS, Attribute, Comparison, Expression, Extreme, Match, Multiple
 from dealprints.filters.values import bids_between
+from dealprints.plumbing.errors import InputError
 
 Item = TypeVar("Item")
 

@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from dealprints import source
-from dealprints.errors import InputError
-from dealprints.text import plain, printable
+from dealprints.plumbing import source
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import plain, printable
 
 MAX_CHARACTERS = 100_000
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from dealprints.cards.holdings import Suit
 from dealprints.conditions.tree import (
@@ -35,10 +35,16 @@ from dealprints.filters.syntax import (
     open_choices,
 )
 from dealprints.filters.values import Lengths, first_passes
-from dealprints.text import plain
+from dealprints.plumbing.text import plain
 
-if TYPE_CHECKING:
-    from dealprints.filters.system import System
+
+class System(Protocol):
+    """What is asked here of a bidding system."""
+
+    name: str
+
+    def possible(self, section: str, over: str | None = None) -> tuple[str, ...]: ...
+
 
 _MOST_FOR_ONE_OF_TWO = 21  # points; whoever asks a side for more means its sum
 _MOST_IN_A_SUIT = 10

@@ -15,14 +15,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dealprints.errors import InputError
 from dealprints.filters import limits
 from dealprints.filters.attributes import Context, suits_of
 from dealprints.filters.comparisons import OPERATORS, opens_condition, read_comparison
 from dealprints.filters.lexer import Cursor, Source, Token
 from dealprints.filters.metrics import Scope, metric_named
 from dealprints.filters.syntax import KEYWORDS, And, Clause, Definition, Node, Not, Or, Parsed, Some, Use
-from dealprints.text import plain, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import plain, quoted
 
 _NAME = re.compile(r"[\w./\\~-]*\w")  # a last period ends the statement
 _DEFINE = "Write it like this: define notrump: hcp = 15:17 and balanced;"

@@ -9,12 +9,12 @@ from dealprints.conditions.tree import (
     Condition,
     all_of,
 )
-from dealprints.errors import InputError
 from dealprints.filters.resolver import (
     holds,
 )
 from dealprints.filters.values import Cards, read_cards
-from dealprints.text import quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import quoted
 
 _FORM = "write a seat and its spades, hearts, diamonds and clubs, such as s=AKQ2.J54.T9.8763 or n=AKxx..Q"
 

@@ -63,7 +63,7 @@ from dealprints.filters.syntax import (
     choices,
 )
 from dealprints.filters.values import Cards, Lengths, calls_matching, first_passes, side_shapes
-from dealprints.text import plain
+from dealprints.plumbing.text import plain
 
 _ZERO = Range(Fraction(0), Fraction(0))
 

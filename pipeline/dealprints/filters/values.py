@@ -12,8 +12,8 @@ from dealprints.cards.holdings import RANKS, SMALL_CARDS, Holding, holding_text,
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import LENGTH_NAMES, Shape, all_shapes
-from dealprints.errors import InputError
-from dealprints.text import compact, plain, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, plain, quoted
 
 NONE = "none"  # the response or overcall when there is no opening; the opener of a deal passed out
 

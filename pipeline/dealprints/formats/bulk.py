@@ -16,9 +16,9 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import RANKS, WHOLE_SUIT, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import LENGTH_DIGITS
-from dealprints.errors import InputError
 from dealprints.formats.template import Choice, fill, holding_words
-from dealprints.text import quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import quoted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,7 +9,6 @@ import polars as pl
 
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.calls import PASS
-from dealprints.errors import InputError
 from dealprints.formats import fields
 from dealprints.formats.auctions import settled
 from dealprints.formats.bulk import deal_texts, dealprint_columns
@@ -18,7 +17,8 @@ from dealprints.formats.fields import Auction, Tricks
 from dealprints.formats.hands import read_deals
 from dealprints.formats.play import Played, leaders_by_lead, read_plays
 from dealprints.formats.record import RECORD_SCHEMA, Batch, Problem
-from dealprints.text import counted, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import counted, quoted
 
 T = TypeVar("T")
 

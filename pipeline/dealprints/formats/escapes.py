@@ -2,7 +2,7 @@
 
 import re
 
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 _PBN_ESCAPE = re.compile(r'\\(["\\]|x[0189][0-9a-f]|x7f|u20[26][0-9a-e])')
 _LIN_REFERENCE = re.compile(r"&#([0-9]{1,4});")

@@ -12,10 +12,10 @@ from typing import NamedTuple, TypeVar
 from dealprints.cards.calls import PASS, SPELLINGS
 from dealprints.cards.holdings import CARDS
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.errors import InputError
 from dealprints.formats.auctions import is_finished
 from dealprints.formats.drafts import MAX_FIELD_CHARACTERS
-from dealprints.text import compact, plain, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, plain, quoted
 
 T = TypeVar("T")
 

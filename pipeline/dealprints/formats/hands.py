@@ -10,7 +10,7 @@ from dealprints.cards.holdings import RANKS, WHOLE_SUIT, Holding, Suit
 from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import FOUR_HANDS, are_whole, scan_hands
 from dealprints.formats.drafts import NO_DEAL, BadDeal
-from dealprints.text import counted, plain, quoted
+from dealprints.plumbing.text import counted, plain, quoted
 
 _SEATS = {seat.letter: seat for seat in Seat}
 _BITS = {rank: 1 << place for place, rank in enumerate(RANKS)}

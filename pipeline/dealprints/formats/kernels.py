@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 _NORTH, _COLON, _SPACE, _DOT = b"N: ."
 

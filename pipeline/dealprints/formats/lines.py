@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from dealprints.text import characters, with_lf
+from dealprints.plumbing.text import characters, with_lf
 
 BLOCK_BYTES = 1 << 19
 

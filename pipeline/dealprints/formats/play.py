@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import CARDS
-from dealprints.errors import InputError
 from dealprints.formats.drafts import Draft
 from dealprints.formats.fields import read_cards
+from dealprints.plumbing.errors import InputError
 
 Plays = NDArray[np.integer[Any]]
 Small = NDArray[np.integer[Any]]  # seats, suits and counts

@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
-from dealprints.errors import InputError
 from dealprints.formats.checks import finish
 from dealprints.formats.drafts import Draft
 from dealprints.formats.hints import seems_to_hold_deals
@@ -18,7 +17,8 @@ from dealprints.formats.readers import machines
 from dealprints.formats.readers.registry import LineTooLong, TextReader, first_format
 from dealprints.formats.readers.walk import Found
 from dealprints.formats.record import Batch, DealsNotRead, NotADealFile, Problem
-from dealprints.text import printable
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import printable
 
 BATCH_RECORDS = 8192
 _BATCH_CHARACTERS = 16 << 20

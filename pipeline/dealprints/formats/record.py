@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dealprints.errors import InputError
-from dealprints.text import printable
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import printable
 
 # Null stands wherever the file does not say.
 RECORD_SCHEMA = pl.Schema(

@@ -10,11 +10,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
 
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError, did_you_mean
-from dealprints.files import PathLike, replacing
 from dealprints.formats.provenance import Provenance
-from dealprints.progress import note
-from dealprints.text import compact, quoted
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.files import PathLike, replacing
+from dealprints.plumbing.progress import note
+from dealprints.plumbing.text import compact, quoted
 
 if TYPE_CHECKING:
     from dealprints.formats.writers.base import Writer

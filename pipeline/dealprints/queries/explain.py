@@ -15,9 +15,10 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.count import check_countable
 from dealprints.counting.limits import TooCostly
-from dealprints.files import PathLike, usable_cores
-from dealprints.filters.describe import describe
-from dealprints.filters.load import load_filter, warn_about
+from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.text import counted
+from dealprints.queries.describe import describe
+from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import (
     MOST_DEALS,
     board_cycle,
@@ -25,7 +26,6 @@ from dealprints.queries.request import (
     warn_of_unreachable_rules,
     whole_number,
 )
-from dealprints.text import counted
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,14 +5,14 @@ from itertools import product
 
 import numpy as np
 
+from dealprints.bidding.system_file import load_system
 from dealprints.cards.counts import multinomial
 from dealprints.cards.seats import Seat
 from dealprints.conditions.tree import ALWAYS, CaseGrouping
 from dealprints.counting.count import count_rows
 from dealprints.counting.limits import TooCostly
-from dealprints.errors import InputError
-from dealprints.files import PathLike
-from dealprints.filters.system_file import load_system
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
 
 
 def deals_by_opening(name: PathLike) -> dict[str, int]:

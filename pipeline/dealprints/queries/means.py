@@ -5,10 +5,10 @@ from fractions import Fraction
 from math import sqrt
 
 from dealprints.conditions.tree import CaseGrouping, Grouping, NumberGrouping
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import quoted
 from dealprints.queries.result import Mean
 from dealprints.sampling.estimate import wilson
-from dealprints.text import quoted
 
 
 def check_number(grouping: Grouping) -> None:

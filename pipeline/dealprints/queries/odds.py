@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
+from dealprints.bidding.system_file import load_system
 from dealprints.cards.counts import total_deals
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.tree import (
@@ -27,10 +28,10 @@ from dealprints.counting.count import count_deals, count_rows
 from dealprints.counting.limits import TooCostly
 from dealprints.counting.rule import Row
 from dealprints.counting.tallies import conjuncts
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.files import PathLike
 from dealprints.filters.presets import parse_presets
-from dealprints.filters.system_file import load_system
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import listed
 from dealprints.queries.means import check_number, exact_mean, sample_mean
 from dealprints.queries.request import (
     MOST_DEALS,
@@ -47,7 +48,6 @@ from dealprints.queries.result import Mean, Odds
 from dealprints.queries.survey import Survey, survey
 from dealprints.sampling.estimate import Estimate, Interval, estimate_odds, simulate_odds, wilson
 from dealprints.sampling.rejection import Proposer
-from dealprints.text import listed
 
 _Labels = tuple[Label | None, ...]  # all None in the row that pools the rare ones
 

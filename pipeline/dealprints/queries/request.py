@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from dealprints.bidding.system_file import find_system, load_system
 from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
 from dealprints.conditions.tree import (
     BoardIn,
@@ -19,12 +20,11 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.count import count_deals
 from dealprints.counting.limits import TRIALS, TooCostly
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.files import PathLike, shipped
-from dealprints.filters.load import load_filter, load_grouping, warn_about
-from dealprints.filters.system_file import find_system, load_system
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike, shipped
+from dealprints.plumbing.text import quoted
+from dealprints.queries.load import load_filter, load_grouping, warn_about
 from dealprints.queries.result import COLUMNS
-from dealprints.text import quoted
 
 MOST_DEALS = 10**12
 MOST_SEED = 2**256 - 1

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.conditions.tree import Label
-from dealprints.text import counted, one_in, percent
+from dealprints.plumbing.text import counted, one_in, percent
 
 if TYPE_CHECKING:
     import polars as pl

@@ -19,13 +19,13 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.limits import MAX_TRIES
 from dealprints.counting.rule import Row
-from dealprints.errors import DealprintsError, DealprintsWarning
-from dealprints.files import usable_cores
-from dealprints.progress import progress
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning
+from dealprints.plumbing.files import usable_cores
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import counted
+from dealprints.plumbing.threads import in_threads
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
-from dealprints.text import counted
-from dealprints.threads import in_threads
 
 _STEPS_IN_A_BATCH = 4 * 10**8  # of solving, which is as often as the bar moves
 

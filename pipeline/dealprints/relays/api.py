@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.calls import parse_bid
 from dealprints.cards.shapes import Shape
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.files import PathLike
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike
 from dealprints.relays import display
 from dealprints.relays.auctions import Bidding, bid_all_deals, odds_of
 from dealprints.relays.display import bid_one_deal

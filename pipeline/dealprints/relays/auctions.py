@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 from dealprints.relays.odds import EVERY_SHAPE, Deals, ShapeOdds, Shapes, likeliest_first, shape_odds
 from dealprints.relays.rooms import Auction, bidder
 from dealprints.relays.schemes import Scheme, refuse

@@ -8,7 +8,7 @@ from dealprints.conditions.tree import Condition, reads_board, seats_read
 from dealprints.counting.count import count_rows
 from dealprints.counting.limits import TooCostly
 from dealprints.counting.tallies import by_shape
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 from dealprints.queries.request import board_cycle, meanings
 
 

@@ -10,12 +10,12 @@ from dealprints.cards.calls import BIDS
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape
-from dealprints.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.text import percent, printable, quoted
 from dealprints.relays.auctions import Bidding, Stage, some_shapes
 from dealprints.relays.meanings import NO_CAP
 from dealprints.relays.odds import EVERY_SHAPE, ShapeOdds, likeliest_first
 from dealprints.relays.rooms import Auction, bidder
-from dealprints.text import percent, printable, quoted
 
 _LONG_LIST = re.compile(r"(?:\w{4},? ){12,}\w{4}")  # of shapes, which is cut short
 

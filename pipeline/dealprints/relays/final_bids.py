@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 
 _TOTAL_WEIGHT = 1e6  # puts the rarest shapes above the solver's tolerance
 

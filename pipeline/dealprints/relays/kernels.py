@@ -7,7 +7,7 @@ count is a sum over distinct pairs of shapes, fewer than 2**19, so neither limb 
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 LOW_BITS = 40
 

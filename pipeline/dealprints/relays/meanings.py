@@ -8,9 +8,9 @@ from itertools import permutations, product
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.shapes import BALANCED, SEMIBALANCED, Shape, all_shapes
-from dealprints.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.text import plain, quoted
 from dealprints.relays.odds import EVERY_SHAPE, MAJORS, Shapes, at_least
-from dealprints.text import plain, quoted
 
 NO_CAP = 13
 LEAST_CAP = 4

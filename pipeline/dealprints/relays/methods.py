@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dealprints.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.text import quoted
 from dealprints.relays import cuts, dialogue, lists
 from dealprints.relays.meanings import NO_CAP, check_max_length, parse_meaning
 from dealprints.relays.odds import ShapeOdds
 from dealprints.relays.rooms import Auction, Room
 from dealprints.relays.schemes import Scheme
-from dealprints.text import quoted
 
 # Halving 0-13 would spend a bid on suits of seven or more. Only one suit can be so long, so a relay that
 # learns the other three loses nothing by this cap.

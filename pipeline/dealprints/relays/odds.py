@@ -13,9 +13,9 @@ from dealprints.cards.counts import multinomial
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.errors import InputError
-from dealprints.files import PathLike
-from dealprints.text import quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import quoted
 
 if TYPE_CHECKING:
     from dealprints.conditions.tree import Condition
@@ -134,7 +134,7 @@ def _by_fit(shape: Shape, partners: Shapes) -> tuple[Shapes, Shapes]:
 
 def check_system(name: str) -> str:
     if name != DEFAULT_SYSTEM:  # which most schemes have, and need not load the filter language for
-        from dealprints.filters.system_file import find_system
+        from dealprints.bidding.system_file import find_system
 
         find_system(name)
     return name
@@ -144,7 +144,7 @@ def shape_odds(hands: PathLike | None = None, system: str = DEFAULT_SYSTEM) -> S
     """The odds under a filter (its text, file or name), or of all deals."""
     if hands is None:
         return _all_deals()
-    from dealprints.filters.load import load_filter, warn_about
+    from dealprints.queries.load import load_filter, warn_about
 
     loaded = load_filter(hands, system=system)
     warn_about(loaded)

@@ -9,7 +9,7 @@ from dealprints.cards.counts import total_hands
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import all_shapes
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 
 Bid = int  # a place in BIDS
 Auction = tuple[Bid, ...]  # the bids after the ask: South's, North's, South's…

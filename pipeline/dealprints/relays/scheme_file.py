@@ -13,14 +13,14 @@ from typing import Any, TypeVar
 
 from dealprints.cards.calls import BIDS, parse_bid
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError, did_you_mean
-from dealprints.files import PathLike, find_config, replacing
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.files import PathLike, find_config, replacing
+from dealprints.plumbing.text import compact, quoted
+from dealprints.plumbing.tomlfile import TomlFile
 from dealprints.relays.meanings import NO_CAP, Meaning, check_max_length, parse_meaning
 from dealprints.relays.odds import DEFAULT_SYSTEM, Hands, check_system
 from dealprints.relays.rooms import DEFAULT_CEILING, Auction, Room, bidder
 from dealprints.relays.schemes import Scheme, refuse
-from dealprints.text import compact, quoted
-from dealprints.tomlfile import TomlFile
 
 VERSION = 1
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from dealprints.cards.seats import Seat
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
 from dealprints.relays.meanings import NO_CAP, Meaning
 from dealprints.relays.odds import Hands, Shapes
 from dealprints.relays.rooms import Auction, Room, bidder

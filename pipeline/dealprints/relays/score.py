@@ -9,9 +9,9 @@ from math import fsum, log2
 from typing import TYPE_CHECKING
 
 from dealprints.cards.seats import Seat
+from dealprints.plumbing.text import percent
 from dealprints.relays.auctions import Bidding, Stage
 from dealprints.relays.odds import likeliest_first
-from dealprints.text import percent
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,8 +6,8 @@ from math import ceil, floor, log10
 
 from markupsafe import Markup
 
+from dealprints.plumbing.text import one_in, percent
 from dealprints.reports.jinja import render
-from dealprints.text import one_in, percent
 
 _MOST_AXIS_LABELS = 12
 

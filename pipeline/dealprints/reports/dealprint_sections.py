@@ -5,6 +5,7 @@ from fractions import Fraction
 import polars as pl
 
 from dealprints.cards.counts import total_deals
+from dealprints.plumbing.text import counted, one_in, percent
 from dealprints.reports.charts import Series, bar_chart, column_chart, svg_chart
 from dealprints.reports.sections import (
     Field,
@@ -16,7 +17,6 @@ from dealprints.reports.sections import (
     exact_counts,
     percentages,
 )
-from dealprints.text import counted, one_in, percent
 
 LONGEST_SUIT_PLOT = "longest_suit.svg"
 

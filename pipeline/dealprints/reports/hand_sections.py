@@ -7,6 +7,7 @@ import polars as pl
 
 from dealprints.cards.calls import CALLS
 from dealprints.cards.counts import total_hands
+from dealprints.plumbing.text import percent
 from dealprints.reports.charts import Series, bar_chart, column_chart
 from dealprints.reports.sections import (
     Field,
@@ -19,7 +20,6 @@ from dealprints.reports.sections import (
     percentages,
     with_symbols,
 )
-from dealprints.text import percent
 
 _MOST_CHARTED = 12
 _MOST_SYSTEMS_CHARTED = 3  # the style sheet has a colour for each

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from dealprints.text import counted, one_in, percent
+from dealprints.plumbing.text import counted, one_in, percent
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -3,8 +3,9 @@
 import polars as pl
 
 from dealprints.cards.calls import BIDS
-from dealprints.filters.describe import describe
-from dealprints.filters.load import load_filter
+from dealprints.plumbing.text import percent
+from dealprints.queries.describe import describe
+from dealprints.queries.load import load_filter
 from dealprints.reports.charts import Series, bar_chart
 from dealprints.reports.sections import (
     Block,
@@ -16,7 +17,6 @@ from dealprints.reports.sections import (
     percentages,
     with_symbols,
 )
-from dealprints.text import percent
 
 _USUAL_ASK, _USUAL_CEILING = "2C", "3H"
 _LOWEST_LISTED = "1H"

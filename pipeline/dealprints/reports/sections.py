@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from markupsafe import Markup
 
 from dealprints.cards.holdings import Suit
-from dealprints.text import one_in, percent
+from dealprints.plumbing.text import one_in, percent
 
 if TYPE_CHECKING:
     from polars import DataFrame

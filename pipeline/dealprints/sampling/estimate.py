@@ -16,13 +16,13 @@ from dealprints.conditions.evaluate import group_values, passing
 from dealprints.conditions.tree import ALWAYS, Condition, Grouping
 from dealprints.counting.arrays import distinct_tuples
 from dealprints.counting.rule import Row
-from dealprints.errors import DealprintsError
-from dealprints.files import usable_cores
-from dealprints.progress import progress
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.files import usable_cores
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.threads import in_threads
 from dealprints.sampling.proposal import Proposal
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
-from dealprints.threads import in_threads
 
 Z_95 = NormalDist().inv_cdf(0.975)
 _WANTED_HITS = 20_000  # 9,604 give an interval within 2% of the value; the pilot's rate is itself rough

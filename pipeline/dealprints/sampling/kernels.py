@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 if TYPE_CHECKING:
     from dealprints.cards.arrays import Holdings

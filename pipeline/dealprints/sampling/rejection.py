@@ -23,13 +23,13 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.arrays import Ints
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.files import usable_cores
-from dealprints.progress import progress
+from dealprints.plumbing.files import usable_cores
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.threads import in_threads
 from dealprints.sampling.greedy import GreedySearch
 from dealprints.sampling.proposal import Proposal, stage_end
 from dealprints.sampling.sampler import BATCH
 from dealprints.sampling.search import Builder, Search
-from dealprints.threads import in_threads
 
 # The newest. The deals that a seed gives may change only with this number.
 SAMPLER_VERSION = 2

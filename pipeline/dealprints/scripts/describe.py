@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dealprints.cards.holdings import RANKS, Suit, holding_text
 from dealprints.cards.seats import Seat
+from dealprints.plumbing.text import printable
 from dealprints.scripts.load import Script
 from dealprints.scripts.syntax import (
     LEVEL_OF,
@@ -22,7 +23,6 @@ from dealprints.scripts.syntax import (
     is_test,
 )
 from dealprints.scripts.vocabulary import POINT_COUNTS
-from dealprints.text import printable
 
 _AMOUNTS = {
     "==": "exactly", "!=": "other than", "<": "fewer than",

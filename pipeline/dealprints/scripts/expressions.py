@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from dealprints.cards.holdings import Suit, parse_holding
 from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.text import counted, quoted
 from dealprints.scripts import vocabulary as words
 from dealprints.scripts.lexer import Token
 from dealprints.scripts.syntax import (
@@ -26,7 +27,6 @@ from dealprints.scripts.syntax import (
     Score,
     Unary,
 )
-from dealprints.text import counted, quoted
 
 MAX_NESTING = 60  # of brackets, calls, `not` and the middles of `?:`
 MAX_NUMBER = 2**31 - 1

@@ -6,11 +6,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from dealprints.errors import InputError
-from dealprints.files import read_text
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import read_text
+from dealprints.plumbing.source import Source
+from dealprints.plumbing.text import plain, printable, quoted
 from dealprints.scripts.vocabulary import KEYWORDS
-from dealprints.source import Source
-from dealprints.text import plain, printable, quoted
 
 MAX_CHARACTERS = 1_000_000  # these three count the included files too
 MAX_TOKENS = 50_000

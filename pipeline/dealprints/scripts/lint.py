@@ -7,9 +7,9 @@ import numpy as np
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import Condition, all_of, is_slow
+from dealprints.plumbing.text import quoted
 from dealprints.scripts.compiler import Faults
 from dealprints.scripts.syntax import COMPARISONS, Chain, HasShape, Name, Node, Program, is_test
-from dealprints.text import quoted
 
 _PILOT_DEALS = 1 << 15
 

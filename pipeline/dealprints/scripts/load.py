@@ -16,13 +16,13 @@ from dealprints.conditions.tree import (
     any_of,
     negation,
 )
-from dealprints.files import PathLike, read_text
+from dealprints.plumbing.files import PathLike, read_text
+from dealprints.plumbing.source import Source
 from dealprints.scripts.compiler import Compiler, Value, faults_in_turn
 from dealprints.scripts.lexer import spelled
 from dealprints.scripts.lint import traps, zero_divisors
 from dealprints.scripts.parser import parse, parse_expression
 from dealprints.scripts.syntax import Node
-from dealprints.source import Source
 
 SUFFIX = ".dlr"
 _MOST_WARNINGS = 20

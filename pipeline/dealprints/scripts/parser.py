@@ -4,12 +4,12 @@ from math import prod
 
 from dealprints.cards.holdings import Suit, holding_text, parse_holding
 from dealprints.cards.seats import Seat
+from dealprints.plumbing.source import Source
+from dealprints.plumbing.text import quoted
 from dealprints.scripts import vocabulary as words
 from dealprints.scripts.expressions import SUIT_LETTERS, ExpressionReader, unsupported
 from dealprints.scripts.lexer import Lexer, Token
 from dealprints.scripts.syntax import Action, Node, Program
-from dealprints.source import Source
-from dealprints.text import quoted
 
 MAX_ACTIONS = 1_000
 MAX_CELLS = 2_000_000  # of all frequency tables

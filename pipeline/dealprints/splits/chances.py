@@ -6,9 +6,9 @@ from fractions import Fraction
 from math import comb, lcm
 
 from dealprints.cards.holdings import Holding
-from dealprints.errors import InputError
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import counted
 from dealprints.splits.request import Cards, Defender, Question
-from dealprints.text import counted
 
 
 @dataclass(frozen=True, slots=True)

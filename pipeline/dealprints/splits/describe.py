@@ -4,9 +4,9 @@ from collections import Counter
 from fractions import Fraction
 
 from dealprints.cards.holdings import CARD_NAMES, cards_in
+from dealprints.plumbing.text import counted, percent
 from dealprints.splits.chances import Lie, chance_on_left
 from dealprints.splits.request import Defender, Question
-from dealprints.text import counted, percent
 
 
 def fraction_text(chance: Fraction) -> str:

@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.cards.holdings import cards_in, holding_text
+from dealprints.plumbing.text import percent
 from dealprints.splits import describe
 from dealprints.splits.chances import chance_on_left, weigh
 from dealprints.splits.request import parse_question
-from dealprints.text import percent
 
 if TYPE_CHECKING:
     import polars as pl

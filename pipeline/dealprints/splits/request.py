@@ -14,8 +14,8 @@ from dealprints.cards.holdings import (
     holding_text,
     parse_ranks,
 )
-from dealprints.errors import InputError
-from dealprints.text import compact, counted, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, counted, quoted
 
 SIDES = ("left", "right")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.counts import total_deals, total_hands
-from dealprints.files import config_files, read_text, shipped
+from dealprints.plumbing.files import config_files, read_text, shipped
 from dealprints.tables.declaration import (
     ALL_DEALS,
     ALL_HANDS,
@@ -47,7 +47,7 @@ def _make_hand_strength(_: Inputs) -> Mapping[str, Sequence[Any]]:
     from dealprints.conditions.tree import ALWAYS
     from dealprints.counting.count import count_rows
     from dealprints.counting.tallies import by_shape
-    from dealprints.filters.load import load_grouping
+    from dealprints.queries.load import load_grouping
 
     metrics = [load_grouping(f"s.{metric}") for metric in ("hcp", "controls", "losers")]
     shapes = [(str(shape), str(shape.pattern), *shape) for shape in all_shapes()]
@@ -72,7 +72,7 @@ def _make_deal_hcp(_: Inputs) -> Mapping[str, Sequence[Any]]:
 
 
 def _make_filter_odds(_: Inputs) -> Mapping[str, Sequence[Any]]:
-    from dealprints.filters.load import load_filter
+    from dealprints.queries.load import load_filter
     from dealprints.queries.odds import odds_on_first_board
 
     rows = []
@@ -106,7 +106,7 @@ def _named_filters() -> list[Path]:
 
 
 def _filter_files() -> list[Path]:
-    from dealprints.filters.load import load_filter
+    from dealprints.queries.load import load_filter
 
     named = _named_filters()
     users = [

@@ -11,11 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dealprints.errors import InputError, did_you_mean
-from dealprints.files import find_config, read_text
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.files import find_config, read_text
+from dealprints.plumbing.text import quoted
+from dealprints.plumbing.tomlfile import TomlFile
 from dealprints.tables.declaration import ALL_DEALS, DEALS, PROBABILITY, Column, ColumnType, Inputs, Table
-from dealprints.text import quoted
-from dealprints.tomlfile import TomlFile
 
 if TYPE_CHECKING:
     from dealprints.conditions.tree import Grouping
@@ -118,9 +118,9 @@ class _OddsFile:
                 raise self._file.error(cause, "meanings", name)
 
     def _check_question(self) -> None:
+        from dealprints.bidding.system_file import find_system
         from dealprints.cards.seats import Seat, Vulnerability
-        from dealprints.filters.load import load_filter
-        from dealprints.filters.system_file import find_system
+        from dealprints.queries.load import load_filter
 
         for key, read in {"system": find_system, "dealer": Seat.parse, "vul": Vulnerability.parse}.items():
             if key in self._texts:
@@ -132,7 +132,7 @@ class _OddsFile:
 
     def _grouping(self, name: str) -> Grouping:
         """It may use what the filter defines or, failing that, what the givens do."""
-        from dealprints.filters.load import load_grouping
+        from dealprints.queries.load import load_grouping
 
         text, system = self._by[name], self._system
         if "given" in self._texts and "filter" in self._texts:
@@ -150,8 +150,8 @@ class _OddsFile:
             raise self._file.error(f"in {key[-1]}, {error}", *key) from None
 
     def _files_read(self) -> list[Path]:
-        from dealprints.filters.load import load_filter
-        from dealprints.filters.system_file import find_system
+        from dealprints.bidding.system_file import find_system
+        from dealprints.queries.load import load_filter
 
         files = [find_system(self._system)]
         conditions = [text for text in self._by.values() if re.search(r"\buse\b", text, re.IGNORECASE)]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from dealprints.errors import InputError
-from dealprints.files import config_files, read_text, shipped
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import config_files, read_text, shipped
 from dealprints.tables.declaration import Table
 from dealprints.tables.odds_files import declared_table
 

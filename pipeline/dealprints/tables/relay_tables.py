@@ -5,7 +5,7 @@ from math import isclose
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dealprints.files import config_files
+from dealprints.plumbing.files import config_files
 from dealprints.tables.declaration import Check, Column, Inputs, Table
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from dealprints.text import counted, quoted
+from dealprints.plumbing.text import counted, quoted
 from dealprints.verification.deck import Deck
 
 # Two correct ways to divide differ by a few units in the last of a float's 16 digits.

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from dealprints.text import quoted
+from dealprints.plumbing.text import quoted
 from dealprints.verification.codes import SUITS
 from dealprints.verification.odds import BIDS
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import polars as pl
 
-from dealprints.files import shipped
+from dealprints.plumbing.files import shipped
 from dealprints.verification.claims import Claim, equal, same_rows
 from dealprints.verification.deck import Deck
 

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from dealprints.dataset.location import Location, open_location
 from dealprints.dataset.manifest import FileEntry, Manifest, TableEntry, read_manifest
-from dealprints.errors import DealprintsError
-from dealprints.files import PathLike, usable_cores
-from dealprints.progress import progress
-from dealprints.text import counted
-from dealprints.threads import refuse_forked_child
+from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import counted
+from dealprints.plumbing.threads import refuse_forked_child
 from dealprints.verification import published, storage
 from dealprints.verification.claims import Claim
 from dealprints.verification.deck import Deck

@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 from dealprints.double_dummy.dds import load_solver
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.threads import in_threads
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.threads import in_threads
 from dealprints.verification.claims import Claim, Dataset, TableCheck, each_row, same_rows
 
 _SAMPLE = 16

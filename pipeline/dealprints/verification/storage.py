@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 
 from dealprints.dataset.location import Location, TooLongError
 from dealprints.dataset.manifest import MAX_DESCRIPTION_BYTES, FileEntry, Manifest, TableEntry
-from dealprints.errors import DealprintsWarning
-from dealprints.text import counted, decode, quoted
+from dealprints.plumbing.errors import DealprintsWarning
+from dealprints.plumbing.text import counted, decode, quoted
 from dealprints.verification.claims import Claim
 
 # A build's commit names the new files here first, and a build that is stopped can leave it so.

@@ -13,9 +13,9 @@ from dealprints.archives.fairness.verdict import Audit, Repeat
 from dealprints.archives.folder import is_archive
 from dealprints.archives.sources import Reading, Source
 from dealprints.cards.arrays import Holdings
-from dealprints.errors import InputError
-from dealprints.files import PathLike
 from dealprints.formats.bulk import deal_texts
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
 from dealprints.queries.request import as_list
 
 _PLACE = ("file", "line", "board", "event", "date")

@@ -30,10 +30,10 @@ from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import Condition, on_board, reads_board
-from dealprints.files import PathLike
-from dealprints.filters.load import load_filter, warn_about
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import percent
+from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.odds import odds_on_first_board
-from dealprints.text import percent
 
 FREAKNESS = "freakness"
 FREAKNESS_MEANING = (

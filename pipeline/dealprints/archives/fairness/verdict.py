@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from dealprints.archives.fairness.comparisons import FREAKNESS, Comparison
 from dealprints.archives.fairness.significance import Average
-from dealprints.text import counted, percent
+from dealprints.plumbing.text import counted, percent
 
 FALSE_ALARM_RATE = 0.01  # of the whole audit, shared equally among its tests (Bonferroni)
 ENOUGH_DEALS = 100  # with fewer, hands a fifth wilder than fair ones would often pass

@@ -6,10 +6,10 @@ from numbers import Integral
 from typing import Any
 
 from dealprints.dataset.manifest import MAX_RANKS
-from dealprints.errors import InputError, did_you_mean
-from dealprints.files import PathLike, find_config, shipped, usable_cores
-from dealprints.text import quoted
-from dealprints.tomlfile import TomlFile
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.files import PathLike, find_config, shipped, usable_cores
+from dealprints.plumbing.text import quoted
+from dealprints.plumbing.tomlfile import TomlFile
 
 MAX_WORKERS = 256
 MAX_SOLVED_DEALS = 2_000_000  # a week of one core, and a table that still fits in memory

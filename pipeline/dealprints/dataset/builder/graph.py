@@ -25,10 +25,10 @@ from dealprints.dataset.builder.plan import Step, declaration
 from dealprints.dataset.builder.tasks import Receipts, check_worker
 from dealprints.dataset.location import SECONDS_TO_ANSWER, Location, hide_secrets, without_secrets
 from dealprints.dataset.manifest import REPORTS
-from dealprints.errors import DealprintsError, InputError
-from dealprints.progress import note
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.progress import note
+from dealprints.plumbing.threads import result_of
 from dealprints.tables.dealprint_tables import GENERIC, SPECIFIC
-from dealprints.threads import result_of
 
 
 class Graph:

@@ -15,10 +15,10 @@ from dealprints.dataset.builder.config import BuildConfig
 from dealprints.dataset.commit import staging_folder
 from dealprints.dataset.manifest import DECLARATION, REPORTS, Manifest, TableEntry, table_names
 from dealprints.dataset.store import Store
-from dealprints.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.text import quoted
 from dealprints.tables.declaration import Table
 from dealprints.tables.registry import DECLARED_IN, FULL_DECK, TABLES, check_table_files, tables_of_deck
-from dealprints.text import quoted
 
 MadeFrom = dict[str, dict[str, Any]]  # by kind ("config", "code", "files", "inputs", ...), then by name
 

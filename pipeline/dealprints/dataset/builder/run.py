@@ -14,11 +14,11 @@ from dealprints.dataset.location import open_location
 from dealprints.dataset.lock import locked
 from dealprints.dataset.manifest import REPORTS, TableEntry
 from dealprints.dataset.store import Store, open_store
-from dealprints.errors import InputError
-from dealprints.files import PathLike
-from dealprints.progress import note, progress
-from dealprints.text import counted
-from dealprints.threads import refuse_forked_child
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.progress import note, progress
+from dealprints.plumbing.text import counted
+from dealprints.plumbing.threads import refuse_forked_child
 
 if TYPE_CHECKING:
     import polars as pl

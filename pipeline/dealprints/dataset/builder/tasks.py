@@ -17,7 +17,7 @@ from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.location import open_location
 from dealprints.dataset.manifest import REPORTS, FileEntry
 from dealprints.dataset.store import Store, open_store, public_path
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.declaration import Inputs
 from dealprints.tables.registry import TABLES

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.encoders.schemas import arrow_schema, write_parquet
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 from dealprints.tables.declaration import Column, Inputs, Rows, Table, decimal_digits
 
 _TYPES: dict[str, pl.DataType] = {

@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft
 from dealprints.formats.readers import lin
 from dealprints.formats.readers.walk import Format, Found, Page, Reading
-from dealprints.text import characters
+from dealprints.plumbing.text import characters
 
 _MARK = re.compile(r"handviewer\.html\?", re.IGNORECASE)
 # The pages of "My Hands" have links with no cards, and the LIN in a script within the same tag.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, clipped, deal_text
 from dealprints.formats.escapes import lin_unescaped
 from dealprints.formats.readers.walk import Format, Page, Reading
-from dealprints.text import compact, quoted
+from dealprints.plumbing.text import compact, quoted
 
 # A whole run of cards or of calls is one match, which is most of the reader's speed.
 _SOME_CARDS = (

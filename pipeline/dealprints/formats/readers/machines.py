@@ -13,7 +13,7 @@ from dealprints.cards.seats import dealer_of, vulnerability_of
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
 from dealprints.formats.lines import BLOCK_BYTES, read_up_to
 from dealprints.formats.readers.walk import Format, Page, Reading
-from dealprints.text import quoted
+from dealprints.plumbing.text import quoted
 
 
 class Layout(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from dealprints.formats.drafts import NO_DEAL, SWALLOWED, BadDeal, Draft, clipped, deal_text
 from dealprints.formats.readers.walk import Format, Line, Page, Reading
-from dealprints.text import compact
+from dealprints.plumbing.text import compact
 
 _HANDS_LINE = re.compile(r"[ \t]*+H[ \t]++[NESWnesw][:;]")
 _FOOTNOTE = re.compile(r"([0-9])\s++(.*)")

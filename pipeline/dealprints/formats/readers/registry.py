@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from dealprints.errors import InputError
 from dealprints.formats.readers import (
     acbl,
     bigdeal,
@@ -23,6 +22,7 @@ from dealprints.formats.readers import (
     tables,
 )
 from dealprints.formats.readers.walk import Format, Found, Page, PageReader, Reading
+from dealprints.plumbing.errors import InputError
 
 MAX_LINE_CHARACTERS = 16 << 20
 MAX_RECORD_CHARACTERS = 4 << 20  # a record is ended there, which bounds both memory and rereading

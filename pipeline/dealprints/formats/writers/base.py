@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import SOLVED_COLUMNS
-from dealprints.errors import DealprintsWarning
 from dealprints.formats.bulk import POINT_COLUMNS, Boards, boards_frame, holdings_from_text
 from dealprints.formats.provenance import Provenance
 from dealprints.formats.template import Choice, Words
+from dealprints.plumbing.errors import DealprintsWarning
 
 if TYPE_CHECKING:
     import polars as pl

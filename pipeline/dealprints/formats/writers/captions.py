@@ -5,7 +5,7 @@ from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import RESULT_COLUMNS, SOLVED_COLUMNS
 from dealprints.formats.bulk import POINT_COLUMNS
 from dealprints.formats.writers.base import Record
-from dealprints.text import counted
+from dealprints.plumbing.text import counted
 
 FROM_WEST = (Seat.WEST, Seat.NORTH, Seat.EAST, Seat.SOUTH)
 SEAT_NAMES = {seat.letter: seat.name.title() for seat in Seat}

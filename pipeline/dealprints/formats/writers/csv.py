@@ -5,7 +5,7 @@ import io
 import polars as pl
 
 from dealprints.formats.writers.frames import FrameWriter
-from dealprints.text import inert, printable
+from dealprints.plumbing.text import inert, printable
 
 _OUR_OWN_TEXT = frozenset({"deal", "dealer", "vulnerable", "dealprint", "generic"})
 _MAY_NEED_CARE = r"^[=+\-@]|[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]"

@@ -12,7 +12,7 @@ from dealprints.formats.bulk import Boards, hand_points
 from dealprints.formats.template import Choice, Field, Words, fill, holding_words, number
 from dealprints.formats.writers import captions
 from dealprints.formats.writers.base import Record, Writer, board_choices, players, records_of
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 if TYPE_CHECKING:
     import polars as pl

@@ -7,7 +7,7 @@ import numpy as np
 
 from dealprints.cards.arrays import Holdings
 from dealprints.formats.writers.machines import MachineWriter, owners
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 _FILLER = "aaaaaabffffffkkkkkklpppppp"  # a whole suit to each hand
 

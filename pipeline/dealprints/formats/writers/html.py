@@ -13,7 +13,7 @@ from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import Boards, hand_points
 from dealprints.formats.writers import captions
 from dealprints.formats.writers.base import Record, Writer, players, records_of
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 _SYMBOLS = {suit.letter: f'<span class="{suit.name.lower()}">{suit.symbol}</span>' for suit in Suit}
 _ROOMY = 6  # cards in a suit, past which they are set closer

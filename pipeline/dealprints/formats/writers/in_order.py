@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from dealprints.formats.writers.base import Record, Writer
 from dealprints.formats.writers.captions import is_label, labels
-from dealprints.progress import note
+from dealprints.plumbing.progress import note
 
 if TYPE_CHECKING:
     import polars as pl

@@ -19,7 +19,7 @@ from dealprints.formats.escapes import lin_escaped
 from dealprints.formats.template import Field, fill, number
 from dealprints.formats.writers.base import Record, board_choices, players, records_of
 from dealprints.formats.writers.in_order import InOrderWriter
-from dealprints.progress import note
+from dealprints.plumbing.progress import note
 
 if TYPE_CHECKING:
     import polars as pl

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
-from dealprints.errors import InputError
 from dealprints.formats.bulk import Boards, hand_field, holdings_from_text
 from dealprints.formats.provenance import Provenance
 from dealprints.formats.template import fill
 from dealprints.formats.writers.base import Writer
+from dealprints.plumbing.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl

@@ -17,7 +17,7 @@ from dealprints.formats.template import Field, fill, number
 from dealprints.formats.writers.base import Record, board_choices, records_of
 from dealprints.formats.writers.captions import tricks_table
 from dealprints.formats.writers.in_order import InOrderWriter
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 if TYPE_CHECKING:
     import polars as pl

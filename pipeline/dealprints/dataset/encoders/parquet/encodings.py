@@ -6,7 +6,7 @@ from numpy import int64, uint64
 from numpy.typing import NDArray
 
 from dealprints.dataset.encoders.parquet.thrift import varint
-from dealprints.jit import kernel
+from dealprints.plumbing.jit import kernel
 
 Bytes = NDArray[np.uint8]
 

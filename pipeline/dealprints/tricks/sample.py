@@ -18,13 +18,13 @@ from dealprints.dealing.boards import place_order
 from dealprints.dealing.cycle import GaveUp
 from dealprints.double_dummy.dds import load_solver
 from dealprints.double_dummy.solver import Advance, Interrupted
-from dealprints.files import PathLike
-from dealprints.filters.load import load_filter
 from dealprints.formats.bulk import Boards
-from dealprints.progress import progress
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import counted
+from dealprints.queries.load import load_filter
 from dealprints.queries.request import as_list
 from dealprints.sampling.estimate import Z_95, Interval, wilson
-from dealprints.text import counted
 
 if TYPE_CHECKING:
     import polars as pl

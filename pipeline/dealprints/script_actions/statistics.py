@@ -18,11 +18,11 @@ from dealprints.counting.count import count_rows
 from dealprints.counting.limits import COUNTING, Limits, TooCostly
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.scoring import score
-from dealprints.progress import progress
+from dealprints.plumbing.progress import progress
+from dealprints.plumbing.text import counted
 from dealprints.queries.means import sample_mean
 from dealprints.sampling.estimate import wilson
 from dealprints.scripts.syntax import Action
-from dealprints.text import counted
 
 Quantity = tuple[Linear, ...]  # numbers that are tallied together
 

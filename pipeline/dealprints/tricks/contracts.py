@@ -16,14 +16,14 @@ from dealprints.conditions.tree import ALWAYS, CaseGrouping, Condition, Filter
 from dealprints.double_dummy.contracts import Contract
 from dealprints.double_dummy.scoring import imps, is_vulnerable, matchpoints, scores
 from dealprints.double_dummy.solver import UNSOLVED, tables
-from dealprints.errors import InputError
-from dealprints.files import PathLike
-from dealprints.filters.load import load_filter, load_grouping
 from dealprints.formats.bulk import Boards
-from dealprints.play.sample import Comparison, Sample, mean, row_of, share
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import compact, plain, quoted
+from dealprints.queries.load import load_filter, load_grouping
 from dealprints.queries.request import as_list
 from dealprints.sampling.estimate import Interval
-from dealprints.text import compact, plain, quoted
+from dealprints.tricks.sample import Comparison, Sample, mean, row_of, share
 
 _MOST_CONTRACTS = 40
 _SIDES = ("North-South", "East-West")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from dealprints.files import PathLike
+from dealprints.plumbing.files import PathLike
 
 WINDOWS_LOCK_FILE = ".dealprints.lock"  # Windows cannot lock a folder. The file goes with the lock.
 _SECONDS_BETWEEN_TRIES = 0.01

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from dealprints.errors import InputError
-from dealprints.text import printable, screen_width
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import printable, screen_width
 
 _SHOWN = 100  # characters of a long line that an error shows
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from dealprints.errors import DealprintsError, InputError, did_you_mean
-from dealprints.text import decode, quoted
+from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean
+from dealprints.plumbing.text import decode, quoted
 
 PathLike = str | os.PathLike[str]
 
@@ -20,7 +20,7 @@ MAX_TEXT_BYTES = 1 << 20
 
 def shipped(*parts: str) -> Path:
     """A path under the shipped `configs` or `data`: inside an installed wheel, or at a clone's root."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     root = package / "shipped"
     return (root if (root / "configs").is_dir() else package.parents[1]).joinpath(*parts)
 

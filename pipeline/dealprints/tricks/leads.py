@@ -14,10 +14,10 @@ from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.double_dummy.contracts import Contract
 from dealprints.double_dummy.scoring import imps, is_vulnerable, matchpoints, scores
 from dealprints.double_dummy.solver import leads
-from dealprints.errors import InputError
-from dealprints.files import PathLike
-from dealprints.play.sample import Comparison, Sample, mean, row_of, share
-from dealprints.text import listed, quoted
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import listed, quoted
+from dealprints.tricks.sample import Comparison, Sample, mean, row_of, share
 
 _TRICKS = np.arange(14)
 _DEALS_TO_LOOK_AT = 16  # enough to see that the leader's hand varies, however few are to be solved

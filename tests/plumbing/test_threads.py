@@ -1,6 +1,6 @@
 import threading
 
-from dealprints.threads import in_threads
+from dealprints.plumbing.threads import in_threads
 
 
 def test_closing_waits_for_the_work_that_has_begun():

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import get_ident
 from typing import TypeVar
 
-from dealprints.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError
 
 T = TypeVar("T")
 R = TypeVar("R")

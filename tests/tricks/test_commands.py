@@ -11,10 +11,10 @@ from dealprints.double_dummy import dds, solver
 from dealprints.double_dummy.contracts import SOLVED_COLUMNS
 from dealprints.double_dummy.scoring import imps, score
 from dealprints.formats.bulk import holdings_from_text
-from dealprints.play import sample
-from dealprints.play.contracts import compare
-from dealprints.play.leads import lead
-from dealprints.play.solutions import solve
+from dealprints.tricks import sample
+from dealprints.tricks.contracts import compare
+from dealprints.tricks.leads import lead
+from dealprints.tricks.solutions import solve
 
 SUIT = "AKQJT98765432"
 LOPSIDED = f"N:{SUIT}... .{SUIT}.. ...{SUIT} ..{SUIT}."

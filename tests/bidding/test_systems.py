@@ -6,13 +6,13 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from dealprints.bidding.system_file import load_system
 from dealprints.cards.calls import BIDS
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import NEVER
-from dealprints.errors import InputError
-from dealprints.filters.load import load_filter
-from dealprints.filters.system_file import load_system
+from dealprints.plumbing.errors import InputError
+from dealprints.queries.load import load_filter
 from tests.filters.helpers import HOLDINGS, deals, passed, with_south
 from tests.filters.plain import passes
 

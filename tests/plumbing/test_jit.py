@@ -10,8 +10,8 @@ import pytest
 KERNELS = """
 import sys
 import numpy as np
-from dealprints.jit import kernel
-from dealprints.progress import show_progress
+from dealprints.plumbing.jit import kernel
+from dealprints.plumbing.progress import show_progress
 
 show_progress(True)
 

@@ -9,6 +9,8 @@ from fractions import Fraction
 from math import lcm
 from pathlib import Path
 
+from dealprints.bidding.system import System
+from dealprints.bidding.system_file import find_system, load_system
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.linear import whole_sum
@@ -23,8 +25,6 @@ from dealprints.conditions.tree import (
     negation,
     shape_in,
 )
-from dealprints.errors import DealprintsWarning, InputError
-from dealprints.files import PathLike, config_files, find_config, read_text
 from dealprints.filters.attributes import Context, seats_of
 from dealprints.filters.comparisons import OPERATORS, check_numbers, read_expression
 from dealprints.filters.lexer import Cursor, Source
@@ -42,10 +42,10 @@ from dealprints.filters.resolver import (
     statements,
 )
 from dealprints.filters.syntax import KEYWORDS, Attribute, Definition, Expression, Parsed, Use, open_choices
-from dealprints.filters.system import System
-from dealprints.filters.system_file import find_system, load_system
 from dealprints.filters.values import NONE
-from dealprints.text import quoted
+from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike, config_files, find_config, read_text
+from dealprints.plumbing.text import quoted
 
 _FOLDER, _SUFFIX, _SCRIPT_SUFFIX = "filters", ".filter", ".dlr"
 

@@ -14,7 +14,7 @@ import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 
-from dealprints.progress import note
+from dealprints.plumbing.progress import note
 
 F = TypeVar("F", bound=Callable[..., Any])
 

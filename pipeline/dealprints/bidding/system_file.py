@@ -6,18 +6,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from dealprints.bidding.system import OPENED, CallRule, System, suit_of
 from dealprints.cards.calls import BIDS, DOUBLE, PASS, parse_call
-from dealprints.errors import InputError, did_you_mean
-from dealprints.files import PathLike, find_config, read_text, shipped
 from dealprints.filters.attributes import Context
 from dealprints.filters.lexer import Source
 from dealprints.filters.lint import cautions
 from dealprints.filters.parser import parse_condition, parse_definition
 from dealprints.filters.syntax import KEYWORDS, Definition
-from dealprints.filters.system import OPENED, CallRule, System, suit_of
 from dealprints.filters.values import bids_between
-from dealprints.text import plain, quoted
-from dealprints.tomlfile import Key, TomlFile
+from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.files import PathLike, find_config, read_text, shipped
+from dealprints.plumbing.text import plain, quoted
+from dealprints.plumbing.tomlfile import Key, TomlFile
 
 VERSION = 1
 MAX_RULES = 2_000

@@ -11,8 +11,8 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from dealprints.errors import DealprintsError, InputError
-from dealprints.text import printable
+from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.plumbing.text import printable
 
 
 class WrongType(InputError, TypeError):

@@ -21,19 +21,19 @@ from dealprints.counting.count import check_countable, count_deals
 from dealprints.counting.limits import MAX_TRIES, TooCostly
 from dealprints.dealing.cycle import Cycle
 from dealprints.double_dummy.dds import load_solver
-from dealprints.errors import DealprintsError, DealprintsWarning, InputError
-from dealprints.files import PathLike, usable_cores
+from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.source import Source
+from dealprints.plumbing.text import counted
 from dealprints.queries.request import MOST_DEALS, MOST_SEED, board_cycle, whole_number
-from dealprints.runner.layouts import Heading, Numbers, deals_text, hand_pages
-from dealprints.runner.statistics import Quantity, Spread, exact_spreads, quantities, report
 from dealprints.sampling.rejection import DealStream
+from dealprints.script_actions.layouts import Heading, Numbers, deals_text, hand_pages
+from dealprints.script_actions.statistics import Quantity, Spread, exact_spreads, quantities, report
 from dealprints.scripts.compiler import Faults
 from dealprints.scripts.lexer import Token
 from dealprints.scripts.load import SUFFIX, Script, load_script
 from dealprints.scripts.syntax import Action
 from dealprints.scripts.vocabulary import STATISTICS
-from dealprints.source import Source
-from dealprints.text import counted
 
 _GENERATE, _PRODUCE = 10_000_000, 40  # dealer's defaults
 _FILE_NAME = re.compile(rf".*\{SUFFIX}|[\w./\\:-]+\.[a-z]\w*", re.IGNORECASE)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from dealprints.text import printable
+from dealprints.plumbing.text import printable
 
 _SECONDS_BETWEEN_LINES = 5
 _shown = False

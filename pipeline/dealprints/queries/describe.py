@@ -5,14 +5,13 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
+from dealprints.bidding.system_file import find_system
 from dealprints.cards.calls import BIDS, PASS
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import LENGTH_DIGITS
 from dealprints.conditions.linear import Range
 from dealprints.conditions.tree import Filter
 from dealprints.double_dummy.contracts import Strain
-from dealprints.files import PathLike
-from dealprints.filters.load import load_parsed, script_path, used_path
 from dealprints.filters.metrics import CALL_METRICS, SYSTEM_METRICS, Scope
 from dealprints.filters.syntax import (
     ALL_SUITS,
@@ -31,9 +30,10 @@ from dealprints.filters.syntax import (
     Use,
     open_choices,
 )
-from dealprints.filters.system_file import find_system
 from dealprints.filters.values import NONE, Lengths, first_passes
-from dealprints.text import listed, printable
+from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import listed, printable
+from dealprints.queries.load import load_parsed, script_path, used_path
 
 _AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
 _RELATIONS = {**_AMOUNTS, "<": "less than {}", "=": "{}", "<>": "not {}"}

@@ -5,9 +5,9 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from dealprints.errors import InputError
-from dealprints.files import PathLike, read_text
-from dealprints.text import plain
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import PathLike, read_text
+from dealprints.plumbing.text import plain
 
 Key = str | int
 

@@ -1,0 +1,1 @@
+"""Bidding systems: their files, and the calls that they make."""
