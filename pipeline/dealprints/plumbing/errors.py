@@ -1,5 +1,7 @@
 """The one family of exceptions, and the one kind of warning."""
 
+import inspect
+import warnings
 from collections.abc import Iterable
 
 
@@ -13,6 +15,14 @@ class InputError(DealprintsError, ValueError):
 
 class DealprintsWarning(UserWarning):
     """The input was used, but probably does not mean what its author meant."""
+
+
+def warn(message: str) -> None:
+    """The warning points at the line that called this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("dealprints", "contextlib"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DealprintsWarning, stacklevel=level)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
