@@ -6,7 +6,8 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,9 @@ from dealprints.plumbing.text import decode, quoted
 PathLike = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 20
+
+FilesRead = dict[tuple[int, int], Path | None]  # by device and inode; standard input has no path
+_records: ContextVar[tuple[FilesRead, ...]] = ContextVar("files read", default=())
 
 
 def shipped(*parts: str) -> Path:
@@ -56,8 +60,38 @@ def matching_paths(name: str) -> list[str]:
     return sorted(glob.glob(name.replace("[", "[[]"))) or [name]
 
 
+@contextmanager
+def files_read(earlier: FilesRead | None = None) -> Iterator[FilesRead]:
+    """Records each file that is read within, after any `earlier` ones. `replacing` refuses them all."""
+    record = dict(earlier or {})
+    token = _records.set((*_records.get(), record))
+    try:
+        yield record
+    finally:
+        _records.reset(token)
+
+
+def note_read(file: PathLike | BinaryIO) -> None:
+    """For a file or an open stream that is read other than by `read_text`."""
+    path = Path(file) if isinstance(file, str | os.PathLike) else None
+    with suppress(OSError, ValueError):  # a stream may have no file, and whoever opens a path says why not
+        status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())
+        for record in _records.get():
+            record.setdefault((status.st_dev, status.st_ino), path)
+
+
+def refuse_if_read(path: PathLike) -> None:
+    if os.path.isfile(path):
+        status = os.stat(path)
+        if any((status.st_dev, status.st_ino) in record for record in _records.get()):
+            raise InputError(
+                f"cannot write {path}: it is also an input, and would be lost. Give another name."
+            )
+
+
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
     """A small text file in any usual encoding, with LF line ends."""
+    note_read(path)
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -69,14 +103,19 @@ def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Write under a temporary name, then rename, so that a failure leaves the old file whole."""
+def replacing(path: PathLike, *, updating: bool = False) -> Iterator[BinaryIO]:
+    """Write under a temporary name, then rename, so that a failure leaves the old file whole.
+
+    A file that was read, before or meanwhile, is refused, unless we are `updating` a file of our own.
+    """
     if os.path.isdir(path):
         raise InputError(f"cannot write {path}: it is a folder")
     if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe cannot be replaced
         with _named_on_failure(path), open(path, "wb") as stream:
             yield stream
         return
+    if not updating:
+        refuse_if_read(path)
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
@@ -89,6 +128,8 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if not updating:
+                refuse_if_read(path)
             if target.exists() and sys.platform != "win32":  # where a read-only copy could not be removed
                 shutil.copymode(target, temporary)
             os.replace(temporary, target)

@@ -6,20 +6,33 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from threading import get_ident
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from dealprints.plumbing.errors import DealprintsError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+class ThreadPool(ThreadPoolExecutor):
+    """Tasks see their caller's context. Leaving it drops those not begun, and on Ctrl-C waits for none."""
+
+    def submit(self, work: Callable[P, R], /, *positional: P.args, **named: P.kwargs) -> Future[R]:
+        return super().submit(copy_context().run, partial(work, *positional, **named))
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.shutdown(wait=not (kind and issubclass(kind, KeyboardInterrupt)), cancel_futures=True)
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Generator[R, None, None]:
     """`map`, for work that lets go of the GIL. At most one item waits for a thread."""
     started: deque[Future[R]] = deque()
-    pool, caller, interrupted = ThreadPoolExecutor(threads), get_ident(), False
+    pool, caller, interrupted = ThreadPool(threads), get_ident(), False
     try:
         for item in items:
             started.append(pool.submit(work, item))
