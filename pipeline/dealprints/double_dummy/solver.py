@@ -42,7 +42,7 @@ class Interrupted(KeyboardInterrupt):
         self.solved = solved
 
 
-class _Question(NamedTuple):
+class _Task(NamedTuple):
     """`search(searcher, hands, strain, detail)` gives the part of a deal's answer that is at `place`."""
 
     search: Callable[[Searcher, Hands, Strain, Any], Any]
@@ -53,16 +53,16 @@ class _Question(NamedTuple):
 
 def tricks(holdings: NDArray[np.uint16], declarer: int, strain: int, advance: Advance = None) -> Tricks:
     """The tricks that this declarer takes on each deal."""
-    questions = [_Question(_search_tricks, Strain(strain), Seat(declarer))]
-    return _ask(holdings, lambda _: questions, np.empty(len(holdings), np.int8), advance)
+    tasks = [_Task(_search_tricks, Strain(strain), Seat(declarer))]
+    return _ask(holdings, lambda _: tasks, np.empty(len(holdings), np.int8), advance)
 
 
 def makes(
     holdings: NDArray[np.uint16], declarer: int, strain: int, at_least: int, advance: Advance = None
 ) -> NDArray[np.bool_]:
     """Whether this declarer takes `at_least` tricks. One search, where `tricks` needs two or more."""
-    questions = [_Question(_search_target, Strain(strain), (Seat(declarer), int(at_least)))]
-    return _ask(holdings, lambda _: questions, np.empty(len(holdings), np.bool_), advance)
+    tasks = [_Task(_search_target, Strain(strain), (Seat(declarer), int(at_least)))]
+    return _ask(holdings, lambda _: tasks, np.empty(len(holdings), np.bool_), advance)
 
 
 def tables(
@@ -72,18 +72,18 @@ def tables(
     answers = np.full((len(holdings), 4, 5), UNSOLVED, np.int8)
     marks = np.broadcast_to(True if wanted is None else wanted, answers.shape)
 
-    def questions(deal: int) -> Iterable[_Question]:
+    def tasks(deal: int) -> Iterable[_Task]:
         for strain in Strain:
             if seats := tuple(seat for seat in Seat if marks[deal, seat, strain]):
-                yield _Question(_search_declarers, strain, seats, (seats, strain))
+                yield _Task(_search_declarers, strain, seats, (seats, strain))
 
-    return _ask(holdings, questions, answers, advance)
+    return _ask(holdings, tasks, answers, advance)
 
 
 def leads(holdings: NDArray[np.uint16], declarer: int, strain: int, advance: Advance = None) -> Tricks:
     """Declarer's tricks after each opening lead, by [deal, suit, rank]; `UNSOLVED` for a card not held."""
-    questions = [_Question(_search_leads, Strain(strain), Seat(declarer))]
-    return _ask(holdings, lambda _: questions, np.empty((len(holdings), 4, 13), np.int8), advance)
+    tasks = [_Task(_search_leads, Strain(strain), Seat(declarer))]
+    return _ask(holdings, lambda _: tasks, np.empty((len(holdings), 4, 13), np.int8), advance)
 
 
 def check_deals(holdings: NDArray[np.uint16]) -> None:
@@ -105,7 +105,7 @@ def check_deals(holdings: NDArray[np.uint16]) -> None:
 
 def _ask(
     holdings: NDArray[np.uint16],
-    questions: Callable[[int], Iterable[_Question]],
+    tasks: Callable[[int], Iterable[_Task]],
     answers: NDArray[Any],
     advance: Advance,
 ) -> NDArray[Any]:
@@ -114,13 +114,13 @@ def _ask(
     threads, done = load_solver().threads, 0
     pool = ThreadPoolExecutor(threads)
     submit = lru_cache(_AHEAD * threads)(partial(pool.submit, _answer))  # a repeat may still be in the queue
-    started: deque[list[tuple[_Question, Future[Any]]]] = deque()
+    started: deque[list[tuple[_Task, Future[Any]]]] = deque()
     try:
         while done < len(holdings):
             for deal in range(done + len(started), min(done + _AHEAD * threads, len(holdings))):
-                started.append([(each, submit(holdings[deal].tobytes(), each)) for each in questions(deal)])
-            for question, future in started.popleft():
-                answers[done, *question.place] = result_of(future)  # a contrived deal can take minutes
+                started.append([(each, submit(holdings[deal].tobytes(), each)) for each in tasks(deal)])
+            for task, future in started.popleft():
+                answers[done, *task.place] = result_of(future)  # a contrived deal can take minutes
             done += 1
             if advance:
                 advance(1)
@@ -132,10 +132,10 @@ def _ask(
 
 
 @lru_cache(_REMEMBERED)
-def _answer(deal: bytes, question: _Question) -> Any:
+def _answer(deal: bytes, task: _Task) -> Any:
     hands = np.frombuffer(deal, np.uint16).reshape(4, 4).tolist()
     with load_solver().searcher() as searcher:
-        return question.search(searcher, hands, question.strain, question.detail)
+        return task.search(searcher, hands, task.strain, task.detail)
 
 
 def _search_target(searcher: Searcher, hands: Hands, strain: Strain, goal: tuple[Seat, int]) -> bool:

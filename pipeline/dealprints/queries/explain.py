@@ -17,12 +17,11 @@ from dealprints.counting.count import check_countable
 from dealprints.counting.limits import TooCostly
 from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.text import counted
+from dealprints.queries.board_cycle import board_cycle, meanings
 from dealprints.queries.describe import describe
 from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import (
     MOST_DEALS,
-    board_cycle,
-    meanings,
     warn_of_unreachable_rules,
     whole_number,
 )

@@ -1,82 +1,28 @@
-"""Reads what `odds` and `deal` are asked: the filter, the presets and the boards that are open to it."""
+"""Reads what a command is asked: filters, expressions and numbers."""
 
-import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
 from dealprints.bidding.system_file import find_system, load_system
-from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
 from dealprints.conditions.tree import (
-    BoardIn,
-    Condition,
     Filter,
     Grouping,
-    ParTerm,
-    contents,
-    on_board,
-    reads_board,
 )
 from dealprints.counting.count import count_deals
 from dealprints.counting.limits import TRIALS, TooCostly
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, shipped
 from dealprints.plumbing.text import quoted
+from dealprints.queries.board_cycle import Setting as Setting
+from dealprints.queries.board_cycle import board_cycle as board_cycle
+from dealprints.queries.board_cycle import meanings as meanings
 from dealprints.queries.load import load_filter, load_grouping, warn_about
 from dealprints.queries.result import COLUMNS
 
 MOST_DEALS = 10**12
 MOST_SEED = 2**256 - 1
 _MOST_GROUPINGS = 8
-
-
-@dataclass(frozen=True)
-class Setting:
-    """One board of the cycle of 16."""
-
-    number: int
-    dealer: Seat
-    vulnerable: Vulnerability
-
-    def settle(self, condition: Condition) -> Condition:
-        if not reads_board(condition):
-            return condition
-        return _on_board(condition, self.dealer, self.vulnerable if _reads_vulnerability(condition) else None)
-
-
-_on_board = lru_cache(maxsize=256)(on_board)  # the calls of a system make a large tree
-
-
-@lru_cache(maxsize=256)
-def _reads_vulnerability(condition: Condition) -> bool:
-    return any(
-        isinstance(part, ParTerm) or (isinstance(part, BoardIn) and part.vulnerabilities is not None)
-        for part in contents(condition)
-    )
-
-
-def meanings(condition: Condition, boards: Iterable[Setting]) -> list[Condition]:
-    """The different things that a condition asks on these boards, in their order."""
-    return list(dict.fromkeys(board.settle(condition) for board in boards))
-
-
-def board_cycle(
-    dealer: Seat | str | None, vul: Vulnerability | str | None, *filters: Filter
-) -> list[Setting]:
-    """The usual cycle, with the dealer or the vulnerability fixed where one is given, or a script has one."""
-    for filter in filters:
-        dealer, vul = filter.dealer if dealer is None else dealer, filter.vulnerable if vul is None else vul
-    seat = dealer if dealer is None or isinstance(dealer, Seat) else Seat.parse(str(dealer))
-    side = vul if vul is None or isinstance(vul, Vulnerability) else Vulnerability.parse(str(vul))
-    return [
-        Setting(
-            number,
-            dealer_of(number) if seat is None else seat,
-            vulnerability_of(number) if side is None else side,
-        )
-        for number in range(1, 17)
-    ]
 
 
 def read_filter(source: Filter | PathLike | None, system: PathLike, *, dealing: bool = False) -> Filter:
@@ -119,8 +65,7 @@ def warn_of_unreachable_rules(name: PathLike) -> None:
         try:
             if not count_deals(rule.condition, TRIALS):
                 cause = "the rules above it take every hand that it asks for, or there is none"
-                message = f"{system.file}:{rule.line}: no hand reaches this rule for {rule.call}: {cause}"
-                warnings.warn(message, DealprintsWarning, stacklevel=3)
+                warn(f"{system.file}:{rule.line}: no hand reaches this rule for {rule.call}: {cause}")
         except TooCostly:
             continue
 

@@ -101,6 +101,11 @@ def grouped_by(odds: Odds) -> tuple[str, ...]:
     return odds._by
 
 
+def labelled_rows(odds: Odds) -> tuple[tuple[tuple[Label | None, ...], Odds], ...]:
+    """The values of each row's `by` expressions, and its own odds and means."""
+    return odds._rows if odds._by else (((), odds),)
+
+
 def means_of(odds: Odds) -> tuple[tuple[str, Mean], ...]:
     return odds._means
 
@@ -128,7 +133,7 @@ def columns_of(odds: Odds) -> tuple[str, ...]:
 def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
     columns = columns_of(odds)
     figures: dict[int, tuple[Any, ...]] = {}  # by identity, since rows with equal counts are one object
-    for labels, row in odds._rows if odds._by else (((), odds),):
+    for labels, row in labelled_rows(odds):
         if id(row) not in figures:
             means = (figure for text, mean in row._means for figure in mean[: len(_figures(odds, text))])
             figures[id(row)] = _plain(

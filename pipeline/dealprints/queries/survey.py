@@ -1,6 +1,5 @@
 """What cannot be counted, measured on a sample of deals: double-dummy results above all."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -19,7 +18,7 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.limits import MAX_TRIES
 from dealprints.counting.rule import Row
-from dealprints.plumbing.errors import DealprintsError, DealprintsWarning
+from dealprints.plumbing.errors import DealprintsError, warn
 from dealprints.plumbing.files import usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
@@ -80,6 +79,5 @@ def survey(
         if not found.drawn:
             raise
         found.stopped = True
-        message = f"stopped after {found.drawn:,} of {counted(deals, 'deal')}: this is the answer so far"
-        warnings.warn(message, DealprintsWarning, stacklevel=2)
+        warn(f"stopped after {found.drawn:,} of {counted(deals, 'deal')}: this is the answer so far")
     return found

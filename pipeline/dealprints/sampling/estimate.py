@@ -58,7 +58,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Trial:
     tries: int
     kept: int  # by the proposal
     hits: Counter[Row]  # the kept deals that also pass, by row
@@ -93,7 +93,7 @@ def simulate_odds(
                 raise _too_rare()
             hits.update(_rows(holdings[passing(condition, holdings)], groupings))
             advance(wanted)
-    return _Run(deals, deals, hits).shares(deals)
+    return _Trial(deals, deals, hits).shares(deals)
 
 
 def estimate_odds(
@@ -138,7 +138,7 @@ def estimate_odds(
 
 def _pooled_run(
     proposal: Proposal, condition: Condition, groupings: Sequence[Grouping], seed: int, tries: int
-) -> _Run:
+) -> _Trial:
     """A run whose rows are chosen by a separate one.
 
     Rows chosen by their own hits would be those that were lucky: too high, with intervals that miss.
@@ -167,7 +167,7 @@ def _tries_for(proposal: Proposal, rate: float) -> int:
 
 def _run(
     proposal: Proposal, condition: Condition, groupings: Sequence[Grouping], key: str, tries: int
-) -> _Run:
+) -> _Trial:
     def batch(start: int) -> tuple[int, Counter[Row]]:
         holdings, _ = proposal.attempt(key, range(start, min(start + BATCH, tries)))
         return len(holdings), _rows(holdings[passing(condition, holdings)], groupings)
@@ -176,7 +176,7 @@ def _run(
     for count, some in in_threads(batch, range(0, tries, BATCH), usable_cores()):
         kept += count
         hits.update(some)
-    return _Run(tries, kept, hits)
+    return _Trial(tries, kept, hits)
 
 
 def _rows(holdings: Holdings, groupings: Sequence[Grouping]) -> Counter[Row]:

@@ -25,7 +25,7 @@ from dealprints.double_dummy.solver import Interrupted, tables
 from dealprints.formats.bulk import holdings_from_text
 from dealprints.plumbing.progress import note, progress
 from dealprints.plumbing.text import counted, plain
-from dealprints.queries.request import board_cycle
+from dealprints.queries.board_cycle import board_cycle
 
 _BATCH = 256  # deals that are solved before any is printed
 _COUNTED_AHEAD = 50_000  # records that are read first, to give the progress bar an end
