@@ -1,9 +1,15 @@
-"""A web server on loopback that can behave as poor ones do."""
+"""A web server on loopback that can behave as poor ones do, and a driver for Firefox."""
 
 import gzip
+import json
+import re
+import socket
 import socketserver
+import subprocess
 import threading
 import time
+import zlib
+from base64 import b64decode
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -128,3 +134,84 @@ def upload(folder, s3_url):
     s3 = S3FileSystem(skip_instance_cache=True)
     for path in filter(Path.is_file, folder.rglob("*")):
         s3.pipe_file(f"{s3_url}/{path.relative_to(folder).as_posix()}", path.read_bytes())
+
+
+class Firefox:
+    """A tab, with the methods of Playwright's `Page` that the tests use.
+
+    Playwright drives only its own build of Firefox. This speaks Marionette, which every build knows.
+    """
+
+    def __init__(self, stream):
+        self._stream = stream
+        self._receive()  # a greeting
+        self._ask("NewSession")
+
+    def _receive(self):
+        length = b"".join(iter(lambda: self._stream.read(1) or b":", b":"))
+        return json.loads(self._stream.read(int(length)))
+
+    def _ask(self, command, **parameters):
+        message = json.dumps([0, 0, f"WebDriver:{command}", parameters]).encode()
+        self._stream.write(b"%d:%b" % (len(message), message))
+        self._stream.flush()
+        *_, error, result = self._receive()
+        assert not error, error["message"]
+        return result.get("value")
+
+    def goto(self, url):
+        self._ask("Navigate", url=url)
+
+    @property
+    def url(self):
+        return self._ask("GetCurrentURL")
+
+    def evaluate(self, script, argument=None):
+        """The value of an expression, or of a function for this argument."""
+        body = f"const it = ({script}); return typeof it === 'function' ? it(arguments[0]) : it"
+        return self._ask("ExecuteScript", script=body, args=[argument], sandbox=None)
+
+    def wait_for_selector(self, selector):
+        self._ask("SetTimeouts", implicit=30_000)
+        (element,) = self._ask("FindElement", using="css selector", value=selector).values()
+        return element
+
+    def click(self, selector):
+        self._ask("ElementClick", id=self.wait_for_selector(selector))
+
+    def fill(self, selector, text):
+        """Types the text, key by key, in place of what was there."""
+        self._ask("ElementClear", id=self.wait_for_selector(selector))
+        self._ask("ElementSendKeys", id=self.wait_for_selector(selector), text=text)
+
+    def inner_text(self, selector):
+        return self._ask("GetElementProperty", id=self.wait_for_selector(selector), name="innerText")
+
+    def pdf(self, format):
+        width, height = {"A4": (21.0, 29.7), "Letter": (21.59, 27.94)}[format]
+        return b64decode(self._ask("Print", page={"width": width, "height": height}))
+
+
+@contextmanager
+def running_firefox(program, profile):
+    """Firefox with a new profile in this empty folder. It looks up no host, so it calls nobody."""
+    (profile / "user.js").write_text(
+        'user_pref("marionette.port", 0); user_pref("network.dns.disabled", true);'
+    )
+    port, deadline = profile / "MarionetteActivePort", time.monotonic() + 120
+    command = [program, "--headless", "--marionette", "--no-remote", "--profile", profile]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not (port.exists() and port.read_text()):
+                assert process.poll() is None and time.monotonic() < deadline, "Firefox did not start"
+                time.sleep(0.05)
+            with socket.create_connection(("127.0.0.1", int(port.read_text())), 120) as connection:
+                yield Firefox(connection.makefile("rwb"))
+        finally:
+            process.terminate()
+
+
+def sheets_in(pdf):
+    """The number of pages. Chromium lists them in the open, and Firefox in a compressed stream."""
+    packed = re.findall(rb"/ObjStm\b.*?stream\r?\n(.*?)endstream", pdf, re.DOTALL)
+    return len(re.findall(rb"/Type\s*/Page\b", pdf + b"".join(map(zlib.decompress, packed))))

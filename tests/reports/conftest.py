@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from dealprints.reports.render import render_reports
+from tests.web import running_firefox
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +32,12 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox") or shutil.which("firefox-esr")
+    if not program:
+        pytest.skip("firefox is not on PATH")
+    with running_firefox(program, tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
