@@ -7,7 +7,7 @@ Recent answers are remembered, so a board that was played at twenty tables is so
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.dds import Position, Searcher, load_solver
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.threads import result_of
+from dealprints.plumbing.threads import ThreadPool, result_of
 
 Tricks = NDArray[np.int8]
 Advance = Callable[[int], None] | None
@@ -112,22 +112,20 @@ def _ask(
     """Fills `answers` in the order of the deals, so that stopping early does not favour the easy ones."""
     check_deals(holdings)
     threads, done = load_solver().threads, 0
-    pool = ThreadPoolExecutor(threads)
-    submit = lru_cache(_AHEAD * threads)(partial(pool.submit, _answer))  # a repeat may still be in the queue
     started: deque[list[tuple[_Task, Future[Any]]]] = deque()
     try:
-        while done < len(holdings):
-            for deal in range(done + len(started), min(done + _AHEAD * threads, len(holdings))):
-                started.append([(each, submit(holdings[deal].tobytes(), each)) for each in tasks(deal)])
-            for task, future in started.popleft():
-                answers[done, *task.place] = result_of(future)  # a contrived deal can take minutes
-            done += 1
-            if advance:
-                advance(1)
+        with ThreadPool(threads) as pool:
+            submit = lru_cache(_AHEAD * threads)(partial(pool.submit, _answer))  # a repeat may be queued
+            while done < len(holdings):
+                for deal in range(done + len(started), min(done + _AHEAD * threads, len(holdings))):
+                    started.append([(each, submit(holdings[deal].tobytes(), each)) for each in tasks(deal)])
+                for task, future in started.popleft():
+                    answers[done, *task.place] = result_of(future)  # a contrived deal can take minutes
+                done += 1
+                if advance:
+                    advance(1)
     except KeyboardInterrupt:
         raise Interrupted(answers[:done]) from None
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
     return answers
 
 
