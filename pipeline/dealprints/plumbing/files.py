@@ -84,9 +84,7 @@ def refuse_if_read(path: PathLike) -> None:
     if os.path.isfile(path):
         status = os.stat(path)
         if any((status.st_dev, status.st_ino) in record for record in _records.get()):
-            raise InputError(
-                f"cannot write {path}: it is also an input, and would be lost. Give another name."
-            )
+            raise InputError(f"cannot write {path}: it is also an input, and would be lost")
 
 
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:

@@ -29,14 +29,16 @@ class ThreadPool(ThreadPoolExecutor):
         self.shutdown(wait=not (kind and issubclass(kind, KeyboardInterrupt)), cancel_futures=True)
 
 
-def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Generator[R, None, None]:
-    """`map`, for work that lets go of the GIL. At most one item waits for a thread."""
+def in_threads(
+    work: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 1
+) -> Generator[R, None, None]:
+    """`map`, for work that lets go of the GIL. At most `ahead` items wait for a thread."""
     started: deque[Future[R]] = deque()
     pool, caller, interrupted = ThreadPool(threads), get_ident(), False
     try:
         for item in items:
             started.append(pool.submit(work, item))
-            if len(started) > threads:
+            if len(started) >= threads + ahead:
                 yield result_of(started.popleft())
                 caller = get_ident()
         while started:
