@@ -22,6 +22,13 @@ def note(message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
 
+def duration(seconds: float) -> str:
+    """Roughly, as in `3 hours`."""
+    units = (("years", 365 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60))
+    name, size = next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
+    return f"{max(seconds / size, 2):,.0f} {name}"
+
+
 @contextmanager
 def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yields `advance(amount)`. Draws a bar on a terminal, and elsewhere a plain line now and then."""

@@ -32,13 +32,13 @@ class ThreadPool(ThreadPoolExecutor):
 def in_threads(
     work: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 1
 ) -> Generator[R, None, None]:
-    """`map`, for work that lets go of the GIL. At most `ahead` items wait for a thread."""
+    """`map`, for work that lets go of the GIL. At most one item waits for a thread."""
     started: deque[Future[R]] = deque()
     pool, caller, interrupted = ThreadPool(threads), get_ident(), False
     try:
         for item in items:
             started.append(pool.submit(work, item))
-            if len(started) >= threads + ahead:
+            if len(started) > threads:
                 yield result_of(started.popleft())
                 caller = get_ident()
         while started:

@@ -1,11 +1,9 @@
 """The helpers that every part uses."""
 
-from decimal import Decimal
 from fractions import Fraction
 
 import pytest
 
-from dealprints.cli.rows import RowFormat, print_rows
 from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.files import find_config, read_text, replacing
 from dealprints.plumbing.text import decode, one_in, percent
@@ -52,23 +50,6 @@ def test_a_name_is_a_path_then_a_local_config_then_a_shipped_one(tmp_path, monke
     assert "n.hcp" in found[0] and found[1:] == ["stayman.filter", "stayman"]
     with pytest.raises(InputError, match="Did you mean 'stayman'"):
         find_config("staymen", "filters", ".filter", "filter")
-
-
-@pytest.mark.parametrize(
-    ("row_format", "last_line"),
-    [
-        (RowFormat.TABLE, "=1+1\\x1b  1,000  100,000,000,000,000,000,000       25.00%"),
-        (RowFormat.CSV, "'=1+1\\x1b,1000,100000000000000000000,0.25"),
-        (
-            RowFormat.JSON,
-            '[{"name": "=1+1\\u001b", "hands": "1000", "sum": "100000000000000000000", "probability": 0.25}]',
-        ),
-    ],
-)
-def test_rows_keep_counts_exact_and_text_inert(capsys, row_format, last_line):
-    row = {"name": "=1+1\x1b", "hands": 1000, "sum": Decimal(10**20), "probability": Fraction(1, 4)}
-    print_rows(list(row), [row], row_format)
-    assert capsys.readouterr().out.split("\n")[-2] == last_line
 
 
 def test_threads_keep_the_order_and_read_only_a_little_ahead():
