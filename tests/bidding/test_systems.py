@@ -106,12 +106,12 @@ def test_opener_and_auction_start_from_the_dealer(write, dealer):
 
 def test_rules_know_their_lines_and_exclude_earlier_ones(write):
     system = load_system(write())
-    rules = list(system.rules())
+    rules = list(system.first_rules())
     assert (system.name, system.shipped) == ("mine", False)
     assert [rule.line for rule in rules] == [2, 3, 4, 6, 7, 12, 13, 14, 15]
     assert (passing(rules[1].condition, HOLDINGS) == passed("s.shape = 4333; s.hcp < 15")).all()
     unopened = load_system(write(SMALL.replace('1NT = [{ call = "2C"', '1D = [{ call = "2C"')))
-    assert list(unopened.rules())[7].condition == NEVER
+    assert list(unopened.first_rules())[7].condition == NEVER
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_damaged_file_gives_a_system_or_an_error(write):
             + SMALL[cut + rng.randrange(9) :]
         )
         with suppress(InputError):
-            loaded += bool(list(load_system(write(text)).rules()))
+            loaded += bool(list(load_system(write(text)).first_rules()))
     assert 0 < loaded < 300
 
 
@@ -236,7 +236,7 @@ def test_a_shipped_system_answers_every_opening(name):
     system = load_system(name)
     assert system.shipped and not system.warnings
     assert (
-        sum(passing(case, HOLDINGS).astype(int) for _, case in system.opening_cases(Seat.EAST)).tolist()
+        sum(passing(case, HOLDINGS).astype(int) for _, case in system.cases("opening", Seat.EAST)).tolist()
         == [1] * 20_000
     )
     for over in system.openings:
@@ -272,5 +272,5 @@ def test_some_hand_reaches_every_shipped_rule(name):
     )
     holdings = np.zeros((60_000, 4, 4), np.uint16)
     holdings[:, Seat.SOUTH] = (order < lengths[:, :, None]) @ (1 << np.arange(13))
-    rules = load_system(name).rules()
+    rules = load_system(name).first_rules()
     assert [rule.line for rule in rules if not passing(rule.condition, holdings).any()] == []

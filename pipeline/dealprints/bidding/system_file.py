@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from dealprints.bidding.system import OPENED, CallRule, System, suit_of
+from dealprints.bidding.system import ANSWERS, OPENED, Auction, Rule, System, opened_suit
 from dealprints.cards.calls import BIDS, DOUBLE, PASS, parse_call
 from dealprints.filters.attributes import Context
 from dealprints.filters.lexer import Source
@@ -54,17 +54,17 @@ class _Reader:
         self._lines = file.lines()
         self._text_lines = file.text.split("\n")
         self._definitions: dict[str, Definition] = {}
-        self._tried: dict[tuple[str, str | None], int] = {}
+        self._tried: dict[Auction, int] = {}
         self._count = 0
         self.warnings: list[str] = []
 
-    def rules(self) -> Iterator[CallRule]:
+    def rules(self) -> Iterator[Rule]:
         data = self._file.data
         self._check_top(data)
         for name, text in self._table("define").items():
             self._define(name, text)
-        yield from self._section(("opening",), (None,), data["opening"])
-        for section in ("response", "overcall"):
+        yield from self._section(("opening",), ((),), data["opening"])
+        for section in ANSWERS:
             for key, entries in self._table(section).items():
                 yield from self._section((section, key), self._openings(section, key), entries)
 
@@ -99,30 +99,29 @@ class _Reader:
         definition = self._definitions[name.lower()] = parse_definition(name, source, self._context())
         self.warnings += cautions(source, definition.body)
 
-    def _openings(self, section: str, key: str) -> tuple[str | None, ...]:
+    def _openings(self, section: str, key: str) -> tuple[Auction, ...]:
         try:
             ranges = [[parse_call(end) for end in item.split(":", 1)] for item in plain(key).split(",")]
-            return tuple(dict.fromkeys(bid for ends in ranges for bid in bids_between(ends[0], ends[-1])))
+            bids = dict.fromkeys(bid for ends in ranges for bid in bids_between(ends[0], ends[-1]))
+            return tuple((bid, *ANSWERS[section]) for bid in bids)
         except InputError:
             cause = f'{quoted(key)} is not an opening: write 1NT, or in quotes "1H,1S" or "3C:3S"'
             raise self._error(self._line(section, key), cause) from None
 
-    def _section(
-        self, path: tuple[str, ...], over: tuple[str | None, ...], entries: Any
-    ) -> Iterator[CallRule]:
+    def _section(self, path: tuple[str, ...], after: tuple[Auction, ...], entries: Any) -> Iterator[Rule]:
         if not isinstance(entries, list):
             raise self._error(self._line(*path), f"give a list of rules in square brackets: [{_RULE}]")
         inline = self._inline_lines(self._line(*path))
         for index, entry in enumerate(entries):
             line = self._lines.get((*path, index)) or next(inline, self._line(*path))
             self._check_entry(entry, line)
-            self._check_limits(path[0], over, line)
-            call = self._call(entry["call"], path[0], over, self._lines.get((*path, index, "call"), line))
+            self._check_limits(after, line)
+            call = self._call(entry["call"], path[0], after, self._lines.get((*path, index, "call"), line))
             source = self._source(entry["when"], self._lines.get((*path, index, "when"), line))
-            suited = all(suit_of(opening) is not None for opening in over)
+            suited = all(opened_suit(auction) is not None for auction in after)
             body = parse_condition(source, self._context(suited))
             self.warnings += cautions(source, body)
-            yield CallRule(path[0], over, call, body, line)
+            yield Rule(after, call, body, line)
 
     def _check_entry(self, entry: Any, line: int) -> None:
         if isinstance(entry, dict):
@@ -133,23 +132,23 @@ class _Reader:
         if not isinstance(entry, dict) or len(entry) != 2:
             raise self._error(line, f"a rule has a call and a condition: {_RULE}")
 
-    def _check_limits(self, section: str, over: tuple[str | None, ...], line: int) -> None:
+    def _check_limits(self, after: tuple[Auction, ...], line: int) -> None:
         self._count += 1
-        for opening in over:
-            tried = self._tried[section, opening] = self._tried.get((section, opening), 0) + 1
+        for auction in after:
+            tried = self._tried[auction] = self._tried.get(auction, 0) + 1
             if tried > MAX_RULES_IN_TURN or self._count > MAX_RULES:
                 limit = f"{MAX_RULES:,} rules, {MAX_RULES_IN_TURN} of them for one turn to call"
                 raise self._error(line, f"the system is past the limit of {limit}")
 
-    def _call(self, text: Any, section: str, over: tuple[str | None, ...], line: int) -> str:
+    def _call(self, text: Any, section: str, after: tuple[Auction, ...], line: int) -> str:
         try:
             call = parse_call(str(text))
         except InputError as error:
             raise self._error(line, str(error)) from None
         if call not in (*BIDS, PASS) and (call, section) != (DOUBLE, "overcall"):
             raise self._error(line, f"{call} is not a legal {section}")
-        for opening in over:
-            if opening and call in BIDS and BIDS.index(call) <= BIDS.index(opening):
+        for opening, *_ in filter(None, after):
+            if call in BIDS and BIDS.index(call) <= BIDS.index(opening):
                 raise self._error(line, f"{call} is not a legal {section}: it is no higher than {opening}")
         return call
 

@@ -18,7 +18,7 @@ from dealprints.plumbing.files import PathLike
 def deals_by_opening(name: PathLike) -> dict[str, int]:
     """The deals on which one seat would make each call, Pass included."""
     system = load_system(name)
-    cases = system.opening_cases(Seat.SOUTH)
+    cases = system.cases("opening", Seat.SOUTH)
     try:
         counts = count_rows(ALWAYS, [CaseGrouping("opening", cases)])
     except TooCostly as refusal:
