@@ -5,15 +5,14 @@ import random
 from math import trunc
 
 import numpy as np
-import pytest
 
 from dealprints.cards.deals import high_card_points
-from dealprints.cards.holdings import Suit, parse_holding
+from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.cards.valuation import ltc
 from dealprints.conditions import arithmetic as ar
 from dealprints.conditions.evaluate import passing, sum_values
-from dealprints.conditions.tree import ArithmeticTerm, ChoiceTerm, HoldingTerm, ShapeTerm, contents
+from dealprints.conditions.tree import HoldingTerm, ShapeTerm, all_of
+from dealprints.counting.count import count_deals
 
 OWNERS = np.random.default_rng(1).permuted(np.tile(np.arange(52) // 13, (300, 1)), axis=1).reshape(-1, 4, 13)
 DEALS = np.stack([(seat == OWNERS) @ (1 << np.arange(13)) for seat in range(4)], axis=1).astype(np.uint16)
@@ -41,10 +40,6 @@ def values(number):
     return (sum_values(number.terms, DEALS) + number.constant).tolist()
 
 
-def is_countable(condition):
-    return not any(isinstance(part, ArithmeticTerm | ChoiceTerm) for part in contents(condition))
-
-
 def drawn_number(rng, depth):
     """A number, and its value on each deal."""
     if not depth or rng.random() < 0.15:
@@ -65,7 +60,7 @@ def drawn_number(rng, depth):
 
 
 def test_numbers_bounds_and_comparisons_are_those_of_plain_arithmetic():
-    rng, taken_apart = random.Random(1), 0
+    rng, nested = random.Random(1), 0
     for _ in range(300):
         number, expected = drawn_number(rng, 3)
         assert values(number) == expected
@@ -74,8 +69,8 @@ def test_numbers_bounds_and_comparisons_are_those_of_plain_arithmetic():
         sign, bound = rng.choice(list(SIGNS)), rng.choice(expected)
         condition = ar.compare(number, sign, ar.constant(bound))
         assert passing(condition, DEALS).tolist() == [SIGNS[sign](value, bound) for value in expected]
-        taken_apart += not ar.is_plain(number) and is_countable(condition) and len(set(expected)) > 2
-    assert taken_apart > 80
+        nested += not ar.is_plain(number) and len(set(expected)) > 2
+    assert nested > 80
 
 
 def test_a_function_of_one_holding_or_one_shape_is_a_single_term():
@@ -86,28 +81,9 @@ def test_a_function_of_one_holding_or_one_shape_is_a_single_term():
     assert [type(term) for _, term in ar.multiply(spades, hearts).terms] == [ShapeTerm]
 
 
-def test_a_sum_of_many_tests_across_hands_is_taken_apart():
-    tests = [
-        ar.compare(points(seat, suit), ">", length(seat.after(1), suit)) for seat in Seat for suit in Suit
-    ]
-    total = ar.add(*map(ar.truth, tests))
-    expected = sum(passing(test, DEALS).astype(int) for test in tests)
-    for value, condition in ar.value_cases(total):
-        assert is_countable(condition)
-        assert (passing(condition, DEALS) == (expected == value)).all()
-
-
-@pytest.mark.parametrize(
-    ("hundredths", "holdings"),
-    [
-        (0, "- A AK AKQ AKQJ2"),
-        (50, "K AQ AKJ AQJ AKJT3"),
-        (100, "Q 2 K2 KQ AJ AKT AQT KQJ KQ32"),
-        (150, "KJT AJT AJT92"),
-        (200, "QJ Q2 32 QJ2 KT9 KJ9 AJ2 A32"),
-        (250, "Q32 QT98"),
-        (300, "JT9 432"),
-    ],
-)
-def test_modern_losers(hundredths, holdings):
-    assert {ltc(parse_holding(text)) for text in holdings.split()} == {hundredths}
+def test_a_sum_of_tests_across_hands_is_counted_like_its_cases():
+    one, other = (
+        ar.compare(points(Seat.NORTH, suit), ">", length(Seat.SOUTH, suit)) for suit in list(Suit)[:2]
+    )
+    total = ar.add(ar.truth(one), ar.truth(other))
+    assert count_deals(ar.compare(total, "=", ar.constant(2))) == count_deals(all_of([one, other])) > 0

@@ -11,11 +11,11 @@ import pytest
 import dealprints
 from dealprints.cards.counts import multinomial, total_deals
 from dealprints.conditions.tree import ArithmeticTerm, ChoiceTerm, Linear, NumberGrouping, Within, all_of
-from dealprints.counting.count import _DiceCount, _PlanCount, count_deals, count_rows
+from dealprints.counting.count import _SpotCount, _PlanCount, count_deals, count_rows
 from dealprints.counting.lengths import length_count
 from dealprints.counting.limits import COUNTING, TooCostly
 from dealprints.counting.plan import make_plan
-from dealprints.counting.spots import find_dice
+from dealprints.counting.spots import spot_cases
 from dealprints.filters.presets import parse_presets
 from dealprints.queries.load import load_filter, load_grouping
 from tests.counting.endings import ending
@@ -32,21 +32,29 @@ def by_plan(condition, groupings=()):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_dice_in_the_pool_count_as_reading_their_seats_does(seed):
+def test_spots_in_the_pool_count_as_reading_their_seats_does(seed):
     rng = random.Random(seed)
-    dice = rng.sample([f"{seat}.{suit}.cards = {rank}" for seat in "ew" for suit in "hc" for rank in "23"], 4)
+    spots = rng.sample(
+        [f"{seat}.{suit}.cards = {rank}" for seat in "ew" for suit in "hc" for rank in "23"], 4
+    )
     tests = ["s.aces >= 2", "s.h.length >= 5", "s.c.cards = 3", "s.kings + e.s.aces = 2", "n.balanced"]
     a, b, c = rng.sample(tests, 3)
     condition = read(
-        "{} and ({} or not {}) or {} and {} and {} or not {}".format(a, *dice[:2], b, *dice[2:], c)
+        "{} and ({} or not {}) or {} and {} and {} or not {}".format(a, *spots[:2], b, *spots[2:], c)
     )
     groupings = [load_grouping("s.c.length")] * (seed % 2)
-    rows = _DiceCount(find_dice(condition, groupings), groupings, COUNTING).rows(1)
+    rows = _SpotCount(spot_cases(condition, groupings), groupings, COUNTING).rows(1)
     assert rows == by_plan(condition, groupings)
     assert 0 < sum(rows.values()) < total_deals()
 
 
-def test_dice_beside_two_busy_hands_are_exact():
+def test_spots_inside_arithmetic_stay_in_the_pool_too():
+    condition = read("max(s.aces, 2 * e.c.top5) + min(s.h.length, 3 * w.h.jacks + s.kings) = 5")
+    rows = _SpotCount(spot_cases(condition, []), [], COUNTING).rows(1)
+    assert rows == by_plan(condition, []) and 0 < rows[()] < total_deals()
+
+
+def test_spots_beside_two_busy_hands_are_exact():
     hands = "s.hcp = 12:15; s.losers <= 7; s.length >= 5; n.hcp >= 6; n.losers <= 9;"
     odds = dealprints.odds(hands + "n.hcp >= 11 or w.c.cards = 2 and not e.d.cards = 2")
     weak = dealprints.odds(hands + "n.hcp < 11; not ns.c.cards = 2", by="ns.d.cards = 2").to_frame()

@@ -89,3 +89,11 @@ def test_an_install_that_cannot_be_written(start, tmp_path, blocked, expected):
     for name in blocked:
         (tmp_path / name).touch()
     assert [compilations(start("int32")) for _ in range(2)] == [1, expected]
+
+
+def test_a_change_to_a_kernel_reaches_its_callers_in_other_files(tmp_path):
+    head = "from dealprints.plumbing.jit import kernel\n"
+    (tmp_path / "outer.py").write_text(f"{head}from inner import one\nprint(kernel(lambda: one() + 1)())")
+    for value in (1, 20):
+        (tmp_path / "inner.py").write_text(f"{head}one = kernel(lambda: {value})")
+        assert int(subprocess.check_output([sys.executable, tmp_path / "outer.py"])) == value + 1

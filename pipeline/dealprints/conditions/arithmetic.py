@@ -1,18 +1,15 @@
-"""Arithmetic on whole numbers, built so that as much as possible can still be counted.
+"""Arithmetic on whole numbers, in the form that is cheapest to count and to deal from.
 
-Counting knows only *plain* numbers: sums of terms that each read one holding, one shape or a fit. So
-constants are folded, whatever reads just one holding or one shape is tabulated as a single term, and a
-comparison of anything else is taken case by case: `(t ? a : b) > 3` becomes `t and a > 3 or not t and b > 3`.
-What has too many cases stays as it is, and can be tested on deals but not counted.
+Constants are folded, and whatever reads just one holding or one shape is tabulated as a single term.
+Anything else stays a nested term.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
 from hashlib import sha256
-from itertools import groupby
 from math import gcd
 from typing import Any, Literal, NamedTuple
 
@@ -40,8 +37,10 @@ from dealprints.conditions.tree import (
     NoneOf,
     ParTerm,
     RandomTerm,
+    RecordTerm,
     ShapeIn,
     ShapeTerm,
+    Sum,
     TableTerm,
     Term,
     TricksTerm,
@@ -51,12 +50,6 @@ from dealprints.conditions.tree import (
     negation,
 )
 
-Operator = Literal["*", "/", "%", "max", "min"]
-
-_MOST_CASES = 400  # comparisons that one comparison may be turned into
-_MOST_VALUES = 5_000  # of an operand whose values are gone through
-_MOST_RANGES = 64
-_MOST_DEPTH = 60  # of a number that is taken case by case, and of the result
 _HIGHEST_SCORE = 7_600
 
 
@@ -163,20 +156,57 @@ def compare(left: Linear, operator: str, right: Linear) -> Condition:
 
 def among(number: Linear, ranges: WholeRanges) -> Condition:
     """The number lies in one of these ranges, which are in rising order; `UNBOUNDED` stands for no end."""
-    if not is_plain(number) and depth(*_terms(number)) <= _MOST_DEPTH:
-        try:
-            condition = _Cases(ranges).within(number, 0)
-            if depth(condition) <= _MOST_DEPTH:
-                return condition
-        except _TooManyCases:
-            pass
-    return _within(number, ranges)
+    low, high = bounds(number)
+    inside = [(max(start, low), min(end, high)) for start, end in ranges if start <= high and end >= low]
+    if inside in ([], [(low, high)]):
+        return ALWAYS if inside else NEVER
+    unit, terms = whole_sum({term: Fraction(factor) for factor, term in number.terms})
+    shifted = tuple(Range(Fraction(start), Fraction(end)) for start, end in inside)
+    low, high = bounds(Linear(terms))
+    opened = tuple(
+        (-UNBOUNDED if start <= low else start, UNBOUNDED if end >= high else end)
+        for start, end in Target("=", shifted).less(number.constant).whole(unit)
+    )
+    if opened in ((), ((-UNBOUNDED, UNBOUNDED),)):
+        return ALWAYS if opened else NEVER
+    return _compared(terms, opened)
+
+
+@lru_cache(maxsize=4096)
+def _compared(terms: Sum, ranges: WholeRanges) -> Condition:
+    """A lone choice or extreme is put in `and` and `or`, from which the dealer can draw part by part."""
+    match terms:
+        case ((1, ChoiceTerm(test, yes, no)),):
+            return _either(test, among(yes, ranges), among(no, ranges))
+        case ((1, ArithmeticTerm("max" | "min" as operator, operands)),):
+            at_least, at_most = (any_of, all_of) if operator == "max" else (all_of, any_of)
+            return any_of(
+                all_of(
+                    [
+                        at_least(among(each, ((low, UNBOUNDED),)) for each in operands),
+                        at_most(among(each, ((-UNBOUNDED, high),)) for each in operands),
+                    ]
+                )
+                for low, high in ranges
+            )
+    return Within(terms, ranges)
+
+
+def _either(test: Condition, yes: Condition, no: Condition) -> Condition:
+    if yes == no:
+        return yes
+    if yes == ALWAYS:
+        return any_of([test, no])
+    if no == ALWAYS:
+        return any_of([negation(test), yes])
+    return any_of([all_of([test, yes]), all_of([negation(test), no])])
 
 
 def value_cases(number: Linear) -> list[tuple[int, Condition]] | None:
     """Each value that the number may have, with the condition that it has it. None if they are too many."""
-    values = _values(number)
-    if len(values) > _MOST_CASES:
+    low, high = bounds(number)
+    values = range(low, high + 1, gcd(*(factor for factor, _ in number.terms)) or 1)
+    if len(values) > 400:
         return None
     cases = ((value, among(number, ((value, value),))) for value in values)
     return [(value, condition) for value, condition in cases if condition != NEVER]
@@ -232,6 +262,8 @@ def _term_bounds(term: Term) -> tuple[int, int]:
             return 0, 13
         case ParTerm():
             return -_HIGHEST_SCORE, _HIGHEST_SCORE
+        case RecordTerm():
+            return term.low, term.high
         case RandomTerm():
             return 0, max(bounds(term.below)[1] - 1, 0)
         case ChoiceTerm():
@@ -368,125 +400,3 @@ def _every_holding() -> Holdings:
 def _every_shape() -> Holdings:
     """Mock deals, which have one shape in all four hands."""
     return np.asarray((1 << np.array(all_shapes())) - 1, np.uint16)[:, None].repeat(4, axis=1)
-
-
-# Comparing, case by case
-
-
-def _within(number: Linear, ranges: WholeRanges) -> Condition:
-    """The comparison as it stands, in the one form that equal comparisons share."""
-    low, high = bounds(number)
-    inside = [(max(start, low), min(end, high)) for start, end in ranges if start <= high and end >= low]
-    if inside in ([], [(low, high)]):
-        return ALWAYS if inside else NEVER
-    unit, terms = whole_sum({term: Fraction(factor) for factor, term in number.terms})
-    shifted = tuple(Range(Fraction(start), Fraction(end)) for start, end in inside)
-    low, high = bounds(Linear(terms))
-    opened = tuple(
-        (-UNBOUNDED if start <= low else start, UNBOUNDED if end >= high else end)
-        for start, end in Target("=", shifted).less(number.constant).whole(unit)
-    )
-    if opened in ((), ((-UNBOUNDED, UNBOUNDED),)):
-        return ALWAYS if opened else NEVER
-    return Within(terms, opened)
-
-
-def _values(number: Linear) -> range:
-    low, high = bounds(number)
-    return range(low, high + 1, gcd(*(factor for factor, _ in number.terms)) or 1)
-
-
-class _TooManyCases(Exception):
-    pass
-
-
-class _Cases:
-    """Whether numbers lie in some ranges, with each choice, product, quotient and extreme taken apart."""
-
-    def __init__(self, ranges: WholeRanges, known: dict[Any, Condition] | None = None) -> None:
-        self._ranges = ranges
-        self._known = {} if known is None else known
-
-    def within(self, number: Linear, level: int) -> Condition:
-        low, high = bounds(number)
-        meeting = [(start, end) for start, end in self._ranges if start <= high and end >= low]
-        if not meeting or (meeting[0][0] <= low and high <= meeting[0][1]):
-            return ALWAYS if meeting else NEVER
-        key = (number, self._ranges)
-        if key not in self._known:
-            if len(self._known) > _MOST_CASES or level > _MOST_DEPTH:
-                raise _TooManyCases
-            self._known[key] = self._taken_apart(number, level + 1)
-        return self._known[key]
-
-    def _in(self, ranges: Iterable[tuple[int, int]], number: Linear, level: int) -> Condition:
-        return _Cases(tuple(ranges), self._known).within(number, level)
-
-    def _taken_apart(self, number: Linear, level: int) -> Condition:
-        for place, (factor, term) in enumerate(number.terms):
-            if not isinstance(term, ChoiceTerm | ArithmeticTerm):
-                continue
-            rest = Linear(number.terms[:place] + number.terms[place + 1 :], number.constant)
-            if isinstance(term, ChoiceTerm):
-                yes, no = (self.within(add(rest, times(arm, factor)), level) for arm in (term.yes, term.no))
-                return _either(term.test, yes, no)
-            if term.operator in ("max", "min"):
-                options = [add(rest, times(operand, factor)) for operand in term.operands]
-                return self._extreme(options, (term.operator == "max") == (factor > 0), level)
-            return self._by_value(term, factor, rest, level)
-        return _within(number, self._ranges)
-
-    def _extreme(self, options: list[Linear], greatest: bool, level: int) -> Condition:
-        """The greatest is at least so much if any is, and at most so much if all are."""
-        at_least, at_most = (any_of, all_of) if greatest else (all_of, any_of)
-        return any_of(
-            all_of(
-                [
-                    at_least(self._in([(low, UNBOUNDED)], option, level) for option in options),
-                    at_most(self._in([(-UNBOUNDED, high)], option, level) for option in options),
-                ]
-            )
-            for low, high in self._ranges
-        )
-
-    def _by_value(self, term: ArithmeticTerm, factor: int, rest: Linear, level: int) -> Condition:
-        """Go through the values of one operand. Those that leave the same to be asked form one case."""
-        left, right = term.operands
-        operation = {"*": multiply, "/": divide, "%": remainder}[term.operator]
-        by_right = bool(right.terms) and (
-            term.operator != "*" or not left.terms or len(_values(right)) < len(_values(left))
-        )
-        operand = right if by_right else left
-        if len(_values(operand)) > (_MOST_RANGES if left.terms and right.terms else _MOST_VALUES):
-            raise _TooManyCases
-
-        @cache
-        def asked(result: Linear) -> Condition:
-            return self.within(add(rest, times(result, factor)), level)
-
-        def outcome(value: int) -> Condition:
-            return asked(operation(left, constant(value)) if by_right else operation(constant(value), right))
-
-        cases: dict[Condition, list[tuple[int, int]]] = {}
-        for condition, run in _runs(_values(operand), outcome):
-            cases.setdefault(condition, []).append(run)
-        cases.pop(NEVER, None)
-        if any(len(runs) > _MOST_RANGES for runs in cases.values()):
-            raise _TooManyCases
-        return any_of(all_of([self._in(runs, operand, level), case]) for case, runs in cases.items())
-
-
-def _runs(values: range, outcome: Callable[[int], Condition]) -> Iterator[tuple[Condition, tuple[int, int]]]:
-    for condition, alike in groupby(values, outcome):
-        run = list(alike)
-        yield condition, (run[0], run[-1])
-
-
-def _either(test: Condition, yes: Condition, no: Condition) -> Condition:
-    if yes == no:
-        return yes
-    if yes == ALWAYS:
-        return any_of([test, no])
-    if no == ALWAYS:
-        return any_of([negation(test), yes])
-    return any_of([all_of([test, yes]), all_of([negation(test), no])])

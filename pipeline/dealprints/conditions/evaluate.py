@@ -32,6 +32,7 @@ from dealprints.conditions.tree import (
     NumberGrouping,
     ParTerm,
     RandomTerm,
+    RecordTerm,
     RecordTest,
     ShapeIn,
     ShapeTerm,
@@ -124,7 +125,7 @@ def one_search(test: Condition | Term) -> tuple[TricksTerm, int, bool] | None:
 
 def record_fields(asked: Condition | Grouping) -> set[str]:
     """The columns that are read from the records."""
-    return {part.field for part in contents(*roots_of(asked)) if isinstance(part, RecordTest)}
+    return {part.field for part in contents(*roots_of(asked)) if isinstance(part, RecordTest | RecordTerm)}
 
 
 class _Facts(NamedTuple):
@@ -247,6 +248,11 @@ class _Batch:
                 return np.where(self.meets(test), self._number(yes), self._number(no))
             case RandomTerm(name, below):
                 return _die(name, self._holdings) % np.maximum(self._number(below), 1)
+            case RecordTerm(field):
+                records = self._facts.records
+                if records is None or field not in records.columns:
+                    return np.zeros(len(self._rows), np.int64)
+                return records[field].gather(self._rows).fill_null(0).to_numpy()
             case TricksTerm(declarer, strain):
                 from dealprints.double_dummy.solver import tricks
 

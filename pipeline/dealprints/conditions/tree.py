@@ -120,9 +120,19 @@ class ParTerm:
     dealer: Seat | None = None
 
 
+@dataclass(frozen=True)
+class RecordTerm:
+    """A number in an imported record, from `low` to `high`. It is 0 where the record lacks the field."""
+
+    field: str
+    low: int
+    high: int
+
+
 TableTerm = HoldingTerm | ShapeTerm | FitTerm  # those that counting knows
 SolvedTerm = TricksTerm | ParTerm
-Term = TableTerm | ArithmeticTerm | ChoiceTerm | RandomTerm | SolvedTerm
+NestedTerm = ArithmeticTerm | ChoiceTerm
+Term = TableTerm | NestedTerm | RandomTerm | RecordTerm | SolvedTerm
 Sum = tuple[tuple[int, Term], ...]  # coefficients and terms
 
 
@@ -241,6 +251,7 @@ def contents(*roots: Condition | Term) -> Iterator[Condition | Term]:
                     waiting += (term for _, term in below.terms)
 
 
+@lru_cache(maxsize=1 << 14)
 def seats_read(condition: Condition) -> frozenset[Seat]:
     seats: set[Seat] = set()
     for part in contents(condition):

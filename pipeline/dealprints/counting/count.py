@@ -17,7 +17,7 @@ from dealprints.counting.lengths import LengthCount, length_count
 from dealprints.counting.limits import COUNTING, SAMPLING, TOO_MANY, Limits, TooCostly, check
 from dealprints.counting.plan import BlockRun, Plan, check_runs, make_plan, plan_steps
 from dealprints.counting.rule import Row
-from dealprints.counting.spots import Dice, find_dice
+from dealprints.counting.spots import SpotCases, spot_cases
 from dealprints.plumbing.files import usable_cores
 
 _MOST_THREADS = 4  # each holds a run's tables, and memory is to stay under 2 GB
@@ -48,13 +48,13 @@ def counting_threads() -> int:
 
 def _prepared(
     condition: Condition, groupings: Sequence[Grouping], limits: Limits
-) -> _PlanCount | _DiceCount | LengthCount | None:
+) -> _PlanCount | _SpotCount | LengthCount | None:
     """The first method that fits the limits; None if no deal passes."""
     on_lengths = length_count(condition, groupings, limits)
     try:
         with suppress(TooCostly):
-            if dice := find_dice(condition, groupings):
-                return _DiceCount(dice, groupings, limits) if dice.cases else None
+            if spots := spot_cases(condition, groupings):
+                return _SpotCount(spots, groupings, limits) if spots.cases else None
         plan = make_plan(condition, groupings, SAMPLING if on_lengths else limits)
         return _PlanCount(plan, limits) if plan else None
     except TooCostly:
@@ -75,11 +75,11 @@ class _PlanCount:
         return {row: ways * pool_ways for row, ways in zip(rows, totals.values(), strict=True)}
 
 
-class _DiceCount:
-    def __init__(self, dice: Dice, groupings: Sequence[Grouping], limits: Limits) -> None:
+class _SpotCount:
+    def __init__(self, spots: SpotCases, groupings: Sequence[Grouping], limits: Limits) -> None:
         self._cases: list[tuple[_PlanCount, dict[int, Fraction]]] = []
-        for case in dice.cases:
-            if plan := make_plan(case.condition, [*groupings, dice.held], limits):
+        for case in spots.cases:
+            if plan := make_plan(case.condition, [*groupings, spots.held], limits):
                 self._cases.append((_PlanCount(plan, limits), case.chances))
                 check(sum(count.steps for count, _ in self._cases), limits.steps, TOO_MANY)
 

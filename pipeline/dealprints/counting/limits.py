@@ -17,7 +17,6 @@ class Limits:
 
 
 COUNTING = Limits(steps=2 * 10**10, rule_steps=6 * 10**7, cells=3 * 10**7, layouts=1_700_000, links=2 * 10**6)
-# A change to any of these changes which deals a seed gives, and so needs a new sampler version.
 SAMPLING = Limits(steps=15 * 10**8, rule_steps=2 * 10**7, cells=10**7, layouts=600_000, links=10**6)
 FIRST_LOOK = Limits(steps=2 * 10**8, rule_steps=6 * 10**6, cells=3 * 10**6, layouts=200_000, links=200_000)
 TRIALS = Limits(steps=3 * 10**8, rule_steps=10**7, cells=4 * 10**6, layouts=200_000, links=300_000)

@@ -20,14 +20,15 @@ from dealprints.conditions.tree import (
     ArithmeticTerm,
     BoardIn,
     CaseGrouping,
-    ChoiceTerm,
     Condition,
     Grouping,
     Linear,
+    NestedTerm,
     NoneOf,
     NumberGrouping,
     ParTerm,
     RandomTerm,
+    RecordTerm,
     RecordTest,
     ShapeIn,
     Sum,
@@ -141,9 +142,8 @@ _UNCOUNTABLE = {
     **dict.fromkeys((TricksTerm, ParTerm), "it asks for double-dummy results"),
     RandomTerm: "it draws random numbers",
     BoardIn: "it depends on the board",
-    RecordTest: "it asks about a played deal's record",
+    **dict.fromkeys((RecordTest, RecordTerm), "it asks about a played deal's record"),
 }
-_Nested = ArithmeticTerm | ChoiceTerm
 _MOST_TALLIES = 64
 _MOST_TALLY_VALUES = 4096
 
@@ -244,27 +244,27 @@ def make_rule(condition: Condition, groupings: Sequence[Grouping], limits: Limit
 def check_terms(condition: Condition, groupings: Sequence[Grouping]) -> None:
     """Raises TooCostly for what is no function of the tables."""
     for part in contents(*all_roots(condition, *groupings)):
-        if not isinstance(part, AllOf | AnyOf | NoneOf | Within | ShapeIn | TableTerm | _Nested):
+        if not isinstance(part, AllOf | AnyOf | NoneOf | Within | ShapeIn | TableTerm | NestedTerm):
             raise TooCostly(_UNCOUNTABLE.get(type(part), "it has a test that counting does not know"))
 
 
-def _sums_in(roots: list[Condition | Term]) -> list[Sum]:
+def sums_in(roots: list[Condition | Term]) -> list[Sum]:
     """Every sum, also those inside terms."""
     sums: list[Sum] = []
     for part in contents(*roots):
         if isinstance(part, Within):
             sums.append(part.terms)
-        elif isinstance(part, _Nested):
+        elif isinstance(part, NestedTerm):
             sums += (each.terms for each in _numbers_in(part))
     return sums
 
 
-def _numbers_in(term: _Nested) -> tuple[Linear, ...]:
+def _numbers_in(term: NestedTerm) -> tuple[Linear, ...]:
     return term.operands if isinstance(term, ArithmeticTerm) else (term.yes, term.no)
 
 
 def _of_tables(terms: Sum) -> Sum:
-    return tuple(each for each in terms if not isinstance(each[1], _Nested))
+    return tuple(each for each in terms if not isinstance(each[1], NestedTerm))
 
 
 def _cut_after_shapes(automaton: Automaton) -> tuple[Automaton, Automaton]:
@@ -293,12 +293,12 @@ class _Builder:
         grouped = [
             each.terms for each in (*groupings, *grouping_atoms) if isinstance(each, Within | NumberGrouping)
         ]
-        grouped += _sums_in(all_roots(*groupings))
+        grouped += sums_in(all_roots(*groupings))
         sums = [*(atom.terms for atom in every_atom if isinstance(atom, Within)), *grouped]
         shaped = {
             part.seat for part in contents(*all_roots(condition, *groupings)) if isinstance(part, ShapeIn)
         }
-        self._sums = split_sums(map(_of_tables, [*sums, *_sums_in([condition])]), read | shaped)
+        self._sums = split_sums(map(_of_tables, [*sums, *sums_in([condition])]), read | shaped)
         self._grouped = {tally for terms in grouped if (tally := self._sums[_of_tables(terms)].tally)}
         tallies = list(dict.fromkeys(split.tally for split in self._sums.values() if split.tally))
         check(len(tallies), _MOST_TALLIES, "different sums")
@@ -347,13 +347,13 @@ class _Builder:
             split = self._sums[_of_tables(terms)]
             addends = self._addends(split)
             for times, term in terms:
-                if isinstance(term, _Nested):
+                if isinstance(term, NestedTerm):
                     addends.append(self._nested(term).mapped(partial(np.multiply, times)))
             total = self.combiner.fold(np.add, addends, 0)
             self._values[terms] = Automaton(total.tables, total.values + split.constant)
         return self._values[terms]
 
-    def _nested(self, term: _Nested) -> Automaton:
+    def _nested(self, term: NestedTerm) -> Automaton:
         combine = self.combiner.combine
         numbers = [
             self._value(each.terms).mapped(partial(np.add, each.constant)) for each in _numbers_in(term)

@@ -1,18 +1,23 @@
 """How every numba kernel is compiled and cached.
 
-numba notices a change only in the file that defines a kernel, so a kernel calls kernels of its own file
-alone. It also compiles again, unseen, for each new array type or layout: callers fix both.
+A kernel may call those of its own file, and those that its file imports by name. numba compiles it again,
+unseen, for each new array type or layout, so callers fix both.
+
+numba's cache classes are not public: `pyproject.toml` bounds its version, and `test_jit.py` tries them.
 """
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
+from numba.extending import is_jitted
 
 from dealprints.plumbing.progress import note
 
@@ -23,6 +28,15 @@ F = TypeVar("F", bound=Callable[..., Any])
 def _tell_once(message: str) -> None:
     if os.isatty(2):  # a log needs no excuse for a wait
         note(message)
+
+
+def _kernel_files(function: Callable[..., Any], found: set[str]) -> set[str]:
+    """Adds the function's file, and those of the kernels that it may reach."""
+    if function.__code__.co_filename not in found:
+        found.add(function.__code__.co_filename)
+        for imported in filter(is_jitted, list(function.__globals__.values())):
+            _kernel_files(imported.py_func, found)
+    return found
 
 
 class _NoCache(NullCache):  # type: ignore[misc]
@@ -46,6 +60,11 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
         if compiled is None:
             _tell_once("Compiling for this machine, which takes some seconds. Later runs are spared this.")
         return compiled
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # numba watches only the kernel's own file, though it compiles in the kernels that it calls.
+        texts = (Path(name).read_bytes() for name in sorted(_kernel_files(self._py_func, set())))
+        return super()._index_key(sig, codegen), sha256(b"".join(texts)).hexdigest()
 
     def save_overload(self, sig: Any, data: Any) -> None:
         from filelock import FileLock
