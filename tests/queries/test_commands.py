@@ -96,7 +96,7 @@ def test_a_rule_that_no_hand_reaches_is_named_by_its_line(cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["standard", "acol"])
 def test_some_hand_reaches_each_shipped_rule(name):
-    assert [rule.line for rule in load_system(name).rules() if not count_deals(rule.condition)] == []
+    assert [rule.line for rule in load_system(name).first_rules() if not count_deals(rule.condition)] == []
 
 
 def test_explain_knows_a_filter_that_only_find_can_use(cli):

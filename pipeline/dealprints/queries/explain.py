@@ -16,6 +16,7 @@ from dealprints.conditions.tree import (
 from dealprints.counting.count import check_countable
 from dealprints.counting.limits import TooCostly
 from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.progress import duration
 from dealprints.plumbing.text import counted
 from dealprints.queries.board_cycle import board_cycle, meanings
 from dealprints.queries.describe import describe
@@ -79,11 +80,8 @@ def _time_to_solve(condition: Condition, deals: int) -> str:
         elif asked := one_search(part):
             costs[asked[0]] = SECONDS_FOR_MAKES
     seconds, cores = deals * min(sum(costs.values()), SECONDS_FOR_TABLE) / usable_cores(), usable_cores()
-    unit, size = next(
-        (each for each in (("hours", 3600), ("minutes", 60)) if seconds >= 2 * each[1]), ("seconds", 1)
-    )
     return (
         f"It asks for double-dummy results, so `odds` gives an estimate. "
         f"Solving {counted(deals, 'deal')} (-n) drawn from the rest of it takes about "
-        f"{max(round(seconds / size), 2):,} {unit} on {counted(cores, 'core')}."
+        f"{duration(seconds)} on {counted(cores, 'core')}."
     )

@@ -61,7 +61,7 @@ def warn_of_unreachable_rules(name: PathLike) -> None:
     if find_system(name).parent == shipped("configs", "systems"):
         return
     system = load_system(name)
-    for rule in () if system.shipped else system.rules():
+    for rule in () if system.shipped else system.first_rules():
         try:
             if not count_deals(rule.condition, TRIALS):
                 cause = "the rules above it take every hand that it asks for, or there is none"
