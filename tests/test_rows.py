@@ -7,7 +7,8 @@ import pytest
 import typer
 
 from dealprints.cli.app import make_app
-from dealprints.cli.rows import RowFormat, percent_text, print_rows, table_lines
+from dealprints.cli.rows import RowFormat, print_rows
+from dealprints.plumbing.rows import percent_text, table_lines
 from tests.datasets import dataset  # noqa: F401
 
 # ruff: noqa: F811
@@ -39,15 +40,15 @@ def test_digits_touch_only_what_has_decimal_places(capsys):
         "n": 7,
     }
     for row_format in (RowFormat.TABLE, RowFormat.CSV):
-        print_rows(list(row), [row], row_format, 2, percents={"makes"})
+        print_rows({**dict.fromkeys(row, "number"), "makes": "share"}, [row], row_format, 2)
     lines = capsys.readouterr().out.splitlines()
     assert lines[2].split() == [f"{10**28 + 1:,}", "1,234.57", "0.13", "12.34%", "7"]
     assert lines[4] == f"{10**28 + 1},1234.57,0.13,0.12,7"
 
 
 def test_markdown_keeps_text_as_text():
-    rows = [{"my_event": "a|b <i>*c*</i> _d_\n", "boards": 1234}]
-    assert table_lines(["my_event", "boards"], rows, RowFormat.MARKDOWN, None) == [
+    page = [["a|b <i>*c*</i> _d_\n"], [1234]]
+    assert next(table_lines({"my_event": "text", "boards": "number"}, [page], markdown=True)) == [
         r"| my_event                     | boards |",
         r"| ---------------------------- | -----: |",
         r"| a\|b \<i>\*c\*\</i> \_d\_\\n |  1,234 |",
@@ -59,10 +60,14 @@ def test_years_have_no_separator_but_counts_do(cli, dataset):
     assert cli("sql", query, "--out", dataset).out.split()[-4:] == ["1895", "2024", "2,024", "3,000"]
 
 
-def test_a_long_answer_is_one_markdown_table(cli, dataset):
-    lines = cli("sql", "FROM range(10005)", "--out", dataset, "--format", "markdown").out.splitlines()
-    assert len(lines) == 10_007
-    assert all(line.startswith("|") for line in lines)
+@pytest.mark.parametrize("row_format", ["table", "markdown"])
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [("FROM range(60005)", 60_005), ("SELECT ns_fit >= 4, sum(probability) FROM fits GROUP BY 1", 2)],
+)
+def test_an_answer_is_one_table(cli, dataset, row_format, query, rows):
+    lines = cli("sql", query, "--out", dataset, "--format", row_format).out.splitlines()
+    assert len(lines) == 2 + rows and all(lines)
 
 
 def test_sql_rounds_and_spells_out_control_characters_in_csv(cli, dataset):

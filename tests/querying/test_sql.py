@@ -55,7 +55,7 @@ def test_rows_are_printed_as_every_other_command_prints_them(sql, capfd, row_for
         "small": ("-7", -7),
         "large": (f"{2**53 + 1}::BIGINT", 2**53 + 1),
         "decimal": ("1234.50", Decimal("1234.50")),
-        "probability": ("1e-5", 1e-5),
+        "probability": ("2.5e-3", 2.5e-3),
         "flag": ("true", True),
         "nothing": ("NULL::VARCHAR", None),
         "it's, odd": ("""'a "b",' || chr(10) || 'c'""", 'a "b",\nc'),
@@ -66,7 +66,16 @@ def test_rows_are_printed_as_every_other_command_prints_them(sql, capfd, row_for
     }
     query = "SELECT " + ", ".join(f'{text} AS "{name}"' for name, (text, _) in cells.items())
     printed = sql(query, "--format", row_format).out
-    print_rows(list(cells), [{name: value for name, (_, value) in cells.items()}], row_format)
+    kinds = {
+        "hands": "count",
+        "probability": "share",
+        **dict.fromkeys(["small", "large", "decimal"], "number"),
+    }
+    print_rows(
+        {name: kinds.get(name, "text") for name in cells},
+        [{name: value for name, (_, value) in cells.items()}],
+        row_format,
+    )
     read = json.loads if row_format is RowFormat.JSON else str
     assert read(printed) == read(capfd.readouterr().out)
 

@@ -46,4 +46,9 @@ def command(
         )
     except KeyboardInterrupt:
         os._exit(130)  # a plain exit would wait for the running tasks
-    print_rows(("table", "action", "rows", "reason"), map(asdict, outcomes), row_format, digits)
+    print_rows(
+        {"table": "text", "action": "text", "rows": "number", "reason": "text"},
+        map(asdict, outcomes),
+        row_format,
+        digits,
+    )

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
+from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_frame
 
 EXAMPLE = "dealprints fetch outputs longest_suit patterns --out small-tables"
 
@@ -22,4 +22,4 @@ def command(
     from dealprints.dataset.fetch import fetch
 
     fetched = fetch(url, *tables or (), out=out)
-    print_rows(fetched.columns, fetched.iter_rows(named=True), row_format, digits)
+    print_frame(fetched, {}, row_format, digits)

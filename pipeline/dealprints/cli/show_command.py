@@ -2,10 +2,19 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, percent_text, print_rows
+from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
 from dealprints.plumbing.progress import note
+from dealprints.plumbing.rows import Columns, percent_text
 
 EXAMPLE = "dealprints show 4531-3244-4306-2362"
+
+_KINDS: Columns = {
+    "id": "label",
+    "combinations": "count",
+    "probability": "share",
+    "p": "number",
+    "generic_deals": "count",
+}
 
 
 def command(
@@ -32,4 +41,4 @@ def command(
         print(lookup._text(lambda probability: percent_text(probability, digits)))
     else:
         row = asdict(lookup)
-        print_rows(list(row), [row], row_format, digits)
+        print_rows({name: _KINDS.get(name, "text") for name in row}, [row], row_format, digits)

@@ -26,7 +26,7 @@ def command(
             result = "FAILED" if finding.result == "failed" else finding.result
             print(f"{result:<6}  {printable(str(finding))}", flush=True)
     if row_format is not RowFormat.TABLE:
-        print_rows([field.name for field in fields(Finding)], map(asdict, found), row_format, digits)
+        print_rows({field.name: "text" for field in fields(Finding)}, map(asdict, found), row_format, digits)
     if failed := [finding for finding in found if finding.result == "failed"]:
         raise DealprintsError(f"{failure_summary(failed)}. The first is {failed[0]}")
     if row_format is RowFormat.TABLE:

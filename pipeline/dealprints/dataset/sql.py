@@ -27,6 +27,7 @@ from dealprints.plumbing.threads import refuse_forked_child
 
 if TYPE_CHECKING:
     import polars as pl
+    import pyarrow as pa
 
     from dealprints.dataset.remote import RemoteFiles
 
@@ -74,10 +75,7 @@ def sql(query: str, *, out: PathLike = "outputs", archive: PathLike | None = Non
             f"{each.sql}::VARCHAR" if _NOT_FOR_POLARS.search(each.type) else each.sql
             for each in answer.columns
         ]
-        frame = pl.DataFrame(answer.select(cells).to_arrow_table().rename_columns(answer.names))
-    # A HUGEINT arrives as a decimal of 38 digits. Where it has 39, only the integer beneath is right.
-    huge = (frame[each.name].to_physical() for each in answer.columns if each.type == "HUGEINT")
-    return frame.with_columns(each for each in huge if max(map(abs, each.drop_nulls()), default=0) >= 10**38)
+        return answer.frame(answer.select(cells).to_arrow_table())
 
 
 @dataclass(frozen=True)
@@ -104,6 +102,14 @@ class Answer:
         return self._relation.project(
             ", ".join(f"{each} AS c{place}" for place, each in enumerate(expressions))
         )
+
+    def frame(self, selected: pa.Table) -> pl.DataFrame:
+        import polars as pl
+
+        frame = pl.DataFrame(selected.rename_columns(self.names))
+        # A HUGEINT arrives as a decimal of 38 digits. Where it has 39, only the integer beneath is right.
+        huge = (frame[each.name].to_physical() for each in self.columns if each.type == "HUGEINT")
+        return frame.with_columns(each for each in huge if not each.is_between(1 - 10**38, 10**38 - 1).all())
 
 
 @contextmanager

@@ -1,13 +1,16 @@
-"""TOML files that people type, with errors that name the line."""
+"""TOML files that people type, with errors that name the line; and whole numbers, there or anywhere."""
 
 import re
 import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
-from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import PathLike, read_text
-from dealprints.plumbing.text import plain
+from dealprints.plumbing.text import listed, plain, quoted
 
 Key = str | int
 
@@ -79,6 +82,69 @@ class TomlFile:
 
     def error(self, cause: str, *path: Key) -> InputError:
         return InputError(f"{self.name}:{self.line_of(*path)}: {cause}")
+
+    @contextmanager
+    def at(self, *path: Key) -> Iterator[None]:
+        """An `InputError` of the block gets this key's file and line."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(str(error), *path) from None
+
+    def get(self, *path: Key) -> Any:
+        """The value at a path, or None."""
+        value: Any = self.data
+        for key in path:
+            try:
+                value = value[key] if isinstance(value, dict | list) else None
+            except (LookupError, TypeError):
+                return None
+        return value
+
+    def check_keys(self, known: Collection[str], *path: Key) -> None:
+        """Refuses any other key in the table at this path, or at the top."""
+        for key in self.table(*path):
+            if key not in known:
+                hint = did_you_mean(key, known) or f" The keys are {listed(known, 'and')}."
+                raise self.error(f"unknown key {quoted(key)}.{hint}", *path, key)
+
+    def table(self, *path: Key) -> dict[str, Any]:
+        """The table at this path, which is empty if it is not there."""
+        value = self.get(*path)
+        if not isinstance(value, dict | None):
+            name = ".".join(key for key in path if isinstance(key, str))
+            raise self.error(f"{quoted(name)} must be a table, headed [{name}], not {_shown(value)}", *path)
+        return value or {}
+
+    def string(self, *path: Key) -> str | None:
+        value = self.get(*path)
+        if not isinstance(value, str | None):
+            raise self.error(f'{path[-1]} must be text, in "quotes", not {_shown(value)}', *path)
+        return value
+
+    def version(self, newest: int, what: str) -> int:
+        """The file's format version, 1 if it gives none. Ask first, since a newer file may have new keys."""
+        value = self.data.get("version", 1)
+        if str(value) not in map(str, range(1, newest + 1)):
+            advice = ": upgrade dealprints" if type(value) is int and value > newest else ""
+            cause = f"the {what} has format version {quoted(str(value))[1:-1]}"
+            raise self.error(
+                f"{cause}, and this release reads {listed(range(1, newest + 1), 'and')}{advice}", "version"
+            )
+        return int(value)
+
+
+def whole_number(value: object, name: str, least: int, most: int | None = None) -> int:
+    """An integer of Python's or numpy's within these bounds. True is not 1."""
+    number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if number is not None and number >= least and (most is None or number <= most):
+        return number
+    bounds = f"of {least:,} or more" if most is None else f"from {least:,} to {most:,}"
+    raise InputError(f"{name} must be a whole number {bounds}, not {_shown(value)}")
+
+
+def _shown(value: object) -> str:
+    return f"the text {quoted(value)}" if isinstance(value, str) else quoted(str(value).lower())[1:-1]
 
 
 def _keys(dotted: str) -> tuple[Key, ...]:

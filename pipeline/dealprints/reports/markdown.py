@@ -3,6 +3,7 @@
 import re
 from textwrap import fill
 
+from dealprints.plumbing.rows import without_markup
 from dealprints.reports.sections import Block, Field, Figure, Listing, Section
 
 
@@ -43,4 +44,4 @@ def _cell(field: Field, text: str) -> str:
 
 def _escaped(text: str) -> str:
     """Users name their own filters and schemes; a name must neither end its cell nor open a tag or a link."""
-    return re.sub(r"([\\|<\[*])", r"\\\1", " ".join(text.split()))
+    return without_markup(" ".join(text.split()))
