@@ -104,7 +104,7 @@ def _packaged_files(text: bytes | None) -> dict[str, str] | None:
 
 
 def _is_damaged(text: bytes, expected: bytes) -> bool:
-    """It differs from ours in one byte, or has no letter or digit left: either way it is nobody's work."""
+    """Whether it is our file with one byte changed, or is blank. Replacing either loses no edit of a user's."""
     if len(text) == len(expected) and sum(a != b for a, b in zip(text, expected, strict=True)) <= 1:
         return True
     return not re.search(rb"[\w\x80-\xff]", text)

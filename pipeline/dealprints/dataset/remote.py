@@ -32,7 +32,7 @@ class RemoteFiles(AbstractFileSystem):  # type: ignore[misc]
         self.failure: DealprintsError | None = None  # DuckDB turns an exception into text of its own
 
     def info(self, path: str, **_: Any) -> dict[str, Any]:
-        path = self._strip_protocol(path)
+        path = path.removeprefix(f"{PROTOCOL}://")
         if path not in self._files:
             raise FileNotFoundError(path)
         return {"name": path, "size": self._files[path].bytes, "type": "file"}

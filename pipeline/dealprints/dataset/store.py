@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from dealprints.dataset.location import Location, TooLongError
 from dealprints.dataset.manifest import FileEntry
@@ -53,7 +54,7 @@ class Store:
 
     def files_under(self, folder: str) -> list[str]:
         with self._doing("list", folder) as full:
-            full = self._fs._strip_protocol(full)  # as `find` spells it: on Windows, with forward slashes
+            full = Path(full).as_posix() if self.location.is_local else full  # as `find` spells it
             return sorted(folder + name[len(full) :] for name in self._fs.find(full) if name != full)
 
     def size(self, path: str) -> int | None:

@@ -1,8 +1,6 @@
 """`verify`: every check of every table, in turn."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from itertools import accumulate
 from typing import Literal
@@ -16,7 +14,7 @@ from dealprints.plumbing.errors import DealprintsError
 from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
-from dealprints.plumbing.threads import refuse_forked_child
+from dealprints.plumbing.threads import ThreadPool, refuse_forked_child
 from dealprints.verification import published, storage
 from dealprints.verification.claims import Claim
 from dealprints.verification.deck import Deck
@@ -66,7 +64,7 @@ def findings(out: PathLike) -> Iterator[Finding]:
         raise DealprintsError(f"the dataset in {location.name} has no tables yet: finish its build")
     checks = TableChecks(Deck(manifest.ranks), manifest, location)
     names = list(dict.fromkeys([_SPECIFIC, *checks.names, *manifest.tables]))
-    with _threads(1) as aside:
+    with ThreadPool(1) as aside:
         # The small tables are checked meanwhile, from the last, since the first wait for the classes.
         small = [name for name in reversed(names[1:]) if name in manifest.tables]
         started = {name: aside.submit(_claims, name, location, manifest, checks) for name in small}
@@ -78,16 +76,6 @@ def findings(out: PathLike) -> Iterator[Finding]:
             yield from (_finding(name, claim) for claim in claims)
     for name, claim in storage.describing_files(location, manifest):
         yield _finding(name, claim) if claim else Finding(name, _ABSENT, "absent")
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    """After damage or Ctrl-C, work that has not started is dropped."""
-    threads = ThreadPoolExecutor(count)
-    try:
-        yield threads
-    finally:
-        threads.shutdown(cancel_futures=True)
 
 
 def _finding(table: str, claim: Claim) -> Finding:
@@ -116,7 +104,7 @@ def _specific_claims(location: Location, entry: TableEntry, deck: Deck) -> Itera
 
     tally = checker.empty_tally()
     first_rows = accumulate((file.rows for file in entry.files), initial=1)
-    with _threads(usable_cores()) as threads, progress(f"Checking {_SPECIFIC}", entry.rows) as advance:
+    with ThreadPool(usable_cores()) as threads, progress(f"Checking {_SPECIFIC}", entry.rows) as advance:
         for part in threads.map(scan, entry.files, first_rows):
             tally.extend(part)
             advance(part.rows)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -13,7 +12,7 @@ import pyarrow.parquet as pq
 
 from dealprints.dataset.location import Location, TooLongError
 from dealprints.dataset.manifest import MAX_DESCRIPTION_BYTES, FileEntry, Manifest, TableEntry
-from dealprints.plumbing.errors import DealprintsWarning
+from dealprints.plumbing.errors import warn
 from dealprints.plumbing.text import counted, decode, quoted
 from dealprints.verification.claims import Claim
 
@@ -122,8 +121,7 @@ def describing_files(location: Location, manifest: Manifest) -> Iterator[tuple[s
             continue
         text = decode(data)
         if _STAGING in text or any(path.startswith(_STAGING) for path, _ in sums):
-            message = f"{name} was not checked, since a build has yet to finish here"
-            warnings.warn(message, DealprintsWarning, stacklevel=2)
+            warn(f"{name} was not checked, since a build has yet to finish here")
             continue
         try:
             differing = sorted(expected ^ {each for each in read(text) if each[0].endswith(".parquet")})

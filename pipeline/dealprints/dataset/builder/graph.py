@@ -8,10 +8,8 @@ tables that read nothing -> tables that read them -+
 import logging
 import math
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
@@ -27,7 +25,7 @@ from dealprints.dataset.location import SECONDS_TO_ANSWER, Location, hide_secret
 from dealprints.dataset.manifest import REPORTS
 from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.progress import note
-from dealprints.plumbing.threads import result_of
+from dealprints.plumbing.threads import ThreadPool, result_of
 from dealprints.tables.dealprint_tables import GENERIC, SPECIFIC
 
 
@@ -122,15 +120,11 @@ def _run_on_threads(workers: int, graph: Graph, advance: Advance) -> list[Receip
         put_in_order(tasks, state)
         advance(1)
 
-    pool, aside = ThreadPoolExecutor(workers), ThreadPoolExecutor(1)
     callbacks = [(None, put_in_order, None, after_task, None)]
-    try:
+    # Running tasks finish under the lock, unless the user will not wait: they can only stage whole files.
+    with ThreadPool(1) as aside, ThreadPool(workers) as pool:
         running = aside.submit(get, graph.tasks, list(graph.results.values()), pool=pool, callbacks=callbacks)
         return list(result_of(running))  # dask's own wait would miss Ctrl-C
-    finally:
-        aside.shutdown(wait=False)
-        # Running tasks finish under the lock, unless the user will not wait: they can only stage whole files.
-        pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
 
 @contextmanager
