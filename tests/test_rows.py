@@ -93,3 +93,20 @@ def test_every_command_that_offers_a_table_offers_markdown_and_digits():
             offering[command.name] = "markdown" in formats and "--digits" in options
     assert len(offering) > 10
     assert [name for name, offers in offering.items() if not offers] == []
+
+
+@pytest.mark.parametrize(
+    ("row_format", "last_line"),
+    [
+        (RowFormat.TABLE, "=1+1\\x1b  1,000  100,000,000,000,000,000,000       25.00%"),
+        (RowFormat.CSV, "'=1+1\\x1b,1000,100000000000000000000,0.25"),
+        (
+            RowFormat.JSON,
+            '[{"name": "=1+1\\u001b", "hands": "1000", "sum": "100000000000000000000", "probability": 0.25}]',
+        ),
+    ],
+)
+def test_rows_keep_counts_exact_and_text_inert(capsys, row_format, last_line):
+    row = {"name": "=1+1\x1b", "hands": 1000, "sum": Decimal(10**20), "probability": Fraction(1, 4)}
+    print_rows({"name": "text", "hands": "count", "sum": "number", "probability": "share"}, [row], row_format)
+    assert capsys.readouterr().out.split("\n")[-2] == last_line

@@ -48,6 +48,15 @@ def test_a_table_with_givens_is_what_counting_by_hand_gives(declare):
     assert table.rows() == [(aces, each * others, each / comb(39, 13)) for aces, each in enumerate(souths)]
 
 
+def test_a_scripts_predeal_is_given_as_in_odds(declare):
+    Path("top.dlr").write_text("predeal south SAK\ncondition hcp(south) >= 15\n")
+    declare(f'{HEAD}filter = "top.dlr"\n[by]\nflat = "s.balanced"\n')
+    dealprints.build("mine")
+    table = pl.read_parquet("outputs/mine.parquet")
+    assert [round(100 * share, 2) for share in table["probability"]] == [24.83, 20.35]
+    assert "failed" not in dealprints.verify()["result"]
+
+
 def test_each_kind_of_column(declare):
     declare(
         f'{HEAD}filter = "yarborough"\n[by]\na = "s.qt"\nb = "s.pattern"\nc = "s.hcp > 3"\nd = "-s.voids"'
@@ -122,7 +131,7 @@ def test_it_is_rebuilt_when_its_meaning_changes_and_only_then(declare):
         (f'{HEAD}[by]\nhcp = "s.hpc"', ":3: in hcp, "),
         (f'{HEAD}given = "s.hcp >"\n{BY}', ":2: in given, "),
         (f'{HEAD}dealer = "me"\n{BY}', ":2: in dealer, "),
-        (f'{HEAD}given = "s.hcp > 37"\n{BY}', ":2: the table mine is refused: no deal meets its givens"),
+        (f'{HEAD}given = "s.hcp > 37"\n{BY}', ":2: the table mine is refused: no deal meets the givens"),
         (f'{HEAD}filter = "s.hcp > 37"\n{BY}', ":2: the table mine is refused: no deal passes"),
         (f'{HEAD}[by]\ntricks = "s.nt.ddtricks"', ":2: the table mine is refused: it cannot be counted"),
         (f'{HEAD}filter = "opener = s"\n{BY}', ":3: the table mine is refused: it depends on the board"),

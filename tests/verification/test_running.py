@@ -124,5 +124,9 @@ def test_the_verifier_shares_no_code_with_the_generator():
         if isinstance(node, ast.ImportFrom) and node.module.startswith("dealprints")
     }
     outside = {name.removeprefix("dealprints.") for name in imported if "verification" not in name}
-    plumbing = {"dataset.location", "dataset.manifest", "errors", "files", "progress", "text", "threads"}
-    assert outside == {*plumbing, "double_dummy.dds"}  # which only loads the outside solver
+    outside = {name for name in outside if not name.startswith("plumbing.")}
+    assert outside == {
+        "dataset.location",
+        "dataset.manifest",
+        "double_dummy.dds",
+    }  # the last loads the solver

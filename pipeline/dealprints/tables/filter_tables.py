@@ -72,13 +72,14 @@ def _make_deal_hcp(_: Inputs) -> Mapping[str, Sequence[Any]]:
 
 
 def _make_filter_odds(_: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.queries.answer import answer
     from dealprints.queries.load import load_filter
-    from dealprints.queries.odds import odds_on_first_board
+    from dealprints.queries.question import read_question
 
     rows = []
     for path in _named_filters():
         filter = load_filter(path)
-        odds = odds_on_first_board(filter.condition)
+        odds = answer(read_question(filter))
         figures = float(odds.probability), odds.exact, float(odds.low), float(odds.high)
         rows.append((path.stem, filter.text.strip(), odds.deals, odds.total, *figures))
     return _by_column(FILTER_ODDS, rows)

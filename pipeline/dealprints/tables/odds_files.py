@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -13,14 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import find_config, read_text
-from dealprints.plumbing.text import quoted
 from dealprints.plumbing.tomlfile import TomlFile
 from dealprints.tables.declaration import ALL_DEALS, DEALS, PROBABILITY, Column, ColumnType, Inputs, Table
 
 if TYPE_CHECKING:
     from dealprints.conditions.tree import Grouping
+    from dealprints.queries.question import Question
 
-_TEXTS = ("description", "filter", "given", "system", "dealer", "vul")
+_TEXTS = ("description", "system", "dealer", "vul", "filter", "given")
 _SECTIONS = ("by", "meanings")
 _COLUMN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 _MOST_COLUMNS = 8
@@ -49,14 +48,17 @@ class _OddsFile:
         self._check_columns()
 
     def table(self) -> Table:
+        from dealprints.conditions.tree import ALWAYS
+
         with warnings.catch_warnings():  # they come when it is counted
             warnings.simplefilter("ignore")
-            self._check_question()
-            columns = [
-                Column(name, _type_of(self._grouping(name)), self._meanings.get(name, f"`{expression}`."))
-                for name, expression in self._by.items()
-            ]
-        columns += [DEALS, _SHARE_OF_GIVENS if "given" in self._texts else PROBABILITY]
+            question = self._question()
+        columns = [
+            Column(name, _type_of(grouping), self._meanings.get(name, f"`{self._by[name]}`."))
+            for name, grouping in zip(self._by, question.groupings, strict=True)
+        ]
+        has_givens = question.given != ALWAYS  # a script's predeal is one
+        columns += [DEALS, _SHARE_OF_GIVENS if has_givens else PROBABILITY]
         return Table(
             self._name,
             " ".join(self._texts["description"].split()),
@@ -75,12 +77,10 @@ class _OddsFile:
         )
 
     def _check_keys(self) -> None:
-        file, known = self._file, (*_TEXTS, *_SECTIONS)
-        for key, value in file.data.items():
-            if key not in known:
-                hint = did_you_mean(key, known) or f" The keys are {', '.join(known)}."
-                raise file.error(f"unknown key {quoted(key)}.{hint}", key)
-            if key in _TEXTS and not (isinstance(value, str) and value.strip()):
+        file = self._file
+        file.check_keys((*_TEXTS, *_SECTIONS))
+        for key in _TEXTS:
+            if (text := file.string(key)) is not None and not text.strip():
                 raise file.error(f'{key} must be some text, in "quotes"', key)
         for section in _SECTIONS:
             entries = file.data.get(section)
@@ -117,37 +117,28 @@ class _OddsFile:
                 cause = f"there is no column {name} under [by].{did_you_mean(name, self._by)}"
                 raise self._file.error(cause, "meanings", name)
 
-    def _check_question(self) -> None:
-        from dealprints.bidding.system_file import find_system
-        from dealprints.cards.seats import Seat, Vulnerability
-        from dealprints.queries.load import load_filter
+    def _question(self) -> Question:
+        from dealprints.queries.question import read_question
 
-        for key, read in {"system": find_system, "dealer": Seat.parse, "vul": Vulnerability.parse}.items():
-            if key in self._texts:
-                with self._reading(key):
-                    read(self._texts[key])
-        for key in ("filter", "given"):
-            with self._reading(key):
-                load_filter(self._texts.get(key), system=self._system)
-
-    def _grouping(self, name: str) -> Grouping:
-        """It may use what the filter defines or, failing that, what the givens do."""
-        from dealprints.queries.load import load_grouping
-
-        text, system = self._by[name], self._system
-        if "given" in self._texts and "filter" in self._texts:
-            with suppress(InputError):
-                return load_grouping(text, system=system, filter_source=self._texts["filter"])
-        with self._reading("by", name):
-            source = self._texts.get("given", self._texts.get("filter"))
-            return load_grouping(text, system=system, filter_source=source)
-
-    @contextmanager
-    def _reading(self, *key: str) -> Iterator[None]:
+        asked: dict[str, Any] = {key: text for key, text in self._texts.items() if key != "description"}
         try:
-            yield
+            return read_question(**asked, by=list(self._by.values()))
         except InputError as error:
-            raise self._file.error(f"in {key[-1]}, {error}", *key) from None
+            raise self._placed(error, asked) from None
+
+    def _placed(self, error: InputError, asked: dict[str, Any]) -> InputError:
+        """The error at the line of the first key that cannot be read with those before it."""
+        from dealprints.queries.question import read_question
+
+        tries = {(key,): dict([*asked.items()][:end]) for end, key in enumerate(asked, 1)}
+        for path, arguments in (
+            tries | {("by", name): {**asked, "by": text} for name, text in self._by.items()}
+        ).items():
+            try:
+                read_question(**arguments)
+            except InputError as own:
+                return self._file.error(f"in {path[-1]}, {own}", *path)
+        return self._file.error(str(error))
 
     def _files_read(self) -> list[Path]:
         from dealprints.bidding.system_file import find_system
@@ -163,40 +154,32 @@ class _OddsFile:
         return files
 
     def _count(self, _: Inputs) -> dict[str, list[Any]]:
-        from dealprints.counting.count import count_deals, count_rows
         from dealprints.counting.limits import TooCostly
-        from dealprints.queries.odds import Question
-        from dealprints.queries.request import board_cycle, read_filter
+        from dealprints.queries.answer import answer
+        from dealprints.queries.result import labelled_rows
 
-        passing, given = (read_filter(self._texts.get(key), self._system) for key in ("filter", "given"))
-        asked = Question(passing.condition, given.condition, tuple(map(self._grouping, self._by)))
-        script = passing if passing.script else given
-        boards = board_cycle(
-            self._texts.get("dealer", script.dealer), self._texts.get("vul", script.vulnerable)
-        )
-        question, *others = {asked.on(board) for board in boards}
-        if others:
+        question = self._question()
+        if len(question.by_board()) > 1:
             raise self._refusal('it depends on the board. Choose one, as with dealer = "n" and vul = "none"')
         try:
-            if not (total := count_deals(question.given)):
-                raise self._refusal("no deal meets its givens", "given")
-            counts = count_rows(question.passing, question.groupings)
+            rows = labelled_rows(answer(question, estimate=False))
         except TooCostly as reason:
             advice = "A table holds only exact counts; `dealprints odds` can give an estimate"
             raise self._refusal(f"it cannot be counted exactly, since {reason}. {advice}") from None
-        if not counts:
+        except InputError as error:
+            raise self._refusal(str(error), "given") from None
+        if not rows:
             raise self._refusal("no deal passes its filter", "filter")
         columns: dict[str, list[Any]] = {}
-        for name, grouping, values in zip(
-            self._by, question.groupings, zip(*counts, strict=True), strict=True
-        ):
-            labels = {value: grouping.label(value) for value in set(values)}
-            plain = {value: float(each) if type(each) is Fraction else each for value, each in labels.items()}
-            if any(type(each) is int and abs(each) >= 2**31 for each in plain.values()):
+        for name, labels in zip(self._by, zip(*(labels for labels, _ in rows), strict=True), strict=True):
+            if any(type(each) is int and abs(each) >= 2**31 for each in set(labels)):
                 raise self._refusal(f"the values of {name} are too large for a column", "by", name)
-            columns[name] = [plain[value] for value in values]
-        deals = list(counts.values())
-        return {**columns, "deals": deals, "probability": [each / total for each in deals]}
+            columns[name] = [float(each) if type(each) is Fraction else each for each in labels]
+        return {
+            **columns,
+            "deals": [row.deals for _, row in rows],
+            "probability": [float(row.probability) for _, row in rows],
+        }
 
     def _refusal(self, reason: str, *key: str) -> InputError:
         return self._file.error(f"the table {self._name} is refused: {reason}", *(key or ("by",)))

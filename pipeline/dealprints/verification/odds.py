@@ -28,7 +28,7 @@ def filter_odds(table: pl.DataFrame, deck: Deck) -> Iterator[Claim]:
 
 
 def declared(table: pl.DataFrame, declaration: Mapping[str, Any], deck: Deck) -> Iterator[Claim]:
-    """Any table of configs/tables. With both a filter and givens, only its rows tell the givens' total."""
+    """Any table of configs/tables. With a filter, only its rows tell the givens' total."""
     key, deals = list(declaration["by"]), pl.col("deals")
     names = [name for name, _, _ in declaration["columns"]]
     yield Claim("it has the declared columns", None if table.columns == names else "it has others")
@@ -37,7 +37,7 @@ def declared(table: pl.DataFrame, declaration: Mapping[str, Any], deck: Deck) ->
     yield each_row("each row has some deals", table, deals > 0, key)
     found = int(table["deals"].sum())
     total: float = deck.deals
-    if "given" in declaration:
+    if declaration.keys() & {"filter", "given"}:  # a filter's predeal is a given too
         shares = 1.0 if "filter" not in declaration else min(1.0, fsum(table["probability"].drop_nulls()))
         total = min(found / shares, total) if shares > 0 else total
     if declaration.keys() & {"filter", "given"}:

@@ -18,7 +18,7 @@ from typing import Any
 from dask.task_spec import Task, TaskRef
 
 from dealprints.dataset.builder import tasks
-from dealprints.dataset.builder.parts import Part
+from dealprints.dataset.builder.parts import Span
 from dealprints.dataset.builder.plan import Step, declaration
 from dealprints.dataset.builder.tasks import Receipts, check_worker
 from dealprints.dataset.location import SECONDS_TO_ANSWER, Location, hide_secrets, without_secrets
@@ -35,7 +35,7 @@ class Graph:
         steps: list[Step],
         location: Location,
         ranks: int,
-        parts: Mapping[str, list[Part]],
+        parts: Mapping[str, list[Span]],
         on_cluster: bool = False,
     ) -> None:
         self.tasks: dict[str, Task] = {}

@@ -20,7 +20,9 @@ _RECEIPT = re.compile(r"(made|published)-(\d+)-(\d+)\.receipt")
 
 
 @dataclass(frozen=True)
-class Part:
+class Span:
+    """The numbers of one part."""
+
     numbers: range
     published: bool = False
 
@@ -66,18 +68,18 @@ class PartPlan:
         if self.grows and entry and self._folder_for(entry.made_from) == self.folder:
             file = entry.files[0]
             if not store.fault(file) and (data := store.location.read_bytes(file.path)):
-                name = Part(range(file.rows), published=True).name
+                name = Span(range(file.rows), published=True).name
                 stage_once(store, self.folder, name, lambda: Encoded(data, file.rows))
 
-    def staged(self, store: Store) -> Iterator[Part]:
+    def staged(self, store: Store) -> Iterator[Span]:
         for path in store.files_under(self.folder):
             if found := _RECEIPT.fullmatch(path.rpartition("/")[2]):
-                yield Part(range(int(found[2]), int(found[3])), found[1] == "published")
+                yield Span(range(int(found[2]), int(found[3])), found[1] == "published")
 
     def has_spare_rows(self, store: Store) -> bool:
         return any(part.numbers.stop > self.count for part in self.staged(store))
 
-    def cover(self, store: Store, force: bool) -> list[Part]:
+    def cover(self, store: Store, force: bool) -> list[Span]:
         """Parts that hold every number, in order. Staged ones may overlap, and may go past the count."""
         waiting = [part for part in self.staged(store) if not (force and part.published)]
         waiting.sort(key=lambda part: part.numbers.start, reverse=True)
@@ -88,7 +90,7 @@ class PartPlan:
                 reached.append(waiting.pop())
             part = max(reached, key=lambda part: part.numbers.stop, default=None)
             if part is None or part.numbers.stop <= done:
-                part = Part(range(done, min(done - done % size + size, self.count)))
+                part = Span(range(done, min(done - done % size + size, self.count)))
             chosen.append(part)
             done = part.numbers.stop
         return chosen

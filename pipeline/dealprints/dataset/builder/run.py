@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from dealprints.dataset.builder.config import BuildConfig, load_config
-from dealprints.dataset.builder.parts import Part, PartPlan
+from dealprints.dataset.builder.parts import PartPlan, Span
 from dealprints.dataset.builder.plan import Step, plan, with_inputs
 from dealprints.dataset.commit import Contents, finish_commit, publish, survey, sweep
 from dealprints.dataset.location import open_location
@@ -124,7 +124,7 @@ def _contents(store: Store, names: list[str], ranks: int, force: bool) -> Conten
     return held
 
 
-def _parts(plan: PartPlan, store: Store, force: bool) -> list[Part]:
+def _parts(plan: PartPlan, store: Store, force: bool) -> list[Span]:
     plan.keep_published(store)
     parts, staged = plan.cover(store, force), set(plan.staged(store))
     if kept := sum(part in staged for part in parts):
@@ -133,7 +133,7 @@ def _parts(plan: PartPlan, store: Store, force: bool) -> list[Part]:
 
 
 def _make(
-    steps: list[Step], parts: dict[str, list[Part]], store: Store, config: BuildConfig, scheduler: str | None
+    steps: list[Step], parts: dict[str, list[Span]], store: Store, config: BuildConfig, scheduler: str | None
 ) -> dict[str, TableEntry]:
     """Stage every step that is not up to date."""
     from dealprints.dataset.builder.graph import Graph, open_runner

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.counts import total_deals
-from dealprints.dataset.builder.parts import Part, PartPlan
+from dealprints.dataset.builder.parts import PartPlan, Span
 from dealprints.dataset.builder.plan import Fingerprinter, Step, declaration, what_changed
 from dealprints.dataset.commit import Receipt, part_path, stage, stage_once, table_path
 from dealprints.dataset.encoders.encoded import Encoded
@@ -126,7 +126,7 @@ def stage_derived(job: Job, *inputs: Receipts) -> Receipts:
     return [stage_once(job.store, job.step.folder, table_path(table.name), encode)]
 
 
-def stage_part(job: Job, part: Part, *inputs: Receipts) -> Receipts:
+def stage_part(job: Job, part: Span, *inputs: Receipts) -> Receipts:
     from dealprints.dataset.encoders.derived import typed_frame
 
     table, plan = TABLES[job.step.name], PartPlan.of(job.step)
@@ -143,7 +143,7 @@ def stage_part(job: Job, part: Part, *inputs: Receipts) -> Receipts:
     return [stage_once(job.store, plan.folder, part.name, encode)]
 
 
-def stage_joined(job: Job, parts: Sequence[Part], *staged: Receipts) -> Receipts:
+def stage_joined(job: Job, parts: Sequence[Span], *staged: Receipts) -> Receipts:
     import polars as pl
 
     from dealprints.dataset.encoders.derived import encode_frame
