@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from dealprints.filters.metrics import METRICS, SYSTEM_METRICS, Scope
+from dealprints.filters.metrics import METRICS, SYSTEM_METRICS, Scope, ValuedMetric
 
 HAND_METRICS = tuple(
     metric.name
@@ -119,13 +119,13 @@ class _Writer:
         metrics = self.of_a_hand if in_hand else self.metrics
         metric = rng.choice(metrics)
         text, typical = self.attribute(metric, names, in_hand)
-        if metric.read:
+        if isinstance(metric, ValuedMetric):
             values = ",".join(rng.sample(_VALUES[metric.name], rng.randint(1, 2)))
             return f"{text} {rng.choice(['=', '=', '<>'])} {values}"
         if metric.yes_or_no:
             return text + rng.choice(["", "", " = 0", " = 1"])
         if metric.name != "board" and rng.random() < 0.35:
-            others = [each for each in metrics if not each.read and each.name != "board"]
+            others = [each for each in metrics if not isinstance(each, ValuedMetric) and each.name != "board"]
             other, size = self.attribute(
                 rng.choice([metric, *others[:1], rng.choice(others)]), names, in_hand
             )
@@ -147,9 +147,11 @@ class _Writer:
             parts.append(rng.choice(self.sides))
         elif not in_hand and metric.scope not in (Scope.DEAL, Scope.RECORD):
             parts.append(self.letters(self.seats, 1, 1, 1, 2))
-        share = {Scope.PER_SUIT: 0.85, Scope.SUMMED: 0.3, Scope.SIDE: 0 if metric.read else 0.4}.get(
-            metric.scope, 0
-        )
+        share = {
+            Scope.PER_SUIT: 0.85,
+            Scope.SUMMED: 0.3,
+            Scope.SIDE: 0 if isinstance(metric, ValuedMetric) else 0.4,
+        }.get(metric.scope, 0)
         if share and names and rng.random() < 0.7:
             parts.append(rng.choice(names))
             typical /= 4 if metric.scope is Scope.SUMMED else 1

@@ -16,6 +16,7 @@ from dealprints.conditions.tree import (
     Condition,
     HoldingTerm,
     NoneOf,
+    RecordTerm,
     RecordTest,
     ShapeIn,
     ShapeTerm,
@@ -44,7 +45,7 @@ def passes(
             case NoneOf():
                 return not any(map(holds, part.parts))
             case Within(terms, ranges):
-                total = sum(coefficient * term_value(term, deal) for coefficient, term in terms)
+                total = sum(coefficient * term_value(term, deal, record) for coefficient, term in terms)
                 return any(low <= total <= high for low, high in ranges)
             case ShapeIn(seat, shapes):
                 return deal[seat].shape in shapes
@@ -72,7 +73,9 @@ def number_value(number, deal):
     return number.constant + sum(times * term_value(term, deal) for times, term in number.terms)
 
 
-def term_value(term: Term, deal: Deal) -> int:
+def term_value(term: Term, deal: Deal, record=None) -> int:
+    if isinstance(term, RecordTerm):
+        return (record or {}).get(term.field) or 0
     if isinstance(term, HoldingTerm):
         return term.value(holdings_of(deal)[term.seat][term.suit])
     if isinstance(term, ShapeTerm):

@@ -5,7 +5,7 @@ import pytest
 
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.plumbing.errors import DealprintsWarning, InputError
-from dealprints.queries.load import load_grouping
+from dealprints.queries.groupings import load_grouping
 from tests.filters.helpers import HOLDINGS, deals, passed
 
 KINDS = "define strong: hcp >= 15; s.strong"

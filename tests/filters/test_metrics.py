@@ -6,10 +6,12 @@ from fractions import Fraction
 import pytest
 
 from dealprints.cards.deals import Deal
-from dealprints.cards.holdings import holding_text
+from dealprints.cards.holdings import holding_text, parse_holding
 from dealprints.cards.seats import Seat
-from dealprints.filters.metrics import BY_NAME, METRICS, Scope, metric_named
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.filters.metrics import BY_NAME, METRICS, Scope, ValuedMetric, metric_named
+from dealprints.filters.valuation import ltc
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.filters.helpers import deals, manual, with_south
 from tests.filters.plain import passes, term_value
 
@@ -55,6 +57,7 @@ IN_A_SUIT = {
     "distpoints": lambda suit: {0: 3, 1: 2, 2: 1}.get(len(suit), 0),
     "lengthpoints": lambda suit: len(suit[4:]),
     "length": len,
+    "count": len,
 }  # fmt: skip
 
 
@@ -153,7 +156,7 @@ def manual_tables():
     for scope in Scope:
         rows = [f"| {scope.value} | Meaning |", "|---|---|"]
         for metric in (each for each in METRICS if each.scope is scope):
-            value = f" = {metric.example}" if metric.read else ""
+            value = f" = {metric.example}" if isinstance(metric, ValuedMetric) else ""
             names = ", ".join([f"`{metric.name}{value}`", *(f"`{alias}`" for alias in metric.aliases)])
             rows.append(f"| {names} | {metric.meaning} |")
         yield "\n".join(rows) + "\n\n"
@@ -169,3 +172,19 @@ def test_the_example_in_each_hint_parses(metric):
     seats = {Scope.SIDE: "ns.", Scope.DEAL: "", Scope.RECORD: ""}.get(metric.scope, "s.")
     seats += "nt." * (metric.name == "ddtricks")
     assert not load_filter(f"{seats}{metric.name} = {metric.example}", records=True).warnings
+
+
+@pytest.mark.parametrize(
+    ("hundredths", "holdings"),
+    [
+        (0, "- A AK AKQ AKQJ2"),
+        (50, "K AQ AKJ AQJ AKJT3"),
+        (100, "Q 2 K2 KQ AJ AKT AQT KQJ KQ32"),
+        (150, "KJT AJT AJT92"),
+        (200, "QJ Q2 32 QJ2 KT9 KJ9 AJ2 A32"),
+        (250, "Q32 QT98"),
+        (300, "JT9 432"),
+    ],
+)
+def test_modern_losers(hundredths, holdings):
+    assert {ltc(parse_holding(text)) for text in holdings.split()} == {hundredths}

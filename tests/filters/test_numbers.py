@@ -11,9 +11,10 @@ import pytest
 import dealprints
 from dealprints.cards.counts import total_deals
 from dealprints.conditions.evaluate import group_values, passing
-from dealprints.conditions.tree import UNKNOWN, Within
+from dealprints.conditions.tree import UNKNOWN
 from dealprints.filters.values import side_shapes
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.filters.helpers import HOLDINGS, deals, error_of, passed
 
 SHORT = "define a: s.length <= 2 and s.hcp > 0; define b: h.length <= 2 and h.hcp > 0; define big: hcp > 12;"
@@ -46,12 +47,6 @@ def test_values_and_comparisons(text, plain):
 
 def test_choices_reach_inside_max():
     assert np.array_equal(passed("every max(ns.hcp, 12) = 12"), passed("every ns.hcp <= 12"))
-
-
-def test_a_kind_of_one_holding_is_one_term_and_the_released_form_is_kept():
-    (statement,) = load_filter(f"{SHORT} s.hcp - s.a - s.b = 12:14").statements
-    assert isinstance(statement.condition, Within) and len(statement.released.parts) == 4
-    assert np.array_equal(passing(statement.condition, HOLDINGS), passing(statement.released, HOLDINGS))
 
 
 def test_the_kaplan_rubens_count_is_exact_and_a_scripts_in_hundredths(tmp_path):

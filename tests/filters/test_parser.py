@@ -10,7 +10,8 @@ from dealprints.filters import limits
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import config_files
 from dealprints.queries.describe import describe
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.filters.generators import ALL_METRICS, random_filter
 from tests.filters.helpers import deals, error_of, manual, passed
 from tests.filters.plain import passes
@@ -55,7 +56,6 @@ MISTAKES = {
     "@contract = 3NT": "only `find`",
     "s.opening = @1Z": "not a call",
     "s.opening = @2NT:1C": "backward",
-    "auction = @1NT-2H-X": "goes past",
     "define a: @n.hcp > 3;": "no seats here",
     "define a: hcp > 3@. s.a": "ends in `;`",
     "define a: hcp > 3; define @A: hcp > 4;": "defined twice",
@@ -103,7 +103,6 @@ def test_an_error_cannot_steer_the_terminal():
         "s.hcp > 3. " * 200 + "s.hcp > 3; " * 200,
         "define a0: hcp > 3;" + "".join(f"define a{n + 1}: a{n} or not a{n};" for n in range(20)),
         "define a0: hcp > 3;" + "".join(f"define a{n + 1}: a{n};" for n in range(51)),
-        "define a: hcp > 3; " + "s.a + " * 30 + "1 > 3",
         "1000 * 1000 * s.hcp > 3",
         "s.hcp > " + "9" * 5000,
     ],

@@ -27,10 +27,6 @@ def test_a_dash_is_a_void(preset):
     )
 
 
-def test_a_whole_hand_keeps_the_deals_of_its_seeds():
-    assert parse_presets(["s=AKQxx.-.KQxxx.Axx"]) == parse_presets(["s=AKQxx..KQxxx.Axx"])
-
-
 def test_no_presets_ask_nothing():
     assert parse_presets([]) == parse_presets(["n=..."]) == ALWAYS
 

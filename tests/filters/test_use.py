@@ -3,7 +3,8 @@ import pytest
 
 from dealprints.conditions.evaluate import passing
 from dealprints.queries.describe import describe
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.filters.helpers import HOLDINGS, error_of, passed
 
 

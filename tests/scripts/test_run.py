@@ -109,3 +109,9 @@ def test_text_stays_text_in_pbn():
 def test_a_file_that_is_missing_is_not_read_as_a_script(name):
     with pytest.raises(InputError, match=f"cannot read {name}"):
         run(name)
+
+
+def test_a_seed_that_was_drawn_is_long_and_on_no_board():
+    boards, _, closing = run("produce 2 action printpbn").partition("Generated")
+    assert int(re.search(r"seed (\d+)", closing)[1]) > 2**64 and "seed" not in boards
+    assert ", seed 7" in body("action printpbn", seed=7)

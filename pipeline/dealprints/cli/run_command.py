@@ -37,11 +37,11 @@ def command(
     ] = False,
 ) -> None:
     """Run a script for the program dealer, and print what it would."""
-    from dealprints.script_actions.run import Run
+    from dealprints.script_actions.run import ScriptRun
     from dealprints.scripts.load import Script, load_script
 
     loaded = Script(Source.pasted(_standard_input())) if script in (None, "-") else load_script(str(script))
-    run = Run(loaded, produce, generate, seed, exact)
+    run = ScriptRun(loaded, produce, generate, seed, exact)
     sys.stdout.flush()
     with progress("dealing", run.produce) if meter else nullcontext() as advance:
         for piece in run.output(closing_lines=not brief, pbn=not quiet, advance=advance):

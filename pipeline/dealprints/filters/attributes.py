@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.filters.lexer import Cursor, Token
-from dealprints.filters.metrics import BY_NAME, SYSTEM_METRICS, Metric, Scope, metric_named
+from dealprints.filters.lexer import Cursor
+from dealprints.filters.metrics import BY_NAME, Metric, Scope, metric_named
 from dealprints.filters.syntax import ALL_SUITS, KEYWORDS, NOTRUMP, Attribute, Definition
 from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.source import Token
 from dealprints.plumbing.text import quoted
 
 _SEATS = {seat.letter.lower(): seat for seat in Seat}
@@ -72,14 +73,12 @@ def read_attribute(cursor: Cursor, context: Context) -> Attribute:
         suits is NOTRUMP and metric is not BY_NAME["ddtricks"]
     ):
         cause = f"{quoted(name)} has no value at notrump" if suits else "'ddtricks' needs a strain"
-        raise cursor.error(suits_token, cause, "Write s.h.ddtricks for hearts, or s.nt.ddtricks for notrump.")
-    if suits and (
-        metric.scope not in (Scope.SUMMED, Scope.PER_SUIT, Scope.SIDE) or metric.name == "combined"
-    ):
+        raise suits_token.error(cause, "Write s.h.ddtricks for hearts, or s.nt.ddtricks for notrump.")
+    if suits and not metric.takes_suits:
         hint = (
             "Here attributes have no seats, so `s.` means spades." if context.in_hand else "Leave them out."
         )
-        raise cursor.error(suits_token, f"{quoted(name)} is not a metric of suits", hint)
+        raise suits_token.error(f"{quoted(name)} is not a metric of suits", hint)
     _check_place(cursor, context, first, seats, metric)
     cursor.take()
     return Attribute(seats, suits or ALL_SUITS, metric, first.start)
@@ -91,7 +90,7 @@ def _read_suits(cursor: Cursor, context: Context) -> tuple[Suit, ...] | str | No
         return None
     if token.text in context.definitions and not metric_named(cursor.peek(2).text):
         return None  # a kind of hand whose name spells suits, then the period that ends a statement
-    suits = context.suit_named(cursor.typed(token)) or suits_of(token.text)
+    suits = context.suit_named(token.typed) or suits_of(token.text)
     if not suits and (
         token.text in ("nt", "notrump") or (token.text, cursor.peek(2).text) == ("n", "ddtricks")
     ):
@@ -106,8 +105,7 @@ def _check_place(
     cursor: Cursor, context: Context, first: Token, seats: tuple[Seat, ...], metric: Metric
 ) -> None:
     name, seatless = metric.name, metric.scope in _SEATLESS
-    needs_system = name in SYSTEM_METRICS and not isinstance(metric, Definition)
-    if context.in_system and (seatless or needs_system or metric.solved or metric.scope is Scope.SIDE):
+    if context.in_system and (seatless or metric.of_system or metric.solved or metric.scope is Scope.SIDE):
         cause, hint = f"a system cannot use '{name}'", "A rule is a condition on the cards of one hand."
     elif metric.scope is Scope.RECORD and not context.records:
         cause = f"'{name}' comes from the record of a played deal, so only `find` can use it"
@@ -123,13 +121,13 @@ def _check_place(
         )
     else:
         return
-    raise cursor.error(first, cause, hint)
+    raise first.error(cause, hint)
 
 
 def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
     """The error for a word that is no metric, by what it seems meant to be."""
     token, seats = cursor.peek(), "" if context.in_hand else f"{seated or 's'}."
-    word, shown, following = token.text, quoted(cursor.typed(token)), cursor.peek(1)
+    word, shown, following = token.text, quoted(token.typed), cursor.peek(1)
     prefix = following.text == "." and cursor.peek(2).start == following.end and cursor.peek(2).kind == "word"
     suits = _SUIT_WORDS.get(word.removesuffix("s")) or (word if suits_of(word) else None)
     if not seated and (word in _SCRIPT_WORDS or _SCRIPT_CALL.search(cursor.source.text)):
@@ -145,7 +143,7 @@ def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
     elif prefix and metric_named(cursor.peek(2).text) and (seated or context.in_hand):
         cause = f"{shown} is not a suit"
         hint = f"Suits are letters of shdc, each once, or a name from `some`: {seats}{suits or 'h'}.length."
-    elif suits or context.suit_named(cursor.typed(token)):
+    elif suits or context.suit_named(token.typed):
         cause, hint = (
             f"{shown} is not a metric",
             f"For a length, write {seats}{suits or word[:60]}.length.",
@@ -155,4 +153,4 @@ def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
         nearest = did_you_mean(word, [*context.definitions, *known])
         cause = f"{shown} is not a metric"
         hint = nearest.strip() or "Use one such as hcp, length or shape, or `define` the name before this."
-    return cursor.error(token, cause, hint)
+    return token.error(cause, hint)

@@ -7,11 +7,20 @@ from typing import Any, TypeVar
 from dealprints.conditions.linear import Range
 from dealprints.filters import limits
 from dealprints.filters.attributes import EXAMPLE, Context, read_attribute, seats_of
-from dealprints.filters.lexer import Cursor, Token
-from dealprints.filters.metrics import BY_NAME, CALL_METRICS, Metric
-from dealprints.filters.syntax import KEYWORDS, Attribute, Comparison, Expression, Extreme, Match, Multiple
+from dealprints.filters.lexer import Cursor
+from dealprints.filters.metrics import ValuedMetric
+from dealprints.filters.syntax import (
+    KEYWORDS,
+    Attribute,
+    Expression,
+    Extreme,
+    Multiple,
+    NumberTest,
+    ValueTest,
+)
 from dealprints.filters.values import bids_between
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.source import Token
 
 Item = TypeVar("Item")
 
@@ -20,7 +29,7 @@ _TRUTHS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 _ONE = Fraction(1)
 
 
-def read_comparison(cursor: Cursor, context: Context) -> Comparison | Match:
+def read_comparison(cursor: Cursor, context: Context) -> NumberTest | ValueTest:
     start = cursor.peek().start
     every = cursor.accept("every") is not None
     if every and (cursor.peek().text == "not" or cursor.peek(1).text == "in" or opens_condition(cursor)):
@@ -28,17 +37,17 @@ def read_comparison(cursor: Cursor, context: Context) -> Comparison | Match:
         raise cursor.unexpected("a comparison", hint)
     left = read_expression(cursor, context)
     alone = left.lone_attribute
-    if alone and alone.metric.read:
+    if alone and isinstance(alone.metric, ValuedMetric):
         operator, values = _read_match(cursor, alone.metric)
-        return Match(alone, operator, values, every, start, cursor.previous.end)
+        return ValueTest(alone, operator, values, every, start, cursor.previous.end)
     right: Expression | tuple[Range, ...]
     if alone and alone.metric.yes_or_no and cursor.peek().text not in OPERATORS:
         operator, right = "=", Expression(constant=_ONE)
     else:
         operator = _read_operator(cursor, alone)
         right = _read_right(cursor, context, alone)
-    comparison = Comparison(left, operator, right, every, start, cursor.previous.end)
-    check_numbers(cursor, comparison.attributes, left.is_sum and (isinstance(right, tuple) or right.is_sum))
+    comparison = NumberTest(left, operator, right, every, start, cursor.previous.end)
+    check_numbers(cursor, comparison.attributes)
     return comparison
 
 
@@ -47,15 +56,12 @@ def opens_condition(cursor: Cursor) -> bool:
     return cursor.peek().text == "(" and cursor.after_bracket().text not in (*OPERATORS, "+", "-", "*")
 
 
-def check_numbers(cursor: Cursor, attributes: tuple[Attribute, ...], alone: bool = True) -> None:
+def check_numbers(cursor: Cursor, attributes: tuple[Attribute, ...]) -> None:
     for attribute in attributes:
         metric = attribute.metric
-        if metric.read:
+        if isinstance(metric, ValuedMetric):
             hint = f"It stands alone on the left: {metric.name} = {metric.example}."
             raise cursor.source.error(attribute.start, f"'{metric.name}' is not a number", hint)
-        if metric is BY_NAME["board"] and (len(attributes) > 1 or not alone):
-            cause = "'board' can be compared only with numbers"
-            raise cursor.source.error(attribute.start, cause, "Write board = 1:16.")
     if len(attributes) > limits.MAX_ATTRIBUTES:
         cause = f"the comparison has more than the limit of {limits.MAX_ATTRIBUTES} attributes"
         raise cursor.source.error(
@@ -76,7 +82,7 @@ def read_expression(cursor: Cursor, context: Context, depth: int = 0) -> Express
         if sign is None:
             return Expression(tuple(multiples), constant)
         if sign.text == "+" and cursor.peek().text in ("", ";", ".", ",", ")", "and", "or"):
-            raise cursor.error(sign, "nothing follows this '+'", "For 12 or more, write >= 12.")
+            raise sign.error("nothing follows this '+'", "For 12 or more, write >= 12.")
 
 
 def _read_product(cursor: Cursor, context: Context, depth: int) -> Expression:
@@ -84,13 +90,11 @@ def _read_product(cursor: Cursor, context: Context, depth: int) -> Expression:
     while times := cursor.accept("*"):
         other = _read_factor(cursor, context, depth)
         if product.multiples and other.multiples:
-            raise cursor.error(
-                times, "attributes cannot be multiplied together", "Multiply by a number: 2 * s.aces."
-            )
+            raise times.error("attributes cannot be multiplied together", "Multiply by a number: 2 * s.aces.")
         product = product.times(other.constant) if product.multiples else other.times(product.constant)
         factors = [each.factor for each in product.multiples]
         if not limits.is_number(product.constant) or not all(map(limits.is_factor, factors)):
-            raise cursor.error(times, "this product is past the limits", limits.NUMBERS)
+            raise times.error("this product is past the limits", limits.NUMBERS)
     return product
 
 
@@ -99,33 +103,31 @@ def _read_factor(cursor: Cursor, context: Context, depth: int) -> Expression:
     if cursor.peek(token.text in ("+", "-")).kind == "number":
         return Expression(constant=_read_number(cursor))
     if cursor.accept("("):
-        limits.check_depth(cursor, token, depth + 1)
+        limits.check_depth(token, depth + 1)
         inner = read_expression(cursor, context, depth + 1)
         cursor.expect(")", "A bracket in a sum holds only attributes and numbers: (n.hcp + s.hcp) >= 26.")
         return inner
     if token.text == "." and cursor.peek(1).kind == "number":
-        raise cursor.error(token, "a number starts with a digit", "Write 0.5 for a half.")
-    if token.kind == "text":
-        raise cursor.error(
-            token, "quotes are out of place here", "Only `player`, `event` and `date` take them."
-        )
+        raise token.error("a number starts with a digit", "Write 0.5 for a half.")
+    if token.kind == "string":
+        raise token.error("quotes are out of place here", "Only `player`, `event` and `date` take them.")
     if token.text in ("max", "min") and cursor.peek(1).text == "(":
         return Expression((Multiple(_ONE, _read_extreme(cursor, context, depth + 1)),))
     if token.kind == "word" and cursor.peek(1).text == "(" and token.text not in KEYWORDS:
         hint = f"{EXAMPLE} A script for `dealer` is read from a file that ends in .dlr."
-        raise cursor.error(token, "filters have no functions but max and min", hint)
+        raise token.error("filters have no functions but max and min", hint)
     return Expression((Multiple(_ONE, read_attribute(cursor, context)),))
 
 
 def _read_extreme(cursor: Cursor, context: Context, depth: int) -> Extreme:
     name, hint = cursor.take(), "Write it like this: max(s.h.length, s.s.length) >= 5."
-    limits.check_depth(cursor, cursor.take(), depth)
+    limits.check_depth(cursor.take(), depth)
     operands = [read_expression(cursor, context, depth)]
     while cursor.accept(","):
         operands.append(read_expression(cursor, context, depth))
     cursor.expect(")", hint)
     if len(operands) < 2:
-        raise cursor.error(name, f"'{name.text}' needs two numbers or more", hint)
+        raise name.error(f"'{name.text}' needs two numbers or more", hint)
     return Extreme(name.text, tuple(operands))
 
 
@@ -135,7 +137,7 @@ def _read_number(cursor: Cursor) -> Fraction:
     if token.kind != "number":
         raise cursor.unexpected("a number", "A list holds numbers and ranges: 15:17,20:21.")
     if len(token.text) > 30 or not limits.is_number(number := Fraction(token.text)):
-        raise cursor.error(token, "this number is past the limits", limits.NUMBERS)
+        raise token.error("this number is past the limits", limits.NUMBERS)
     cursor.take()
     return -number if sign and sign.text == "-" else number
 
@@ -160,7 +162,7 @@ def _read_right(cursor: Cursor, context: Context, alone: Attribute | None) -> Ex
     ranges = tuple(_read_list(cursor, lambda: _read_range(cursor)))
     if operator.text not in ("=", "<>"):
         cause = f"a list or range cannot follow '{operator.text}'"
-        raise cursor.error(operator, cause, "Use = for in the list and <> for not in it.")
+        raise operator.error(cause, "Use = for in the list and <> for not in it.")
     return ranges
 
 
@@ -169,7 +171,7 @@ def _read_range(cursor: Cursor) -> Range:
     low = _read_number(cursor)
     high = _read_number(cursor) if cursor.accept(":") else low
     if low > high:
-        raise cursor.error(first, "this range runs backward", f"Write {float(high):g}:{float(low):g}.")
+        raise first.error("this range runs backward", f"Write {float(high):g}:{float(low):g}.")
     return Range(low, high)
 
 
@@ -178,14 +180,14 @@ def _read_list(cursor: Cursor, read_item: Callable[[], Item]) -> list[Item]:
     while comma := cursor.accept(","):
         if len(items) == limits.MAX_LIST:
             cause = f"the list is longer than the limit of {limits.MAX_LIST:,} values"
-            raise cursor.error(comma, cause, "Use ranges, or x for any length.")
+            raise comma.error(cause, "Use ranges, or x for any length.")
         if _attribute_follows(cursor):
-            raise cursor.error(comma, "a comma joins values, not conditions", "Write `;` or `and`.")
+            raise comma.error("a comma joins values, not conditions", "Write `;` or `and`.")
         items.append(read_item())
     return items
 
 
-def _read_match(cursor: Cursor, metric: Metric) -> tuple[str, tuple[Any, ...]]:
+def _read_match(cursor: Cursor, metric: ValuedMetric) -> tuple[str, tuple[Any, ...]]:
     hint = f"Write it like this: {metric.name} = {metric.example}"
     if cursor.peek().text not in ("=", "<>"):
         raise cursor.unexpected("= or <>", hint)
@@ -193,14 +195,14 @@ def _read_match(cursor: Cursor, metric: Metric) -> tuple[str, tuple[Any, ...]]:
 
     def read_item() -> tuple[Any, ...]:
         first = cursor.peek()
-        ends = [_value_text(cursor, hint, ("*", "?") if metric.name == "bidding" else ())]
-        if metric.name in (*CALL_METRICS, "contract", "makes") and cursor.accept(":"):
+        ends = [_value_text(cursor, hint, metric.marks)]
+        if metric.takes_ranges and cursor.accept(":"):
             ends.append(_value_text(cursor, hint))
         try:
-            values = tuple(map(metric.read or str, ends))
+            values = tuple(map(metric.read, ends))
             return bids_between(*values) if len(values) == 2 else values
         except InputError as error:
-            raise cursor.error(first, str(error), hint) from None
+            raise first.error(str(error), hint) from None
 
     return operator, tuple(dict.fromkeys(value for item in _read_list(cursor, read_item) for value in item))
 
@@ -211,17 +213,17 @@ def _value_text(cursor: Cursor, hint: str, marks: tuple[str, ...] = ()) -> str:
     if not _in_value(first, marks):
         raise cursor.unexpected("a value", hint)
     last = cursor.take()
-    while last.kind != "text" and _in_value(token := cursor.peek(), marks) and token.kind != "text":
+    while last.kind != "string" and _in_value(token := cursor.peek(), marks) and token.kind != "string":
         gap = cursor.source.text[last.end : token.start]
         if gap and (_attribute_follows(cursor) or ("\n" in gap and last.text != "-")):
             break
         last = cursor.take()
-    return cursor.source.excerpt(first.start, last.end) if first is not last else cursor.typed(first)
+    return cursor.source.excerpt(first.start, last.end) if first is not last else first.typed
 
 
 def _in_value(token: Token, marks: tuple[str, ...]) -> bool:
     return token.text in ("-", "=", *marks) or (
-        token.kind in ("word", "number", "text") and token.text not in KEYWORDS
+        token.kind in ("word", "number", "string") and token.text not in KEYWORDS
     )
 
 

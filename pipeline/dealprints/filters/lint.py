@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Protocol
 
 from dealprints.cards.holdings import Suit
 from dealprints.conditions.tree import (
@@ -19,43 +18,35 @@ from dealprints.conditions.tree import (
     atoms,
 )
 from dealprints.filters.lexer import Source
-from dealprints.filters.metrics import BY_NAME, CALL_METRICS
+from dealprints.filters.matches import Calls
+from dealprints.filters.metrics import BY_NAME, Scope
 from dealprints.filters.resolver import Resolved
 from dealprints.filters.syntax import (
     And,
-    Comparison,
     Expression,
-    Match,
     Node,
     Not,
+    NumberTest,
     Or,
     Parsed,
     Some,
     Use,
+    ValueTest,
     open_choices,
 )
-from dealprints.filters.values import Lengths, first_passes
+from dealprints.filters.values import Lengths
 from dealprints.plumbing.text import plain
-
-
-class System(Protocol):
-    """What is asked here of a bidding system."""
-
-    name: str
-
-    def possible(self, section: str, over: str | None = None) -> tuple[str, ...]: ...
-
 
 _MOST_FOR_ONE_OF_TWO = 21  # points; whoever asks a side for more means its sum
 _MOST_IN_A_SUIT = 10
 _FIT = 8  # cards; whoever asks a side for so many in a suit means its two hands together
 
 
-def cautions(source: Source, body: Node, system: System | None = None) -> Iterator[str]:
+def cautions(source: Source, body: Node, system: Calls | None = None) -> Iterator[str]:
     for node, negated in _comparisons(body, False):
         text = source.excerpt(node.start, node.end)
         remarks = [] if negated or node.every else [*_any_read_as_all(node, _shortened(text))]
-        if isinstance(node, Comparison):
+        if isinstance(node, NumberTest):
             remarks += [*_points_misread(node), *_fit_misread(node), *_dash_read_as_range(text)]
         else:
             remarks += [*_odd_values(node), *(_calls_never_made(node, system) if system else ())]
@@ -78,7 +69,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= 80 else f"{text[:80]}…"
 
 
-def _comparisons(node: Node, negated: bool) -> Iterator[tuple[Comparison | Match, bool]]:
+def _comparisons(node: Node, negated: bool) -> Iterator[tuple[NumberTest | ValueTest, bool]]:
     """Each comparison, and whether it stands under a `not`."""
     if isinstance(node, And | Or):
         for part in node.parts:
@@ -91,17 +82,17 @@ def _comparisons(node: Node, negated: bool) -> Iterator[tuple[Comparison | Match
         yield node, negated
 
 
-def _any_read_as_all(node: Comparison | Match, text: str) -> Iterator[str]:
+def _any_read_as_all(node: NumberTest | ValueTest, text: str) -> Iterator[str]:
     several = open_choices(node.attributes)
     mirrored = (
-        isinstance(node, Comparison) and ">" in node.operator and not open_choices(node.left.attributes)
+        isinstance(node, NumberTest) and ">" in node.operator and not open_choices(node.left.attributes)
     )
     if several and (node.operator in ("<", "<=", "<>") or mirrored):
         things = " and ".join(dict.fromkeys(f"{choice.of}s" for choice in several))
         yield f"holds if any one of its {things} does. For all of them, write `every {text}`."
 
 
-def _points_misread(node: Comparison) -> Iterator[str]:
+def _points_misread(node: NumberTest) -> Iterator[str]:
     if isinstance(node.right, Expression):
         sides = [(node.left, node.right), (node.right, node.left)]
         pairs = [(one.lone_attribute, other.constant) for one, other in sides if not other.multiples]
@@ -120,7 +111,7 @@ def _points_misread(node: Comparison) -> Iterator[str]:
             yield f"counts spades alone, since attributes have no seats here. For the hand, write `{name}`."
 
 
-def _fit_misread(node: Comparison) -> Iterator[str]:
+def _fit_misread(node: NumberTest) -> Iterator[str]:
     attribute, right = node.left.lone_attribute, node.right
     if attribute is None or attribute.metric is not BY_NAME["length"] or node.every or "<" in node.operator:
         return
@@ -139,7 +130,7 @@ def _dash_read_as_range(text: str) -> Iterator[str]:
         yield f"subtracts {ends[2]} from {ends[1]}. For a range, write `{ends[1]}:{ends[2]}`."
 
 
-def _odd_values(node: Match) -> Iterator[str]:
+def _odd_values(node: ValueTest) -> Iterator[str]:
     name = node.attribute.metric.name
     if name == "shape" and (lengths := next(filter(_looks_ordered, node.values), None)):
         ordered = lengths._replace(ordered=True)
@@ -153,17 +144,17 @@ def _looks_ordered(value: Lengths) -> bool:
     return not value.ordered and lengths != sorted(lengths, reverse=True)
 
 
-def _calls_never_made(node: Match, system: System) -> Iterator[str]:
-    name = node.attribute.metric.name
-    if name in CALL_METRICS and not set(node.values) & set(system.possible(name)):
-        yield f"names no {name} that the system '{system.name}' makes."
-    if name == "auction":
-        for calls in node.values:
-            rest = calls[first_passes(calls) :]
-            for section, call in zip(("opening", "overcall", "response"), rest, strict=False):
-                if call not in system.possible(section, rest[0]):
-                    yield f"has the {section} {call}, which the system '{system.name}' never makes there."
-                    break
+def _calls_never_made(node: ValueTest, system: Calls) -> Iterator[str]:
+    metric = node.metric
+    if (
+        metric.of_system
+        and metric.scope is Scope.HAND
+        and set(node.values).isdisjoint(system.possible(metric.name))
+    ):
+        yield f"names no {metric.name} that the system '{system.name}' makes."
+    if metric is BY_NAME["auction"]:
+        for call in filter(None, map(system.unmade, node.values)):
+            yield f"has the call {call}, which the system '{system.name}' never makes there."
 
 
 _MOST_COMPARED = 60  # statements, and tests in them; past this only a `.` with no `;` after it is noticed

@@ -1,17 +1,22 @@
-"""Every metric, declared once. Parsing, counting, dealing, searching and the manual follow from here."""
+"""Every metric, declared once. Filters, scripts, `--by`, the plain words and the manual follow from here."""
 
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
+from functools import cache, partial
 from typing import Any
 
-from dealprints.cards.calls import parse_call
+from dealprints.cards.calls import PASS, parse_call
 from dealprints.cards.deals import high_card_points
-from dealprints.cards.holdings import ACE, JACK, KING, QUEEN, TEN, Holding, parse_ranks
-from dealprints.cards.seats import Vulnerability
+from dealprints.cards.holdings import Holding, Suit
+from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import BALANCED, SEMIBALANCED, Shape
-from dealprints.cards.valuation import cccc_in_suit, cccc_of_shape, quality
-from dealprints.filters import values
+from dealprints.conditions import arithmetic
+from dealprints.conditions.tree import ALWAYS, Condition, Grouping, Linear, ParTerm, RecordTerm
+from dealprints.filters import matches, valuation, values
+from dealprints.filters.matches import Place
+from dealprints.filters.valuation import best_held, missing, weighted
+from dealprints.plumbing.text import listed
 
 
 class Scope(Enum):
@@ -27,41 +32,53 @@ class Scope(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """A number that is the sum of `in_suit` over suits, `of_shape` and `plus`; or, with `read`, a value."""
+    """A number: the sum of `in_suit` over suits, `of_shape` and `plus`, unless it is `otherwise` found."""
 
     name: str
     scope: Scope
-    words: str  # as `explain` names it
+    words: str  # as a sentence names it
     meaning: str  # as the manual defines it
     _: KW_ONLY
     aliases: tuple[str, ...] = ()
+    example: str = "1"  # of a value to compare it with
     in_suit: Callable[[Holding], int] | None = None
-    parts: int = 1  # `in_suit` and `of_shape` give so many times the value
     of_shape: Callable[[Shape], int] | None = None
     plus: tuple[str, ...] = ()  # the names of other metrics
+    otherwise: Callable[[Place], Linear] | None = None
+    parts: int = 1  # `number` is so many times the value
     yes_or_no: bool = False
+    known: Condition = ALWAYS  # where it has a value; elsewhere each comparison is false
+    takes_suits: bool = False
     solved: bool = False  # it needs the double-dummy solver
-    read: Callable[[str], Any] | None = None
-    example: str = "1"  # of a value to compare it with
+    of_system: bool = False  # it needs a bidding system
+
+    def number(self, place: Place) -> Linear:
+        return self.otherwise(place) if self.otherwise else of_hand(self, place.seat, place.suits)
 
 
-def _weighted(*weights: int) -> Callable[[Holding], int]:
-    """The sum of the weights of the cards held, from the ace down."""
-    cards = [(ACE >> place, weight) for place, weight in enumerate(weights)]
-    return lambda holding: sum(weight for card, weight in cards if holding & card)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ValuedMetric(Metric):
+    """No number: it is compared with a list of values, by = or <>."""
+
+    read: Callable[[str], Any]
+    test: matches.Test
+    rows: Callable[[Place], Grouping] | None = None  # for `--by`
+    show: Callable[[tuple[Any, ...]], str] = listed
+    # The sentences for = and for <>, and those for values that read otherwise when they stand alone.
+    says: tuple[str, str] = ("the {words} is {values}", "the {words} is not {values}")
+    idioms: Mapping[Any, tuple[str, str]] = field(default_factory=dict)
+    takes_ranges: bool = False  # of bids
+    marks: tuple[str, ...] = ()  # that a value may hold, besides - and =
+    size: int = 0  # about how many tests one value stands for
 
 
-def _missing(*weights: int) -> Callable[[Holding], int]:
-    """The weights of the cards not held, among as many from the ace down as the suit is long."""
-    cards = [(ACE >> place, weight) for place, weight in enumerate(weights)]
-    return lambda holding: sum(weight for card, weight in cards[: holding.bit_count()] if not holding & card)
-
-
-def _best_held(worth: dict[int, str]) -> Callable[[Holding], int]:
-    """The worth of the first combination held, in which x is any further card."""
-    table = [(parse_ranks(text)[0], len(text), value) for value in worth for text in worth[value].split()]
-    return lambda holding: next(
-        (value for named, size, value in table if holding & named == named and holding.bit_count() >= size), 0
+@cache
+def of_hand(metric: Metric, seat: Seat, suits: tuple[Suit, ...]) -> Linear:
+    """A metric of one hand in these suits, times its `parts`."""
+    return arithmetic.add(
+        *(arithmetic.of_holding(seat, suit, metric.in_suit) for suit in suits if metric.in_suit),
+        *([arithmetic.of_shape(seat, metric.of_shape)] if metric.of_shape else []),
+        *(of_hand(BY_NAME[name], seat, suits) for name in metric.plus),
     )
 
 
@@ -70,31 +87,24 @@ def _in_twentieths(hundredths: Callable[[Any], int]) -> Callable[[Any], int]:
     return lambda cards: hundredths(cards) // 5
 
 
-def _past(length: int) -> Callable[[Holding], int]:
-    return lambda holding: max(holding.bit_count() - length, 0)
-
-
-_honour_halves = _best_held(
-    {6: "AKQ", 5: "AKJ AQJ", 4: "AK AQT KQJ", 3: "AQ AJx KJT KQx", 2: "A KQ KJx QJx", 1: "Kx Qxx"}
-)
-
-
-def _summed(name: str, words: str, meaning: str, in_suit: Callable[[Holding], int], **more: Any) -> Metric:
-    return Metric(name, Scope.SUMMED, words, meaning, in_suit=in_suit, **more)
+def _summed(
+    name: str, words: str, meaning: str, in_suit: Callable[[Holding], int] | None, **more: Any
+) -> Metric:
+    return Metric(name, Scope.SUMMED, words, meaning, in_suit=in_suit, takes_suits=True, **more)
 
 
 def _of_shape(name: str, words: str, meaning: str, of_shape: Callable[[Shape], int], **more: Any) -> Metric:
     return Metric(name, Scope.HAND, words, meaning, of_shape=of_shape, **more)
 
 
-def _honour(name: str, card: Holding) -> Metric:
-    return _summed(name, name, f"1 for the {name[:-1]}", lambda holding: int(bool(holding & card)))
+def _honour(name: str, rank: int) -> Metric:
+    return _summed(name, name, f"1 for the {name[:-1]}", weighted(*[0] * rank, 1))
 
 
 def _top(ranks: int) -> Metric:
     honours = "AKQJT"[:ranks]
     return _summed(
-        f"top{ranks}", f"cards among {honours}", f"1 for each of {honours}", _weighted(*[1] * ranks)
+        f"top{ranks}", f"cards among {honours}", f"1 for each of {honours}", weighted(*[1] * ranks)
     )
 
 
@@ -102,55 +112,117 @@ def _short(name: str, length: int) -> Metric:
     return _summed(name, name, f"1 for a {name[:-1]}", lambda holding: int(holding.bit_count() == length))
 
 
-def _valued(
-    name: str, scope: Scope, words: str, read: Callable[[str], Any], example: str, meaning: str, **more: Any
-) -> Metric:
-    return Metric(name, scope, words, meaning, read=read, example=example, **more)
+def _holding(name: str, words: str, meaning: str, *, exactly: bool, **more: Any) -> Metric:
+    return ValuedMetric(
+        name, Scope.PER_SUIT, words, meaning, read=values.read_cards, takes_suits=True, size=1,
+        test=lambda place, cards: matches.holds(place.seat, place.suits[0], cards, exactly=exactly),
+        says=("{who} holds {words} {values}{where}", "{who} does not hold {words} {values}{where}"), **more,
+    )  # fmt: skip
 
+
+def _shape(name: str, scope: Scope, words: str, meaning: str, **more: Any) -> Metric:
+    says = ("{who} has the {words} {values}", "{who} does not have the {words} {values}")
+    return ValuedMetric(name, scope, words, meaning, show=values.show_shapes, says=says, **more)
+
+
+def _call(name: str, verb: str, meaning: str, **more: Any) -> Metric:
+    return ValuedMetric(
+        name, Scope.HAND, verb, meaning, of_system=True, takes_ranges=True, size=4, show=values.show_calls,
+        test=partial(matches.calls_in, name), rows=partial(matches.by_call, name),
+        says=("{who} would {words} {values}", "{who} would not {words} {values}"), **more,
+    )  # fmt: skip
+
+
+def _answer(name: str, verb: str, to: str, meaning: str, example: str) -> Metric:
+    none = (f"{{who}} has no opening to {verb}{to}", f"{{who}} has an opening to {verb}{to}")
+    return _call(name, verb, meaning, read=values.read_answer, idioms={values.NONE: none}, example=example)
+
+
+def _recorded_number(name: str, words: str, meaning: str, low: int, high: int, example: str) -> Metric:
+    number, known = arithmetic.single(RecordTerm(name, low, high)), matches.recorded(name)
+    return Metric(
+        name, Scope.RECORD, words, meaning, otherwise=lambda _: number, known=known, example=example
+    )
+
+
+def _recorded(
+    name: str,
+    words: str,
+    meaning: str,
+    fits: Callable[[Any, Any], bool],
+    fields: Iterable[str] = (),
+    **more: Any,
+) -> Metric:
+    """It reads these fields of the record, or the one of its own name."""
+    fields = tuple(fields) or (name,)
+    test, known = partial(matches.field_in, fields, fits), matches.recorded(*fields)
+    return ValuedMetric(name, Scope.RECORD, words, meaning, test=test, known=known, **more)
+
+
+def _text(name: str, words: str, meaning: str, example: str, **more: Any) -> Metric:
+    more.setdefault("says", ("the {words} contains {values}", "the {words} does not contain {values}"))
+    return _recorded(
+        name,
+        words,
+        meaning,
+        matches.has_part,
+        read=values.read_quoted,
+        show=values.show_quoted,
+        example=example,
+        **more,
+    )
+
+
+_STARTS = ("the {words} starts {values}", "the {words} does not start {values}")
 
 # fmt: off
 METRICS = (
     _summed("hcp", "high-card points", "A 4, K 3, Q 2, J 1", high_card_points, example="15:17"),
-    _summed("controls", "controls", "A 2, K 1", _weighted(2, 1)),
-    _summed("c13", "6-4-2-1 points", "A 6, K 4, Q 2, J 1", _weighted(6, 4, 2, 1)),
-    *map(_honour, ("aces", "kings", "queens", "jacks", "tens"), (ACE, KING, QUEEN, JACK, TEN)),
+    _summed("controls", "controls", "A 2, K 1", weighted(2, 1)),
+    _summed("c13", "6-4-2-1 points", "A 6, K 4, Q 2, J 1", weighted(6, 4, 2, 1)),
+    *map(_honour, ("aces", "kings", "queens", "jacks", "tens"), range(5)),
     *map(_top, (2, 3, 4, 5)),
     _summed("losers", "losers", "those missing of A, K, Q; of A, K in a doubleton; of A in a singleton",
-            _missing(1, 1, 1), example="7"),
+            valuation.losers, example="7"),
     _summed("newlosers", "new losers", "as `losers`, but a missing A counts 1.5, K 1, Q 0.5",
-            _missing(3, 2, 1), parts=2),
+            missing(3, 2, 1), parts=2),
     _summed("quicktricks", "quick tricks", "AK 2; AQ 1.5; A or KQ 1; Kx 0.5",
-            _best_held({4: "AK", 3: "AQ", 2: "A KQ", 1: "Kx"}), parts=2, aliases=("qt",)),
+            best_held({4: "AK", 3: "AQ", 2: "A KQ", 1: "Kx"}), parts=2, aliases=("qt",)),
     _summed("playingtricks", "playing tricks",
             "by our own table, as books differ: the best held of AKQ 3; AKJ, AQJ 2.5; AK, AQT, KQJ 2; "
             "AQ, AJx, KJT, KQx 1.5; A, KQ, KJx, QJx 1; Kx, Qxx 0.5; plus 1 for each card past the third",
-            lambda holding: _honour_halves(holding) + 2 * max(holding.bit_count() - 3, 0), parts=2),
-    _summed("stoppers", "stoppers", "1 for A, Kx, Qxx or Jxxx", _best_held({1: "A Kx Qxx Jxxx"})),
-    Metric("count", Scope.SUMMED, "cards", "the length", plus=("length",)),
+            valuation.playing_halves, parts=2),
+    _summed("stoppers", "stoppers", "1 for A, Kx, Qxx or Jxxx", best_held({1: "A Kx Qxx Jxxx"})),
+    _summed("count", "cards", "the length", int.bit_count),
     *map(_short, ("voids", "singletons", "doubletons"), (0, 1, 2)),
     _summed("distpoints", "shortness points", "void 3, singleton 2, doubleton 1",
             lambda holding: max(3 - holding.bit_count(), 0)),
-    _summed("lengthpoints", "length points", "1 for each card past the fourth", _past(4)),
-    Metric("points", Scope.SUMMED, "points with length", "`hcp` + `lengthpoints`",
-           plus=("hcp", "lengthpoints"), example="13:15"),
+    _summed("lengthpoints", "length points", "1 for each card past the fourth",
+            lambda holding: max(holding.bit_count() - 4, 0)),
+    _summed("points", "points with length", "`hcp` + `lengthpoints`", None,
+            plus=("hcp", "lengthpoints"), example="13:15"),
 
-    Metric("length", Scope.PER_SUIT, "cards", "the number of cards", in_suit=int.bit_count, example="5"),
+    Metric("length", Scope.PER_SUIT, "cards", "the number of cards",
+           in_suit=int.bit_count, takes_suits=True, example="5"),
     Metric("quality", Scope.PER_SUIT, "points of suit quality",
            "Kaplan and Rubens's suit quality: AKQxx is 4.5. A script counts it in hundredths",
-           in_suit=_in_twentieths(quality), parts=20, example="2.5"),
+           in_suit=_in_twentieths(valuation.quality), parts=20, takes_suits=True, example="2.5"),
     Metric("ddtricks", Scope.PER_SUIT, "double-dummy tricks",
            "as declarer, [double dummy](tricks.md): `s.h.ddtricks`, or `s.nt.ddtricks` at notrump",
-           solved=True, example="10"),
-    _valued("cards", Scope.PER_SUIT, "at least", values.read_cards, "AK,KQJx",
-            "holds at least these; each x is another card, nine or lower"),
-    _valued("suit", Scope.PER_SUIT, "exactly", values.read_cards, "AQxxx",
-            "holds exactly these, x again nine or lower; `-` is a void"),
+           otherwise=lambda place: matches.tricks(place.seat, place.suits[0]),
+           takes_suits=True, solved=True, example="10"),
+    _holding("cards", "at least", "holds at least these; each x is another card, nine or lower",
+             exactly=False, example="AK,KQJx"),
+    _holding("suit", "exactly", "holds exactly these, x again nine or lower; `-` is a void",
+             exactly=True, rows=matches.by_holding, example="AQxxx"),
 
-    _valued("shape", Scope.HAND, "shape", values.read_shape, "5431,55xx",
-            "the lengths in any order; x is any length; `5-4-3-1` works too, and `4=5=3=1` fixes the order",
-            aliases=("pattern",)),
-    _valued("distribution", Scope.HAND, "shape", values.read_distribution, "5431,54xx",
-            "the lengths in the order spades, hearts, diamonds, clubs"),
+    _shape("shape", Scope.HAND, "shape",
+           "the lengths in any order; x is any length; `5-4-3-1` works too, and `4=5=3=1` fixes the order",
+           read=values.read_shape, test=matches.has_shape, rows=partial(matches.by_shape, ordered=False),
+           aliases=("pattern",), example="5431,55xx"),
+    _shape("distribution", Scope.HAND, "shape", "the lengths in the order spades, hearts, diamonds, clubs",
+           read=values.read_distribution, test=matches.has_shape,
+           rows=partial(matches.by_shape, ordered=True), example="5431,54xx"),
     _of_shape("longest", "cards in the longest suit", "the length of the longest suit", max, example="6"),
     _of_shape("shortest", "cards in the shortest suit", "the length of the shortest suit", min),
     _of_shape("balanced", "balanced", "yes for 4333, 4432 and 5332",
@@ -166,58 +238,77 @@ METRICS = (
               lambda shape: max(shape) - min(shape), plus=("rule20", "controls"), example="26"),
     Metric("cccc", Scope.HAND, "Kaplan-Rubens points",
            "the Kaplan-Rubens count, such as 12.35. A script counts it in hundredths",
-           in_suit=_in_twentieths(cccc_in_suit), of_shape=_in_twentieths(cccc_of_shape), parts=20,
-           example="12.5"),
-    _valued("makes", Scope.HAND, "make", values.read_bid, "3NT,4H",
-            "as declarer it makes one of these, double dummy", solved=True),
-    _valued("opening", Scope.HAND, "open", parse_call, "1C:1S,1NT",
-            "what the hand would open, given the chance, by the bidding system"),
-    _valued("response", Scope.HAND, "respond", values.read_answer, "2C",
-            "its answer to partner's `opening`, the opponents silent; `none` if partner would not open"),
-    _valued("overcall", Scope.HAND, "overcall", values.read_answer, "X",
-            "its call over its right-hand opponent's `opening`; `none` if that hand would not open"),
+           in_suit=_in_twentieths(valuation.cccc_in_suit), of_shape=_in_twentieths(valuation.cccc_of_shape),
+           parts=20, example="12.5"),
+    ValuedMetric("makes", Scope.HAND, "make", "as declarer it makes one of these, double dummy",
+                 read=values.read_bid, test=matches.makes, show=values.show_calls, takes_ranges=True,
+                 says=("{who} can make {values}, double dummy", "{who} cannot make {values}, double dummy"),
+                 solved=True, example="3NT,4H"),
+    _call("opening", "open", "what the hand would open, given the chance, by the bidding system",
+          read=parse_call, idioms={PASS: ("{who} would not open", "{who} would open")}, example="1C:1S,1NT"),
+    _answer("response", "respond", " to",
+            "its answer to partner's `opening`, the opponents silent; `none` if partner would not open",
+            "2C"),
+    _answer("overcall", "overcall", "",
+            "its call over its right-hand opponent's `opening`; `none` if that hand would not open", "X"),
 
     Metric("fit", Scope.SIDE, "cards in its longest combined suit",
-           "the longest combined suit: `ns.fit`, `ew.fit`, or `ns.hs.fit` among the majors", example="8"),
+           "the longest combined suit: `ns.fit`, `ew.fit`, or `ns.hs.fit` among the majors",
+           otherwise=matches.fit, takes_suits=True, example="8"),
+    _shape("combined", Scope.SIDE, "combined shape", "the lengths of its four combined suits, in any order",
+           read=values.read_combined, test=matches.has_combined, rows=matches.by_combined,
+           example="8765,88xx"),
 
-    _valued("combined", Scope.SIDE, "combined shape", values.read_combined, "8765,88xx",
-            "the lengths of its four combined suits, in any order"),
-    _valued("dealprint", Scope.DEAL, "dealprint", values.read_dealprint, "4432-xxxx-4333-xxxx",
-            "the distributions of West, North, East and South"),
-    _valued("generic", Scope.DEAL, "dealprint", values.read_generic, "4531-3244-4306-2362",
-            "the dealprint is this one, up to rotation of the table and order of the suits"),
-    _valued("dealer", Scope.DEAL, "dealer", values.read_seats, "n", "the board's dealer"),
-    _valued("vulnerable", Scope.DEAL, "vulnerability", Vulnerability.parse, "none,ns,ew,all",
-            "the board's vulnerability", aliases=("vul", "vulnerability")),
-    _valued("opener", Scope.DEAL, "opener", values.read_opener, "s",
-            "the first seat from the dealer that opens; `none` if all pass"),
-    _valued("auction", Scope.DEAL, "system's bidding", values.read_auction, "1NT-P-2C",
-            "how the system's bidding starts after any first passes: "
-            "opening, overcall and, over a pass, response"),
-
+    ValuedMetric("dealprint", Scope.DEAL, "dealprint", "the distributions of West, North, East and South",
+                 read=values.read_dealprint, test=matches.has_dealprint, show=values.show_dealprints,
+                 size=4, example="4432-xxxx-4333-xxxx"),
+    ValuedMetric("generic", Scope.DEAL, "dealprint",
+                 "the dealprint is this one, up to rotation of the table and order of the suits",
+                 read=values.read_generic, test=matches.has_generic, size=96, example="4531-3244-4306-2362",
+                 says=("the {words} is in the class of {values}",
+                       "the {words} is not in the class of {values}")),
+    ValuedMetric("dealer", Scope.DEAL, "dealer", "the board's dealer", read=values.read_seats,
+                 test=matches.dealer_in, known=matches.HAS_DEALER, show=values.show_seats, example="n"),
+    ValuedMetric("vulnerable", Scope.DEAL, "vulnerability", "the board's vulnerability",
+                 read=Vulnerability.parse, test=matches.vulnerability_in, known=matches.HAS_VULNERABILITY,
+                 show=lambda sides: listed(side.label for side in sides),
+                 aliases=("vul", "vulnerability"), example="none,ns,ew,all"),
+    ValuedMetric("opener", Scope.DEAL, "opener",
+                 "the first seat from the dealer that opens; `none` if all pass",
+                 read=values.read_opener, test=matches.opener_in, rows=matches.by_opener,
+                 known=matches.HAS_DEALER, show=values.show_seats, of_system=True, size=4, example="s"),
+    ValuedMetric("auction", Scope.DEAL, "system's bidding",
+                 "how the system's bidding starts after any first passes: "
+                 "opening, overcall and, over a pass, response",
+                 read=values.read_auction, test=matches.auction_in, known=matches.HAS_DEALER,
+                 show=values.show_auctions, says=_STARTS, of_system=True, size=16, example="1NT-P-2C"),
     Metric("par", Scope.DEAL, "par score for North-South", "North-South's par score, double dummy",
-           solved=True, example="400"),
-    Metric("board", Scope.RECORD, "board number", "the board's number", example="1:16"),
-    _valued("contract", Scope.RECORD, "contract", values.read_contract, "3NT,4SX,6C:7NT",
-            "the final contract, or `Pass`; `3NT` matches it doubled too"),
-    _valued("declarer", Scope.RECORD, "declarer", values.read_seats, "n,s", "the declarer's seat"),
-    Metric("tricks", Scope.RECORD, "number of declarer's tricks", "the tricks that declarer took",
-           example="9"),
-    _valued("lead", Scope.RECORD, "opening lead", values.read_lead, "HK",
-            "the opening lead: a card, or a suit alone"),
-    _valued("bidding", Scope.RECORD, "players' auction", values.read_bidding, "1NT-P-2C",
-            "how the players' own auction started, after any first passes. `?` is any call and `*` any run "
-            "of calls; `1?` is any bid at that level, `?H` any in hearts, `1M` a major and `1m` a minor"),
-    _valued("player", Scope.RECORD, "name of a player", values.read_quoted, '"north1"',
-            "part of any player's name, in any case"),
-    _valued("event", Scope.RECORD, "event's name", values.read_quoted, '"pairs"', "part of the event's name"),
-    _valued("date", Scope.RECORD, "date", values.read_quoted, '"2024-05"', "part of the date, as YYYY-MM-DD"),
+           otherwise=lambda _: arithmetic.single(ParTerm()), solved=True, example="400"),
+
+    _recorded_number("board", "board number", "the board's number", 0, 2**31, "1:16"),
+    _recorded("contract", "contract", "the final contract, or `Pass`; `3NT` matches it doubled too",
+              matches.is_contract, read=values.read_contract, show=values.show_calls, takes_ranges=True,
+              example="3NT,4SX,6C:7NT"),
+    _recorded("declarer", "declarer", "the declarer's seat",
+              matches.is_seat, read=values.read_seats, show=values.show_seats, example="n,s"),
+    _recorded_number("tricks", "number of declarer's tricks", "the tricks that declarer took", 0, 13, "9"),
+    _recorded("lead", "opening lead", "the opening lead: a card, or a suit alone",
+              str.startswith, read=values.read_lead, example="HK"),
+    _recorded("bidding", "players' auction",
+              "how the players' own auction started, after any first passes. `?` is any call and `*` any run "
+              "of calls; `1?` is any bid at that level, `?H` any in hearts, `1M` a major and `1m` a minor",
+              matches.starts_with, ["auction"], read=values.read_bidding, show=values.show_auctions,
+              says=_STARTS, marks=("*", "?"), example="1NT-P-2C"),
+    _text("player", "name", "part of any player's name, in any case", '"north1"',
+          fields=[seat.name.lower() for seat in Seat],
+          says=("some player's name contains {values}", "no player's name contains {values}")),
+    _text("event", "event's name", "part of the event's name", '"pairs"'),
+    _text("date", "date", "part of the date, as YYYY-MM-DD", '"2024-05"'),
 )
 # fmt: on
 
 BY_NAME = {name: metric for metric in METRICS for name in (metric.name, *metric.aliases)}
-CALL_METRICS = ("opening", "response", "overcall")
-SYSTEM_METRICS = (*CALL_METRICS, "opener", "auction")
+SYSTEM_METRICS = tuple(metric.name for metric in METRICS if metric.of_system)
 
 
 def metric_named(word: str) -> Metric | None:

@@ -18,10 +18,11 @@ from contextlib import contextmanager
 from dealprints.filters import limits
 from dealprints.filters.attributes import Context, suits_of
 from dealprints.filters.comparisons import OPERATORS, opens_condition, read_comparison
-from dealprints.filters.lexer import Cursor, Source, Token
+from dealprints.filters.lexer import Cursor, Source
 from dealprints.filters.metrics import Scope, metric_named
 from dealprints.filters.syntax import KEYWORDS, And, Clause, Definition, Node, Not, Or, Parsed, Some, Use
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.source import Token
 from dealprints.plumbing.text import plain, quoted
 
 _NAME = re.compile(r"[\w./\\~-]*\w")  # a last period ends the statement
@@ -87,11 +88,9 @@ class _Parser:
         cursor = self.cursor
         name = self._name(_DEFINE)
         if name.text in self.context.definitions:
-            raise cursor.error(
-                name, f"{quoted(cursor.typed(name))} is defined twice", "Give it another name."
-            )
+            raise name.error(f"{quoted(name.typed)} is defined twice", "Give it another name.")
         cursor.expect(":", _DEFINE)
-        definition = self.context.definitions[name.text] = self.definition(cursor.typed(name))
+        definition = self.context.definitions[name.text] = self.definition(name.typed)
         if cursor.peek().text == ".":
             raise cursor.unexpected("';'", "A `define` passes no deal, so it ends in `;`.")
         if cursor.peek().text not in (";", ""):
@@ -139,7 +138,7 @@ class _Parser:
                 return self._some()
             body = self.condition()
         if cursor.peek().text in ("", ";", "."):
-            raise cursor.error(first, "this bracket is never closed", "Add `)` before the statement ends.")
+            raise first.error("this bracket is never closed", "Add `)` before the statement ends.")
         if not cursor.accept(")"):
             raise self._unfinished("')'")
         return body
@@ -148,12 +147,10 @@ class _Parser:
         cursor, hint = self.cursor, 'Write use stayman, or use "my lessons/first.dlr".'
         word, first = cursor.take(), cursor.peek()
         if self.context.in_hand:
-            raise cursor.error(
-                word, "`use` is about a whole deal", "It cannot stand in a `define` or a system."
-            )
+            raise word.error("`use` is about a whole deal", "It cannot stand in a `define` or a system.")
         bare = _NAME.match(plain(cursor.source.text), first.start)
-        if first.kind == "text":
-            name = cursor.typed(cursor.take())[1:-1]
+        if first.kind == "string":
+            name = cursor.take().typed[1:-1]
         elif bare and bare[0].lower() not in KEYWORDS:
             name = bare[0]
             while cursor.peek().kind != "end" and cursor.peek().start < bare.end():
@@ -167,11 +164,9 @@ class _Parser:
     def _some(self) -> Some:
         cursor = self.cursor
         token = self._name(_SOME)
-        name = cursor.typed(token)
+        name = token.typed
         if suits_of(token.text) or metric_named(token.text) or token.text in self.context.definitions:
-            raise cursor.error(
-                token, f"{quoted(name)} already has a meaning", "Call the suit X or trumps, say."
-            )
+            raise token.error(f"{quoted(name)} already has a meaning", "Call the suit X or trumps, say.")
         cursor.expect("in", _SOME)
         suits = suits_of(cursor.peek().text)
         if not suits:
@@ -222,9 +217,9 @@ class _Parser:
         self._depth -= 1
 
     def _reach(self, token: Token, depth: int) -> None:
-        limits.check_depth(self.cursor, token, depth)
+        limits.check_depth(token, depth)
         self._deepest = max(self._deepest, depth)
 
     def _count(self, token: Token, tests: int) -> None:
         self._tests += tests
-        limits.check_size(self.cursor, token, self._tests)
+        limits.check_size(token, self._tests)

@@ -5,14 +5,9 @@ from collections.abc import Iterable
 
 from dealprints.cards.holdings import SMALL_CARDS, Suit, holding_text
 from dealprints.cards.seats import Seat
-from dealprints.conditions.tree import (
-    Condition,
-    all_of,
-)
-from dealprints.filters.resolver import (
-    holds,
-)
-from dealprints.filters.values import Cards, read_cards
+from dealprints.conditions.tree import Condition, all_of
+from dealprints.filters.matches import holds
+from dealprints.filters.values import HeldCards, read_cards
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import quoted
 
@@ -27,7 +22,7 @@ def parse_presets(presets: Iterable[str]) -> Condition:
 
     A `-` is a void, a suit left empty or off the end is open, and several presets of one seat add up.
     """
-    held = {(seat, suit): Cards(0, 0) for seat in Seat for suit in Suit}
+    held = {(seat, suit): HeldCards(0, 0) for seat in Seat for suit in Suit}
     voids = set()
     for preset in [presets] if isinstance(presets, str) else presets:
         try:
@@ -35,7 +30,7 @@ def parse_presets(presets: Iterable[str]) -> Condition:
             for suit, text in hand.items():
                 cards, known = read_cards(text), held[seat, suit]
                 _check_free(held, suit, cards)
-                held[seat, suit] = Cards(known.named | cards.named, known.small + cards.small)
+                held[seat, suit] = HeldCards(known.named | cards.named, known.small + cards.small)
                 voids.update([(seat, suit)] if text.strip() and not cards.size else [])
                 if (seat, suit) in voids and held[seat, suit].size:
                     raise InputError(
@@ -44,11 +39,8 @@ def parse_presets(presets: Iterable[str]) -> Condition:
             _check_totals(held, seat)
         except InputError as error:
             raise InputError(f"the preset {quoted(preset)}: {error}") from None
-    # A whole hand implies its voids. Saying them again would change the deals of its seeds.
-    partial = [seat for seat in Seat if sum(held[seat, suit].size for suit in Suit) < 13]
     return all_of(
-        holds(seat, suit, (cards,), exactly=seat in partial and (seat, suit) in voids)
-        for (seat, suit), cards in held.items()
+        holds(seat, suit, (cards,), exactly=(seat, suit) in voids) for (seat, suit), cards in held.items()
     )
 
 
@@ -73,7 +65,7 @@ def _read(preset: str) -> tuple[Seat, dict[Suit, str]]:
     return seat, texts
 
 
-def _check_free(held: dict[tuple[Seat, Suit], Cards], suit: Suit, cards: Cards) -> None:
+def _check_free(held: dict[tuple[Seat, Suit], HeldCards], suit: Suit, cards: HeldCards) -> None:
     for seat in Seat:
         if twice := holding_text(held[seat, suit].named & cards.named):
             raise InputError(
@@ -81,7 +73,7 @@ def _check_free(held: dict[tuple[Seat, Suit], Cards], suit: Suit, cards: Cards) 
             )
 
 
-def _check_totals(held: dict[tuple[Seat, Suit], Cards], seat: Seat) -> None:
+def _check_totals(held: dict[tuple[Seat, Suit], HeldCards], seat: Seat) -> None:
     if (size := sum(held[seat, suit].size for suit in Suit)) > 13:
         raise InputError(f"{seat.name.title()} would have {size} cards, and a hand has 13")
     for suit in Suit:

@@ -12,7 +12,7 @@ from dealprints.cards.seats import Seat
 from dealprints.conditions.linear import Range
 from dealprints.double_dummy.contracts import Strain
 from dealprints.filters.lexer import Source
-from dealprints.filters.metrics import Metric, Scope
+from dealprints.filters.metrics import Metric, Scope, ValuedMetric
 
 KEYWORDS = frozenset({"and", "or", "not", "define", "every", "some", "in"})
 ALL_SUITS = tuple(Suit)
@@ -29,7 +29,7 @@ class Definition(Metric):
     uses: frozenset[str]  # the names of the built-in metrics in it
 
 
-class Choice(NamedTuple):
+class Alternatives(NamedTuple):
     """Seats, sides or suits of which a comparison takes any one; equal choices are made once."""
 
     of: str
@@ -44,24 +44,24 @@ class Attribute:
     start: int
 
     @property
-    def seat_choice(self) -> Choice | None:
+    def seat_choice(self) -> Alternatives | None:
         if self.metric.scope is Scope.SIDE:
-            return Choice("side", tuple(seat for seat in self.seats if seat < Seat.SOUTH))
-        return Choice("seat", self.seats) if self.seats else None
+            return Alternatives("side", tuple(seat for seat in self.seats if seat < Seat.SOUTH))
+        return Alternatives("seat", self.seats) if self.seats else None
 
     @property
-    def suit_choice(self) -> Choice | None:
+    def suit_choice(self) -> Alternatives | None:
         chosen = self.metric.scope is Scope.PER_SUIT
-        return Choice("suit", self.suits) if chosen and isinstance(self.suits, tuple) else None
+        return Alternatives("suit", self.suits) if chosen and isinstance(self.suits, tuple) else None
 
 
-def choices(attributes: tuple[Attribute, ...]) -> tuple[Choice, ...]:
+def choices(attributes: tuple[Attribute, ...]) -> tuple[Alternatives, ...]:
     """The distinct choices that these attributes make, those with one option included."""
     made = (choice for each in attributes for choice in (each.seat_choice, each.suit_choice) if choice)
     return tuple(dict.fromkeys(made))
 
 
-def open_choices(attributes: tuple[Attribute, ...]) -> tuple[Choice, ...]:
+def open_choices(attributes: tuple[Attribute, ...]) -> tuple[Alternatives, ...]:
     return tuple(choice for choice in choices(attributes) if len(choice.options) > 1)
 
 
@@ -112,7 +112,7 @@ class Expression:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class NumberTest:
     """Of numbers. A yes-or-no attribute is 1 or 0, and alone it is compared with 1."""
 
     left: Expression
@@ -128,7 +128,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Match:
+class ValueTest:
     """Of an attribute with a list of values, each as its metric's `read` gives it."""
 
     attribute: Attribute
@@ -141,6 +141,10 @@ class Match:
     @property
     def attributes(self) -> tuple[Attribute, ...]:
         return (self.attribute,)
+
+    @property
+    def metric(self) -> ValuedMetric:
+        return cast(ValuedMetric, self.attribute.metric)
 
 
 @dataclass(frozen=True)
@@ -173,7 +177,7 @@ class Use:
     start: int
 
 
-Node = Comparison | Match | Not | And | Or | Some | Use
+Node = NumberTest | ValueTest | Not | And | Or | Some | Use
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,26 @@
-"""Readers of the values that are not numbers: holdings, shapes, calls, seats and a record's fields."""
+"""The values that are not numbers, read and put in words: holdings, shapes, calls, seats and text."""
 
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from dealprints.cards.calls import BIDS, CALLS, DOUBLE, PASS, REDOUBLE, SPELLINGS, parse_call
 from dealprints.cards.holdings import RANKS, SMALL_CARDS, Holding, holding_text, parse_ranks
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.seats import Seat
-from dealprints.cards.shapes import LENGTH_NAMES, Shape, all_shapes
+from dealprints.cards.shapes import LENGTH_DIGITS, LENGTH_NAMES, Shape, all_shapes
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.text import compact, plain, quoted
+from dealprints.plumbing.text import compact, listed, plain, quoted
 
 NONE = "none"  # the response or overcall when there is no opening; the opener of a deal passed out
 
 _LENGTHS: dict[str, int | None] = {"X": None, **LENGTH_NAMES}
 
 
-class Cards(NamedTuple):
+class HeldCards(NamedTuple):
     """Named cards of one suit, and a number of other cards, nine or lower."""
 
     named: Holding
@@ -77,8 +77,8 @@ def side_shapes() -> tuple[Shape, ...]:
     return tuple(Shape(s, h, d, 26 - s - h - d) for s, h, d in lengths if 13 <= s + h + d <= 26)
 
 
-def read_cards(text: str) -> Cards:
-    cards = Cards(*parse_ranks(text))
+def read_cards(text: str) -> HeldCards:
+    cards = HeldCards(*parse_ranks(text))
     if cards.small > (spare := (SMALL_CARDS & ~cards.named).bit_count()):
         raise InputError(f"{quoted(text)} has too many x's: only {spare} other cards are nine or lower")
     return cards
@@ -183,7 +183,6 @@ def first_passes(calls: tuple[str, ...] | list[str]) -> int:
 
 
 def read_auction(text: str) -> tuple[str, ...]:
-    """Calls as far as a system goes."""
     calls = tuple(map(parse_call, _words(text)))
     passes = first_passes(calls)
     rest = calls[passes:]
@@ -191,8 +190,6 @@ def read_auction(text: str) -> tuple[str, ...]:
         raise InputError(f"{quoted(text)} goes on after four passes")
     if rest and rest[0] not in BIDS:
         raise InputError(f"{quoted(text)} has a double before any bid")
-    if len(rest) > 3 or (len(rest) == 3 and rest[1] != PASS):
-        raise InputError(f"{quoted(text)} goes past the opening, the overcall and, over a pass, the response")
     return calls
 
 
@@ -229,3 +226,37 @@ def read_quoted(text: str) -> str:
     if not re.fullmatch(r""""[^"]*"|'[^']*'""", plain(text)):
         raise InputError(f"{quoted(text)} needs quotes round it")
     return text[1:-1]
+
+
+def show_shapes(shapes: tuple[Lengths, ...]) -> str:
+    groups = [[each for each in shapes if each.ordered == ordered] for ordered in (False, True)]
+    notes = ("in any order", "from spades to clubs")
+    return " or ".join(
+        f"{listed(group)} ({note})" for group, note in zip(groups, notes, strict=True) if group
+    )
+
+
+def show_dealprints(dealprints: tuple[tuple[Lengths, ...], ...]) -> str:
+    def digits(hand: Lengths) -> str:
+        return "".join("x" if length is None else LENGTH_DIGITS[length] for length in hand.lengths)
+
+    return listed("-".join(map(digits, hands)) for hands in dealprints) + " (West, North, East, South)"
+
+
+def show_calls(calls: tuple[str, ...]) -> str:
+    """With a long run of bids as its two ends."""
+    if len(calls) > 4 and calls[0] in BIDS and calls == BIDS[BIDS.index(calls[0]) :][: len(calls)]:
+        return f"{calls[0]} to {calls[-1]}"
+    return listed("nothing (there being no opening)" if call == NONE else call for call in calls)
+
+
+def show_auctions(auctions: tuple[tuple[str, ...], ...]) -> str:
+    return listed("-".join(calls) + " after any passes" * (not first_passes(calls)) for calls in auctions)
+
+
+def show_seats(groups: tuple[tuple[Seat, ...], ...]) -> str:
+    return listed(chain(*([seat.name.title() for seat in seats] or ["nobody"] for seats in groups)))
+
+
+def show_quoted(texts: tuple[str, ...]) -> str:
+    return listed(f'"{text}"' for text in texts)

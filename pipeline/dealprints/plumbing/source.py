@@ -1,11 +1,12 @@
-"""The text of a filter or script, and messages that point into it."""
+"""The text of a filter or script, its tokens, and messages that point into it."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, NamedTuple, Self
 
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.text import printable, screen_width
+from dealprints.plumbing.text import printable, quoted, screen_width
 
 _SHOWN = 100  # characters of a long line that an error shows
 
@@ -44,3 +45,65 @@ class Source:
         before, after = (printable(part.replace("\t", " ")) for part in (before, after))
         caret = " " * screen_width(before) + "^"
         return InputError(f"{self.place(position)}: {cause}\n    {before}{after}\n    {caret}\n{hint}")
+
+
+class Token(NamedTuple):
+    kind: str  # each language has its own, but `string` and `end` are in both
+    text: str  # in the one spelling that the parser knows
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def typed(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.line_of(self.start)
+
+    def error(self, cause: str, hint: str) -> InputError:
+        return self.source.error(self.start, cause, hint)
+
+    def warning(self, message: str) -> str:
+        return f"{self.source.place(self.start)}: {message}"
+
+
+class Cursor:
+    """A place among tokens, which stays on the last one, of the kind `end`."""
+
+    HABITS: ClassVar[Mapping[str, str]] = {}  # hints for what people bring from other languages
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.index = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[min(self.index + ahead, len(self.tokens) - 1)]
+
+    @property
+    def previous(self) -> Token:
+        return self.tokens[max(self.index - 1, 0)]
+
+    def take(self) -> Token:
+        token = self.peek()
+        self.index += token.kind != "end"
+        return token
+
+    def at(self, texts: Collection[str], ahead: int = 0) -> bool:
+        token = self.peek(ahead)
+        return token.kind != "string" and token.text in texts
+
+    def accept(self, *texts: str) -> Token | None:
+        return self.take() if self.at(texts) else None
+
+    def expect(self, text: str, hint: str) -> None:
+        if not self.accept(text):
+            raise self.unexpected(f"'{text}'", hint)
+
+    def unexpected(self, wanted: str, hint: str) -> InputError:
+        """The error for finding the next token in place of something else."""
+        token = self.peek()
+        found = "the end" if token.kind == "end" else quoted(token.typed, 30)
+        hint = self.HABITS[token.text] if self.at(self.HABITS) else hint
+        return token.error(f"expected {wanted}, but found {found}", hint)

@@ -1,62 +1,56 @@
 """A filter read back in plain words."""
 
-import os
 from fractions import Fraction
-from itertools import chain
-from typing import Any
 
-from dealprints.bidding.system_file import find_system
-from dealprints.cards.calls import BIDS, PASS
 from dealprints.cards.seats import Seat
-from dealprints.cards.shapes import LENGTH_DIGITS
 from dealprints.conditions.linear import Range
 from dealprints.conditions.tree import Filter
 from dealprints.double_dummy.contracts import Strain
-from dealprints.filters.metrics import CALL_METRICS, SYSTEM_METRICS, Scope
+from dealprints.filters.metrics import Scope
 from dealprints.filters.syntax import (
     ALL_SUITS,
+    Alternatives,
     And,
     Attribute,
-    Choice,
-    Comparison,
     Definition,
     Expression,
     Extreme,
-    Match,
     Node,
     Not,
+    NumberTest,
     Or,
+    Parsed,
     Some,
     Use,
+    ValueTest,
     open_choices,
 )
-from dealprints.filters.values import NONE, Lengths, first_passes
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import listed, printable
-from dealprints.queries.load import load_parsed, script_path, used_path
+from dealprints.queries.load import LoadedFilter, load_filter
 
 _AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
 _RELATIONS = {**_AMOUNTS, "<": "less than {}", "=": "{}", "<>": "not {}"}
 _SAME = {"seat": "that player", "side": "that side", "suit": "that suit"}
 
 
-def describe(
-    source: Filter | PathLike | None,
-    *,
-    system: PathLike = "standard",
-    records: bool = True,
-    nested: bool = False,
-) -> list[str]:
+def describe(source: Filter | PathLike | None, *, system: PathLike = "standard") -> list[str]:
     """The filter in plain words: a sentence for each statement, and one to name a system that it uses."""
-    if isinstance(source, Filter):  # a pipe can be read only once
-        source = source.script or (source.file if os.path.isfile(source.file or "") else source.text)
-    if path := script_path(source):
-        from dealprints.scripts.describe import describe as describe_script
-        from dealprints.scripts.load import load_script
+    loaded = load_filter(source, system=system, records=True)
+    lines = _statements(loaded)
+    for name, part in {use.name: part for use, part in loaded.parts.items()}.items():
+        lines += [f"'{name}' asks this:", *(f"  {line}" for line in _statements(part))]
+    if loaded.loader.has_system:
+        lines.append(f"Calls are those of the system '{loaded.loader.system.name}'.")
+    return [printable(line) for line in lines]
 
-        return describe_script(load_script(path))
-    parsed = load_parsed(source, records=records)
-    system_name = find_system(system).stem
+
+def _statements(loaded: LoadedFilter) -> list[str]:
+    parsed = loaded.written
+    if not isinstance(parsed, Parsed):
+        from dealprints.scripts.describe import describe as describe_script
+
+        return describe_script(parsed)
     lines = []
     escaped = False
     for statement in parsed.statements:
@@ -70,12 +64,7 @@ def describe(
             lines.append(f"Otherwise: {words}." if escaped else f"{words[0].upper()}{words[1:]}.")
     if all(clause.accepts for clause in parsed.clauses):
         lines.append("Every deal passes.")
-    for name, use in {use.name: use for use in parsed.used if not nested}.items():
-        inner = describe(used_path(parsed.source, use), system=system, records=records, nested=True)
-        lines += [f"'{name}' asks this:", *(f"  {line}" for line in inner)]
-    if parsed.uses.intersection(SYSTEM_METRICS):
-        lines.append(f"Calls are those of the system '{system_name}'.")
-    return [printable(line) for line in lines]
+    return lines
 
 
 def _words(node: Node, nested: bool = False) -> str:
@@ -97,7 +86,7 @@ def _suit_name(suit: int) -> str:
     return Strain(suit).name.lower()
 
 
-def _option(choice: Choice, option: int) -> str:
+def _option(choice: Alternatives, option: int) -> str:
     if choice.of == "suit":
         return _suit_name(option)
     seats = [Seat(option), Seat(option).partner] if choice.of == "side" else [Seat(option)]
@@ -132,13 +121,13 @@ def _partners(expression: Expression) -> str | None:
 class _Phrasing:
     """One comparison. A lone attribute names its choices in place; a sum announces them first."""
 
-    def __init__(self, node: Comparison | Match) -> None:
+    def __init__(self, node: NumberTest | ValueTest) -> None:
         self._node = node
-        self._announced: dict[Choice, str] = {}
+        self._announced: dict[Alternatives, str] = {}
 
     def sentence(self) -> str:
         node = self._node
-        if isinstance(node, Match):
+        if isinstance(node, ValueTest):
             return self._match(node)
         alone, right = node.left.lone_attribute, node.right
         if isinstance(right, Expression) and not right.multiples:
@@ -155,7 +144,7 @@ class _Phrasing:
         other = _ranges(right) if isinstance(right, tuple) else self._sum(right)
         return f"{opening}{self._sum(node.left)} is {_RELATIONS[node.operator].format(other)}"
 
-    def _announce(self, several: tuple[Choice, ...]) -> str:
+    def _announce(self, several: tuple[Alternatives, ...]) -> str:
         phrases = []
         for choice in several:
             alike = [each for each in several if each.of == choice.of]
@@ -167,7 +156,7 @@ class _Phrasing:
             )
         return f"for {listed(phrases, 'and')}, " if phrases else ""
 
-    def _chosen(self, choice: Choice) -> str:
+    def _chosen(self, choice: Alternatives) -> str:
         if choice in self._announced:
             return self._announced[choice]
         options = [_option(choice, option) for option in choice.options]
@@ -236,38 +225,15 @@ class _Phrasing:
         things = self._things(attribute)
         return f"{owner} {'count' if 'points' in things else 'number'} of {things}"
 
-    def _match(self, node: Match) -> str:
-        attribute, name, negated = node.attribute, node.attribute.metric.name, node.operator == "<>"
-        words, values = attribute.metric.words, _values(name, node.values)
-        if name in CALL_METRICS:
-            verb = "would not" if negated else "would"
-            calls = values.replace(NONE, "nothing (there being no opening)")
-            if node.values == (NONE,):
-                reply = "respond to" if name == "response" else words
-                return f"{self._who(attribute)} has {'an' if negated else 'no'} opening to {reply}"
-            if name == "opening" and node.values == (PASS,):
-                return f"{self._who(attribute)} {'would' if negated else 'would not'} open"
-            return f"{self._who(attribute)} {verb} {words} {calls}"
-        if name == "makes":
-            return f"{self._who(attribute)} {'cannot' if negated else 'can'} make {values}, double dummy"
-        if name == "combined":
-            return f"{self._who(attribute)} {'does not have' if negated else 'has'} the {words} {values}"
-        if attribute.metric.scope is Scope.PER_SUIT:
-            verb = "does not hold" if negated else "holds"
-            return f"{self._who(attribute)} {verb} {words} {values}{self._where(attribute)}"
-        if attribute.metric.scope is Scope.HAND:
-            return f"{self._who(attribute)} {'does not have' if negated else 'has'} the shape {values}"
-        if name == "player":
-            return f"{'no' if negated else 'some'} player's name contains {values}"
-        verbs = _VERBS.get(name, ("is", "is not"))
-        return f"the {words} {verbs[negated]} {values}"
-
-
-_VERBS = {
-    **dict.fromkeys(("auction", "bidding"), ("starts", "does not start")),
-    **dict.fromkeys(("event", "date"), ("contains", "does not contain")),
-    "generic": ("is in the class of", "is not in the class of"),
-}
+    def _match(self, node: ValueTest) -> str:
+        metric, attribute = node.metric, node.attribute
+        says = metric.says if node.values[1:] else metric.idioms.get(node.values[0], metric.says)
+        return says[node.operator == "<>"].format(
+            who=self._who(attribute),
+            words=metric.words,
+            values=metric.show(node.values),
+            where=self._where(attribute),
+        )
 
 
 def _singular(things: str) -> str:
@@ -275,34 +241,3 @@ def _singular(things: str) -> str:
     words = things.split()
     place = next((place for place, word in enumerate(words) if word.endswith("s")), 0)
     return " ".join([*words[:place], words[place].removesuffix("s"), *words[place + 1 :]])
-
-
-def _calls(calls: tuple[str, ...]) -> str:
-    """Calls, with a long run of bids as its two ends."""
-    if len(calls) > 4 and calls[0] in BIDS and calls == BIDS[BIDS.index(calls[0]) :][: len(calls)]:
-        return f"{calls[0]} to {calls[-1]}"
-    return listed(calls)
-
-
-def _values(name: str, values: tuple[Any, ...]) -> str:
-    if name in ("shape", "distribution", "combined"):
-        groups = [[each for each in values if each.ordered == ordered] for ordered in (False, True)]
-        notes = ("in any order", "from spades to clubs")
-        return " or ".join(
-            f"{listed(group)} ({note})" for group, note in zip(groups, notes, strict=True) if group
-        )
-    if name in ("dealer", "declarer", "opener"):
-        return listed(chain(*([seat.name.title() for seat in seats] or ["nobody"] for seats in values)))
-    if name in ("auction", "bidding"):
-        return listed("-".join(calls) + " after any passes" * (not first_passes(calls)) for calls in values)
-    if name == "dealprint":
-        return listed("-".join(map(_digits, hands)) for hands in values) + " (West, North, East, South)"
-    if name == "vulnerable":
-        return listed(each.label for each in values)
-    if name in ("player", "event", "date"):
-        return listed(f'"{text}"' for text in values)
-    return _calls(values) if name in (*CALL_METRICS, "contract", "makes") else listed(values)
-
-
-def _digits(hand: Lengths) -> str:
-    return "".join("x" if length is None else LENGTH_DIGITS[length] for length in hand.lengths)

@@ -1,90 +1,94 @@
-"""From what the user gave (text, a file or a name) to a filter, or to what `--by` makes rows of."""
+"""From what the user gave (text, a file or a name) to a filter."""
 
 import os
 import re
-import warnings
-from collections.abc import Callable
-from dataclasses import replace
-from fractions import Fraction
-from math import lcm
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from dealprints.bidding.system import System
 from dealprints.bidding.system_file import find_system, load_system
-from dealprints.cards.seats import Seat
-from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.conditions.linear import whole_sum
-from dealprints.conditions.tree import (
-    CaseGrouping,
-    Condition,
-    Filter,
-    Grouping,
-    NumberGrouping,
-    all_of,
-    any_of,
-    negation,
-    shape_in,
-)
-from dealprints.filters.attributes import Context, seats_of
-from dealprints.filters.comparisons import OPERATORS, check_numbers, read_expression
-from dealprints.filters.lexer import Cursor, Source
+from dealprints.conditions.tree import Filter, Grouping
+from dealprints.filters.attributes import seats_of
+from dealprints.filters.lexer import Source
 from dealprints.filters.limits import MAX_USES
 from dealprints.filters.lint import cautions, dealing_hints, idle_periods
-from dealprints.filters.metrics import BY_NAME, CALL_METRICS, SYSTEM_METRICS, Scope, metric_named
+from dealprints.filters.metrics import SYSTEM_METRICS, metric_named
 from dealprints.filters.parser import parse
-from dealprints.filters.resolver import (
-    Bindings,
-    Resolved,
-    Resolver,
-    by_combined,
-    dealer_in,
-    holding_cases,
-    statements,
-)
-from dealprints.filters.syntax import KEYWORDS, Attribute, Definition, Expression, Parsed, Use, open_choices
-from dealprints.filters.values import NONE
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.filters.resolver import Bindings, Resolved, Resolver, statements
+from dealprints.filters.syntax import KEYWORDS, Parsed, Use
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, config_files, find_config, read_text
 from dealprints.plumbing.text import quoted
+
+if TYPE_CHECKING:
+    from dealprints.scripts.load import Script
 
 _FOLDER, _SUFFIX, _SCRIPT_SUFFIX = "filters", ".filter", ".dlr"
 
 
+@dataclass(frozen=True, kw_only=True)
+class LoadedFilter(Filter):
+    """A filter with how it was written, for its names and its words. A pipe can be read only once."""
+
+    written: "Parsed | Script" = field(compare=False, repr=False)
+    parts: Mapping[Use, "LoadedFilter"] = field(compare=False, repr=False)  # those that it uses
+    loader: "Loader" = field(compare=False, repr=False)
+
+
 def load_filter(
     source: Filter | PathLike | None, *, system: PathLike = "standard", records: bool = False
-) -> Filter:
+) -> LoadedFilter:
     """The filter with this text, in this file or script, or of this shipped name; None passes every deal.
 
     `records` allows the fields of a played deal. Warnings are kept in the result: see `warn_about`.
     """
-    find_system(system)
-    return source if isinstance(source, Filter) else _Loader(system, records).load(source)
+    loader = Loader(system, records)
+    return cast(LoadedFilter, source) if isinstance(source, Filter) else loader.load(source)
 
 
-class _Loader:
+def warn_about(filter: Filter, *, dealing: bool = False) -> None:
+    """Emit a filter's warnings and, for someone who deals from it, its hints."""
+    for message in filter.warnings + (filter.dealing_hints if dealing else ()):
+        warn(message)
+
+
+class Loader:
     """Reads a filter, and each that it uses once."""
 
     def __init__(self, system: PathLike, records: bool) -> None:
-        self._system = system
+        self.system_file = find_system(system)
+        self._system: System | None = None
         self._records = records
         self._open: list[Path] = []
-        self._loaded: dict[Path, Filter] = {}
+        self._loaded: dict[Path, LoadedFilter] = {}
 
-    def load(self, source: PathLike | None) -> Filter:
-        if path := script_path(source):
+    @property
+    def system(self) -> System:
+        self._system = self._system or load_system(self.system_file)
+        return self._system
+
+    @property
+    def has_system(self) -> bool:
+        """Whether anything that was read has needed it."""
+        return self._system is not None
+
+    def resolver(self, parts: Mapping[Use, Filter]) -> Resolver:
+        return Resolver(lambda: self.system, {use: each.condition for use, each in parts.items()})
+
+    def load(self, source: PathLike | None) -> LoadedFilter:
+        if path := _script_path(source):
             from dealprints.scripts.load import load_script
 
-            return load_script(path).filter
-        parsed = load_parsed(source, records=self._records)
-        bidding = load_system(self._system) if parsed.uses.intersection(SYSTEM_METRICS) else None
+            script = load_script(path)
+            facts = {each.name: getattr(script.filter, each.name) for each in fields(Filter)}
+            return LoadedFilter(**facts, written=script, parts={}, loader=self)
+        parsed = _parsed(source, self._records)
+        bidding = self.system if parsed.uses.intersection(SYSTEM_METRICS) else None
         used = self.used_by(parsed)
-        conditions = {use: each.condition for use, each in used.items()}
-        resolver = Resolver(bidding, conditions, tabulate=True)
-        resolved = _resolved(parsed, resolver)
-        found = list(statements(parsed.source, resolved))
-        if resolver.tabulated:
-            older = statements(parsed.source, _resolved(parsed, Resolver(bidding, conditions)))
-            found = [replace(new, released=old.condition) for new, old in zip(found, older, strict=True)]
+        resolver = self.resolver(used)
+        resolved = [Resolved(clause, resolver.resolve(clause.body, Bindings())) for clause in parsed.clauses]
         remarks = [
             remark for each in parsed.statements for remark in cautions(parsed.source, each.body, bidding)
         ]
@@ -95,22 +99,25 @@ class _Loader:
                 f"{parsed.source.place(0)}: the file asks nothing of a deal, so every deal passes."
             )
         required = [used[clause.body] for clause in parsed.clauses if isinstance(clause.body, Use)]
-        return Filter(
+        return LoadedFilter(
             parsed.source.text,
-            tuple(found),
+            tuple(statements(parsed.source, resolved)),
             tuple(dict.fromkeys(remarks)),
             tuple(dealing_hints(parsed)),
             file=parsed.source.file,
             used=tuple(map(str, self._loaded)),
             dealer=next((each.dealer for each in required if each.dealer is not None), None),
             vulnerable=next((each.vulnerable for each in required if each.vulnerable is not None), None),
+            written=parsed,
+            parts=used,
+            loader=self,
         )
 
-    def used_by(self, parsed: Parsed) -> dict[Use, Filter]:
+    def used_by(self, parsed: Parsed) -> dict[Use, LoadedFilter]:
         self._open.append(Path(os.path.realpath(parsed.source.file or "")))
         used = {}
         for use in parsed.used:
-            path = used_path(parsed.source, use)
+            path = _used_path(parsed.source, use)
             if (real := Path(os.path.realpath(path))) in self._open:
                 loop = " uses ".join(each.name for each in (*self._open[self._open.index(real) :], real))
                 raise parsed.source.error(
@@ -126,11 +133,7 @@ class _Loader:
         return used
 
 
-def _resolved(parsed: Parsed, resolver: Resolver) -> list[Resolved]:
-    return [Resolved(clause, resolver.resolve(clause.body, Bindings())) for clause in parsed.clauses]
-
-
-def used_path(source: Source, use: Use) -> Path:
+def _used_path(source: Source, use: Use) -> Path:
     """A file looks beside itself first, and text in the current folder last. The ending may be left out."""
     folder = os.path.dirname(source.file or "")
     near = (os.path.join(folder, os.path.expanduser(use.name) + end) for end in ("", _SUFFIX, _SCRIPT_SUFFIX))
@@ -144,53 +147,14 @@ def used_path(source: Source, use: Use) -> Path:
         raise source.error(use.start, f"{cause}'", hint) from None
 
 
-def script_path(source: PathLike | None) -> str | None:
+def _script_path(source: PathLike | None) -> str | None:
     """The file, if the source names a dealer script."""
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
     names_one = os.path.exists(name) or not re.search(r"[;=<>\n]|\buse\s", name, re.IGNORECASE)
     return name if name.lower().endswith(_SCRIPT_SUFFIX) and names_one else None
 
 
-def load_grouping(
-    text: str,
-    *,
-    system: PathLike = "standard",
-    filter_source: Filter | PathLike | None = None,
-    records: bool = False,
-) -> Grouping:
-    """What `--by` makes rows of, with any warnings. It may use the names of the filter or script."""
-    find_system(system)
-    if isinstance(filter_source, Filter):
-        filter_source = filter_source.script or filter_source.text
-    path = script_path(filter_source)
-    parsed = load_parsed(None if path else filter_source, records=True)
-
-    def bidding() -> System:
-        loaded = load_system(system)
-        if not parsed.uses.intersection(SYSTEM_METRICS):  # else they are among the filter's own
-            for message in loaded.warnings:
-                warnings.warn(message, DealprintsWarning, stacklevel=2)
-        return loaded
-
-    try:
-        return read_grouping(
-            text, Context(records, definitions=parsed.definitions), bidding, _Loader(system, records)
-        )
-    except InputError:
-        if not path or re.search(r"\b[nesw]+\.[a-z]", text, re.IGNORECASE):  # which no script has
-            raise
-    from dealprints.scripts.load import load_script
-
-    return load_script(path).grouping(text)
-
-
-def warn_about(filter: Filter, *, dealing: bool = False) -> None:
-    """Emit a filter's warnings and, for someone who deals from it, its hints."""
-    for message in filter.warnings + (filter.dealing_hints if dealing else ()):
-        warnings.warn(message, DealprintsWarning, stacklevel=3)
-
-
-def load_parsed(source: PathLike | None, *, records: bool) -> Parsed:
+def _parsed(source: PathLike | None, records: bool) -> Parsed:
     if not isinstance(source, str | os.PathLike | None):
         raise InputError(f"a filter is text, a path or a shipped name, not {type(source).__name__}")
     if isinstance(source, os.PathLike) or (source and _names_a_file(source)):
@@ -231,93 +195,7 @@ def _looks_like_a_name(text: str) -> bool:
     return not in_language and bool(re.fullmatch(r"\w[\w .-]*", text))
 
 
-SystemLoader = Callable[[], System]  # called only if the rows depend on calls
+def load_grouping(text: str, **options: Any) -> Grouping:
+    from importlib import import_module
 
-_EXAMPLES = "Group by one value, such as s.hcp, n.hcp + s.hcp, s.shape or s.opening."
-_ONE_OF = {
-    "seat": "Name one seat, as in s.hcp, or add them: n.hcp + s.hcp.",
-    "suit": "Name one suit, as in s.h.length, or use s.longest or s.hs.count.",
-    "side": "Name one side: ns.fit.",
-}
-
-
-def read_grouping(text: str, context: Context, system: SystemLoader, loader: _Loader) -> Grouping:
-    source = Source.pasted(text)
-    if any(token.text in (*OPERATORS, *KEYWORDS) for token in source.tokens()) or text.lower().split()[
-        :1
-    ] == ["use"]:
-        return _by_truth(text, source, context, system, loader)
-    cursor = Cursor(source)
-    expression = read_expression(cursor, context)
-    cursor.accept(";")
-    if cursor.peek().kind != "end":
-        raise cursor.unexpected("the end", _EXAMPLES)
-    for attribute in expression.attributes:
-        for choice in open_choices((attribute,)):
-            cause = f"this has a value for each of its {choice.of}s, and a row needs one"
-            raise source.error(attribute.start, cause, _ONE_OF[choice.of])
-    alone = expression.lone_attribute
-    if alone and alone.metric.yes_or_no:
-        return _by_truth(text, source, context, system, loader)
-    if alone and alone.metric is BY_NAME["combined"]:
-        return by_combined(text, alone.seats[0])
-    if alone and alone.metric.read:
-        return CaseGrouping(text, _cases(source, alone, system))
-    check_numbers(cursor, expression.attributes, alone=False)
-    return _by_number(text, source, expression, system)
-
-
-def _by_truth(text: str, source: Source, context: Context, system: SystemLoader, loader: _Loader) -> Grouping:
-    parsed = parse(source, records=context.records, definitions=context.definitions)
-    if len(parsed.clauses) != 1:
-        raise source.error(0, "a row needs one value or one condition", _EXAMPLES)
-    body, bidding = parsed.clauses[0].body, system() if parsed.uses.intersection(SYSTEM_METRICS) else None
-    for remark in cautions(source, body, bidding):
-        warnings.warn(remark, DealprintsWarning, stacklevel=2)
-    used = {use: each.condition for use, each in loader.used_by(parsed).items()}
-    condition = Resolver(bidding, used, tabulate=True).resolve(body, Bindings())
-    return CaseGrouping(text, ((False, negation(condition)), (True, condition)))
-
-
-def _by_number(text: str, source: Source, expression: Expression, system: SystemLoader) -> Grouping:
-    only_way, metrics = (
-        next(Bindings().each_way(expression.attributes)),
-        [each.metric for each in expression.attributes],
-    )
-    kinds = [metric for metric in metrics if isinstance(metric, Definition)]
-    if kinds or not expression.is_sum or any(metric.scope is Scope.RECORD for metric in metrics):
-        calls = any(kind.uses.intersection(SYSTEM_METRICS) for kind in kinds)
-        number, scale, known = Resolver(system() if calls else None).number(expression, only_way)
-        return NumberGrouping(text, number.terms, number.constant, scale, known)
-    unit, terms = whole_sum(only_way.factors(expression))
-    if not terms:
-        raise source.error(0, "this is the same on every deal", _EXAMPLES)
-    scale = lcm(unit.denominator, Fraction(expression.constant).denominator)
-    scaled = tuple((int(coefficient * unit * scale), term) for coefficient, term in terms)
-    return NumberGrouping(text, scaled, int(expression.constant * scale), scale)
-
-
-def _cases(source: Source, attribute: Attribute, system: SystemLoader) -> tuple[tuple[str, Condition], ...]:
-    name = attribute.metric.name
-    if name in CALL_METRICS:
-        return system().cases(name, attribute.seats[0])
-    if name == "opener":
-        opener = system().opener
-        return tuple(
-            (label, any_of(all_of([dealer_in([dealer]), opener(dealer, seat)]) for dealer in Seat))
-            for label, seat in (*((seat.letter, seat) for seat in Seat), (NONE, None))
-        )
-    if name == "suit":
-        only_way = next(Bindings().each_way((attribute,)))
-        return holding_cases(only_way.seat(attribute), only_way.suits(attribute)[0])
-    if name in ("dealer", "vulnerable"):
-        hint = "Odds are those of one board: choose it with --dealer and --vul."
-        raise source.error(attribute.start, f"rows cannot be made by '{name}'", hint)
-    if name not in ("shape", "distribution"):
-        example = attribute.metric.example.partition(",")[0]
-        hint = f"Compare it, for a row of yes and one of no: {source.excerpt(0, 60)} = {example}"
-        raise source.error(attribute.start, f"rows cannot be made by '{name}'", hint)
-    groups: dict[Shape, list[Shape]] = {}
-    for shape in all_shapes():
-        groups.setdefault(shape.pattern if name == "shape" else shape, []).append(shape)
-    return tuple((str(label), shape_in(attribute.seats[0], groups[label])) for label in sorted(groups))
+    return cast(Grouping, import_module("dealprints.queries.groupings").load_grouping(text, **options))

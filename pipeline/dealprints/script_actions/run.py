@@ -4,9 +4,8 @@ import os
 import re
 import secrets
 import time
-import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
@@ -15,22 +14,26 @@ from functools import cached_property
 import numpy as np
 
 from dealprints.cards.arrays import Holdings
+from dealprints.conditions.arithmetic import truth
 from dealprints.conditions.evaluate import passing, sum_values
-from dealprints.conditions.tree import Linear, NumberGrouping, all_of, is_slow
-from dealprints.counting.count import check_countable, count_deals
-from dealprints.counting.limits import MAX_TRIES, TooCostly
+from dealprints.conditions.tree import Linear, is_slow
+from dealprints.counting.count import count_deals
+from dealprints.counting.limits import MAX_TRIES
 from dealprints.dealing.cycle import Cycle
 from dealprints.double_dummy.dds import load_solver
-from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.errors import DealprintsError, InputError, warn
 from dealprints.plumbing.files import PathLike, usable_cores
-from dealprints.plumbing.source import Source
+from dealprints.plumbing.source import Source, Token
 from dealprints.plumbing.text import counted
-from dealprints.queries.request import MOST_DEALS, MOST_SEED, board_cycle, whole_number
+from dealprints.queries.answer import answer
+from dealprints.queries.board_cycle import board_cycle
+from dealprints.queries.question import Question
+from dealprints.queries.request import MOST_DEALS, MOST_SEED, whole_number
+from dealprints.queries.spreads import Spread
 from dealprints.sampling.rejection import DealStream
 from dealprints.script_actions.layouts import Heading, Numbers, deals_text, hand_pages
-from dealprints.script_actions.statistics import Quantity, Spread, exact_spreads, quantities, report
+from dealprints.script_actions.statistics import Quantity, over_all_deals, quantities, quantity, report, tally
 from dealprints.scripts.compiler import Faults
-from dealprints.scripts.lexer import Token
 from dealprints.scripts.load import SUFFIX, Script, load_script
 from dealprints.scripts.syntax import Action
 from dealprints.scripts.vocabulary import STATISTICS
@@ -57,8 +60,7 @@ class _Step:
 
     @property
     def is_slow(self) -> bool:
-        numbers = (*self.numbers, *(number for quantity in self.quantities for number in quantity))
-        return any(is_slow(NumberGrouping("", number.terms)) for number in numbers)
+        return any(is_slow(number) for each in (quantity(*self.numbers), *self.quantities) for number in each)
 
 
 def run(
@@ -82,10 +84,12 @@ def run(
         loaded = load_script(script)
     else:
         loaded = Script(Source.pasted(script))
-    return b"".join(Run(loaded, produce, generate, seed, exact).output(closing_lines=closing_lines)).decode()
+    return b"".join(
+        ScriptRun(loaded, produce, generate, seed, exact).output(closing_lines=closing_lines)
+    ).decode()
 
 
-class Run:
+class ScriptRun:
     """One run of a script. `produce` is None if it needs no deals of its own."""
 
     def __init__(
@@ -98,7 +102,8 @@ class Run:
         generate = whole_number("the number of deals to generate", generate or 0, 0, MOST_DEALS)
         self._generate = generate or program.generate or _GENERATE
         seed = program.seed if seed is None else whole_number("the seed", seed, 0, MOST_SEED)
-        self._seed = secrets.randbits(32) if seed is None else seed
+        self._seed = secrets.randbits(128) if seed is None else seed
+        self._seed_is_secret = seed is None  # from which anyone who saw one board could deal them all
         prints = any(action.name not in STATISTICS for action in program.actions)
         self._patient = exact
         self._exact = exact or not (prints or produce)
@@ -112,11 +117,11 @@ class Run:
             )
             remarks += more
         for message in dict.fromkeys(remarks):
-            _warn(message)
+            warn(message)
         self._slow = is_slow(self._condition) or any(step.is_slow for step in self._steps)
         if self._slow:
             load_solver()
-        self._spreads = {quantity: Spread() for step in self._steps for quantity in step.quantities}
+        self._spreads = {each: Spread(Counter()) for step in self._steps for each in step.quantities}
 
     def output(
         self, *, closing_lines: bool = True, pbn: bool = True, advance: Callable[[int], None] | None = None
@@ -125,19 +130,18 @@ class Run:
         started, dealt = time.perf_counter(), [np.empty((0, 4, 4), np.uint16)]
         generated, produced = self._generate, self.produce
         if produced:
-            stream = self._stream("deal", produced, explain=True)
-            assert stream is not None
+            stream = self._stream(produced)
             yield from self._deals(stream, produced, pbn, dealt, advance)
             if closing_lines:
                 generated = max(produced, round(produced * self._total / Fraction(stream.passing_deals)))
                 if pbn and produced * sum(step.action.name == "printpbn" for step in self._steps) % 2:
-                    _warn("Debian's dealer has no closing lines after an odd number of PBN deals: add -v.")
+                    warn("Debian's dealer has no closing lines after an odd number of PBN deals: add -v.")
         expected = None
         if self._exact and (self._spreads or not produced):
-            expected = self._generate * self._over_all_deals() / self._total
+            expected = self._over_all_deals()
             if 0 < expected < _TOO_FEW and any(step.action.name == "frequency" for step in self._steps):
                 passes = f"only {float(expected):.2g} of {self._generate:,} tries would pass"
-                _warn(f"{passes}, so frequencies in whole numbers say little: raise -g")
+                warn(f"{passes}, so frequencies in whole numbers say little: raise -g")
         for step in self._steps:
             if step.action.name == "print":
                 yield from hand_pages(step.action.seats, np.concatenate(dealt))
@@ -159,11 +163,11 @@ class Run:
         """The deals that dealer's tries are among. Without any, no deal passes either."""
         return count_deals(self._script.filter.predeal) or 1
 
-    def _stream(self, key: str, wanted: int, *, explain: bool) -> DealStream | None:
-        """The board does not matter to a script, so one stream fills them all. None if no deal passes."""
-        cycle = Cycle(self._script.filter.statements, board_cycle(None, None), sampler=2, explain=explain)
-        streams = cycle.streams(f"{key} {self._seed}", wanted, usable_cores(), max(MAX_TRIES, self._generate))
-        return next(iter(streams.values()), None)
+    def _stream(self, wanted: int) -> DealStream:
+        """The board does not matter to a script, so one stream fills them all."""
+        cycle = Cycle(self._script.filter.statements, board_cycle(None, None), sampler=2, explain=True)
+        streams = cycle.streams(f"deal {self._seed}", wanted, usable_cores(), max(MAX_TRIES, self._generate))
+        return next(iter(streams.values()))
 
     def _deals(
         self,
@@ -178,7 +182,8 @@ class Run:
         hidden = (*STATISTICS, "print", *(() if pbn else ("printpbn",)))
         printing = [step for step in self._steps if step.action.name not in hidden]
         tallying = [] if self._exact else [step for step in self._steps if step.quantities]
-        source = f"file {self._script.filter.script or '(null)'}, seed {self._seed}"
+        source = f"file {self._script.filter.script or '(null)'}"
+        source += "" if self._seed_is_secret else f", seed {self._seed}"
         event = program.title or f"Hand simulated by dealprints with {source}"
         heading = Heading(event, f"{date.today():%Y.%m.%d}", program.dealer, program.vulnerable)
         items = (item for step in printing for item in step.action.items)
@@ -203,55 +208,36 @@ class Run:
 
     def _tally(self, steps: list[_Step], holdings: Holdings) -> None:
         _check_divisors(steps, holdings)
-        for quantity in dict.fromkeys(quantity for step in steps for quantity in step.quantities):
-            if not self._exact or self._spreads[quantity].estimated:
-                self._spreads[quantity].add(_values(list(quantity), holdings))
+        for each in dict.fromkeys(each for step in steps for each in step.quantities):
+            self._spreads[each].deals.update(tally(each, holdings))
 
     def _over_all_deals(self) -> Fraction:
-        """Count each statistic or, failing that, estimate it. Gives the number of deals that pass."""
-        steps = [step for step in self._steps if step.quantities]
-        exact: dict[Quantity, Spread] = {}
-        deals = None
-        with suppress(TooCostly):
-            if not check_countable(self._condition):
-                return Fraction(0)
-            unsafe = {quantity for step in steps if self._may_fail(step) for quantity in step.quantities}
-            wanted = [quantity for quantity in self._spreads if quantity not in unsafe]
-            exact = exact_spreads(self._condition, wanted, patient=self._patient)
-            deals = next(iter(exact.values())).deals.total() if exact else count_deals(self._condition)
-        self._spreads = {each: exact.get(each) or Spread(estimated=True) for each in self._spreads}
-        if deals is not None and len(exact) == len(self._spreads):
-            return Fraction(deals)
-        estimate = self._sample([step for step in steps if not exact.keys() >= set(step.quantities)])
-        if deals is None and estimate:
-            _warn("the condition is too costly to count, so how many deals pass is an estimate")
-        return estimate if deals is None else Fraction(deals)
-
-    def _may_fail(self, step: _Step) -> bool:
-        """Whether a deal that passes may make it divide by zero. Raises an error if one surely does."""
-        for token, deals in (fault for faults in step.faults for fault in faults.items()):
-            try:
-                if count_deals(all_of([self._condition, deals])):
-                    raise _zero_divisor(token)
-            except TooCostly:
-                return True
-        return False
-
-    def _sample(self, steps: list[_Step]) -> Fraction:
-        asked = min(_SAMPLED_TO_SOLVE, self._generate) if self._slow else _FEWEST_SAMPLED
-        stream, taken = self._stream("estimate", asked, explain=False), 0
-        if stream is None:
-            self._spreads = {quantity: Spread() for quantity in self._spreads}
-            return Fraction(0)
-        while not taken or (
-            not self._slow and taken < min(_MOST_SAMPLED, self._generate * stream.passing_deals / self._total)
-        ):
-            holdings = stream.take(asked)
-            if len(holdings) < asked:
-                raise _gave_up(f"{counted(taken + len(holdings), 'deal')} for an estimate")
-            self._tally(steps, holdings)
-            taken += asked
-        return Fraction(stream.passing_deals)
+        """Count each statistic or, failing that, estimate it. Gives how many of the tries would pass."""
+        to_solve = min(_SAMPLED_TO_SOLVE, self._generate)
+        odds = answer(Question(self._condition, self._script.filter.predeal), seed=self._seed, solve=to_solve)
+        expected = self._generate * Fraction(odds.probability)
+        if not expected:
+            return expected
+        if not odds.exact:
+            warn("the condition is too costly to count, so how many deals pass is an estimate")
+        faults = {
+            quantity(truth(deals)): token
+            for step in self._steps
+            for each in (step.faults if step.quantities else ())
+            for token, deals in each.items()
+        }
+        self._spreads = over_all_deals(
+            self._condition,
+            [*faults, *self._spreads],
+            countable=odds.exact,
+            patient=self._patient,
+            deals=to_solve if self._slow else min(max(round(expected), _FEWEST_SAMPLED), _MOST_SAMPLED),
+            seed=self._seed,
+        )
+        for fault, token in faults.items():
+            if any(fault[0].label(value) for (value,) in self._spreads[fault].deals):
+                raise _zero_divisor(token)
+        return expected
 
 
 def _values(numbers: list[Linear], holdings: Holdings) -> list[Numbers]:
@@ -275,7 +261,3 @@ def _gave_up(found: str) -> DealprintsError:
         f"gave up with {found}, as too many tries in a row failed. The condition is too costly to deal "
         f"directly, and very rare or impossible: simplify it, or raise -g above {MAX_TRIES:,}."
     )
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, DealprintsWarning, stacklevel=4)

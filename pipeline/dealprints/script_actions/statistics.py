@@ -3,28 +3,30 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dealprints.cards.holdings import Suit
+from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
-from dealprints.conditions.arithmetic import bounds, constant, is_plain, maximum, minimum, single, value_cases
-from dealprints.conditions.tree import CaseGrouping, Condition, Grouping, Linear, NumberGrouping, TricksTerm
+from dealprints.conditions.arithmetic import bounds, constant, maximum, minimum
+from dealprints.conditions.evaluate import group_values
+from dealprints.conditions.tree import Condition, Linear, NumberGrouping, TableTerm
 from dealprints.counting.count import count_rows
-from dealprints.counting.limits import COUNTING, Limits, TooCostly
+from dealprints.counting.limits import COUNTING, TooCostly
+from dealprints.counting.rule import Row
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.scoring import score
-from dealprints.plumbing.progress import progress
+from dealprints.filters.matches import tricks
 from dealprints.plumbing.text import counted
 from dealprints.queries.means import sample_mean
+from dealprints.queries.spreads import Spread, spreads
 from dealprints.sampling.estimate import wilson
 from dealprints.scripts.syntax import Action
 
-Quantity = tuple[Linear, ...]  # numbers that are tallied together
+Quantity = tuple[NumberGrouping, ...]  # numbers that are tallied together
 
 _STRAINS = (Strain.CLUBS, Strain.DIAMONDS, Strain.HEARTS, Strain.SPADES, Strain.NOTRUMP)
 _DECLARERS = (Seat.NORTH, Seat.SOUTH)
@@ -32,103 +34,81 @@ _COUNTS_ALLOWED = 2  # of the largest size
 _MOST_TOGETHER = 30
 
 
-@dataclass
-class Spread:
-    """How many deals have each value of a quantity. `estimated` deals are a sample of all that pass."""
-
-    deals: Counter[tuple[int, ...]] = field(default_factory=Counter)
-    estimated: bool = False
-
-    def add(self, columns: Sequence[NDArray[np.int64]]) -> None:
-        distinct, places = zip(*(np.unique(column, return_inverse=True) for column in columns), strict=True)
-        sizes = [len(values) for values in distinct]
-        codes, counts = np.unique(np.ravel_multi_index(places, sizes), return_counts=True)
-        rows = (
-            values[picks].tolist()
-            for values, picks in zip(distinct, np.unravel_index(codes, sizes), strict=True)
-        )
-        self.deals.update(dict(zip(zip(*rows, strict=True), counts.tolist(), strict=True)))
+def quantity(*numbers: Linear) -> Quantity:
+    return tuple(NumberGrouping("", *number) for number in numbers)
 
 
 def quantities(action: Action, numbers: Sequence[Linear]) -> list[Quantity]:
     """What a statistic needs tallied, given the numbers that its expressions come to."""
     if action.name == "evalcontract":
-        trumps = (None if strain is Strain.NOTRUMP else Suit(strain) for strain in _STRAINS)
-        return [(single(TricksTerm(seat, suit)),) for suit in trumps for seat in _DECLARERS]
+        return [quantity(tricks(seat, strain)) for strain in _STRAINS for seat in _DECLARERS]
     if action.name == "average":
-        return [tuple(numbers)]
-    return [tuple(_clipped(number, *ends) for number, ends in zip(numbers, action.ranges, strict=True))]
+        return [quantity(*numbers)]
+    return [quantity(*(_clipped(number, *ends) for number, ends in zip(numbers, action.ranges, strict=True)))]
 
 
 def _clipped(number: Linear, low: int, high: int) -> Linear:
-    """A number that is counted case by case needs just one case for Low and one for High."""
-    return number if is_plain(number) else maximum(minimum(number, constant(high + 1)), constant(low - 1))
+    """Arithmetic may have very many values, and Low and High need just one each."""
+    if all(isinstance(term, TableTerm) for _, term in number.terms):
+        return number
+    return maximum(minimum(number, constant(high + 1)), constant(low - 1))
 
 
-def exact_spreads(passing: Condition, wanted: Sequence[Quantity], *, patient: bool) -> dict[Quantity, Spread]:
-    """Those that can be counted over all passing deals. Unless `patient`, they share an allowance of work."""
-    spreads: dict[Quantity, Spread] = {}
+def tally(wanted: Quantity, holdings: Holdings) -> dict[Row, int]:
+    """How many of these deals have each value."""
+    columns = (np.unique(group_values(each, holdings), return_inverse=True) for each in wanted)
+    distinct, places = zip(*columns, strict=True)
+    sizes = [len(values) for values in distinct]
+    codes, counts = np.unique(np.ravel_multi_index(places, sizes), return_counts=True)
+    rows = (
+        values[picks].tolist() for values, picks in zip(distinct, np.unravel_index(codes, sizes), strict=True)
+    )
+    return dict(zip(zip(*rows, strict=True), counts.tolist(), strict=True))
+
+
+def over_all_deals(
+    passing: Condition, wanted: Sequence[Quantity], *, countable: bool, patient: bool, deals: int, seed: int
+) -> dict[Quantity, Spread]:
+    """Counted or, failing that, from so many deals. Unless `patient`, counts share an allowance."""
+    found = _tests_together(passing, wanted) if countable else {}
     share = 1 if patient else min(1, _COUNTS_ALLOWED / max(len(wanted), 1))
-    limits = replace(COUNTING, steps=int(COUNTING.steps * share))
-    # Scripts ask for the share of each of their cases. The condition reads the same tests, so one count of
-    # them all costs little more than a count of one.
-    tests: list[Quantity] = [each for each in wanted if len(each) == 1 and _is_yes_or_no(each[0])]
-    with progress("counting", len(wanted)) as advance:
-        if 1 < len(tests) <= _MOST_TOGETHER:
-            with suppress(TooCostly):
-                joint = _joint(passing, tuple(number for (number,) in tests), COUNTING)
-                for place, quantity in enumerate(tests):
-                    spreads[quantity] = spread = Spread()
-                    for values, deals in joint.items():
-                        spread.deals[values[place],] += deals
-        for quantity in wanted:
-            if quantity not in spreads:
-                with suppress(TooCostly):
-                    spreads[quantity] = Spread(_joint(passing, quantity, limits))
-            advance(1)
-    return spreads
+    limits = replace(COUNTING, steps=int(COUNTING.steps * share)) if countable else None
+    rest = [each for each in wanted if each not in found]
+    return found | dict(zip(rest, spreads(passing, rest, deals=deals, seed=seed, limits=limits), strict=True))
 
 
-def _is_yes_or_no(number: Linear) -> bool:
+def _tests_together(passing: Condition, wanted: Sequence[Quantity]) -> dict[Quantity, Spread]:
+    """Scripts ask for the share of each of their cases. One count of all costs little more than of one."""
+    tests = [each[0] for each in wanted if len(each) == 1 and _is_yes_or_no(each[0])]
+    found: dict[Quantity, Spread] = {}
+    with suppress(TooCostly):
+        for row, deals in count_rows(passing, tests).items() if 1 < len(tests) <= _MOST_TOGETHER else ():
+            for test, value in zip(tests, row, strict=True):
+                found.setdefault((test,), Spread(Counter())).deals[value,] += deals
+    return found
+
+
+def _is_yes_or_no(number: NumberGrouping) -> bool:
     """Whether it has just two values, as `100 * test` has."""
-    low, high = bounds(number)
+    low, high = bounds(Linear(number.terms))
     return len(number.terms) == 1 and high - low == abs(number.terms[0][0])
 
 
-def _joint(passing: Condition, quantity: Quantity, limits: Limits) -> Counter[tuple[int, ...]]:
-    groupings: list[Grouping] = []
-    meanings = []
-    for number in quantity:
-        cases = None if is_plain(number) else value_cases(number)
-        if is_plain(number):
-            groupings.append(NumberGrouping("", number.terms))
-        elif cases is None:
-            raise TooCostly("it has too many values")
-        else:
-            groupings.append(CaseGrouping("", tuple((str(value), case) for value, case in cases)))
-        meanings.append(cases)
-
-    def values(row: tuple[int, ...]) -> Iterator[int]:
-        for number, cases, code in zip(quantity, meanings, row, strict=True):
-            yield code + number.constant if cases is None else cases[code][0]
-
-    rows = count_rows(passing, groupings, limits)
-    return Counter({tuple(values(row)): deals for row, deals in rows.items()})
-
-
 def report(
-    action: Action, needed: Sequence[Quantity], spreads: Mapping[Quantity, Spread], size: Fraction | None
+    action: Action, needed: Sequence[Quantity], found: Mapping[Quantity, Spread], size: Fraction | None
 ) -> str:
     """The statistic in dealer's layout. With a `size`, frequencies are as expected among so many deals."""
-    spread = spreads[needed[0]]
+    spread = found[needed[0]]
     if action.name == "average":
         return _average(action, needed[0][0], spread)
     if action.name == "evalcontract":
-        return _contracts([spreads[quantity] for quantity in needed])
+        return _contracts([found[each] for each in needed])
     cells: Counter[tuple[int, ...]] = Counter()
     for values, deals in spread.deals.items():
-        ends = zip(values, action.ranges, strict=True)
-        cells[tuple(min(max(value, low - 1), high + 1) for value, (low, high) in ends)] += deals
+        ends = zip(values, needed[0], action.ranges, strict=True)
+        cells[tuple(min(max(value + of.offset, low - 1), high + 1) for value, of, (low, high) in ends)] += (
+            deals
+        )
     scale = Fraction(1) if size is None else size / (cells.total() or 1)
     rows = (
         _one_way(cells, scale, *action.ranges)
@@ -143,7 +123,7 @@ def _basis(size: int) -> str:
 
 
 def _mark(spread: Spread, cells: Counter[tuple[int, ...]]) -> str:
-    if not spread.estimated:
+    if not spread.sample:
         return ""
     size = cells.total()
     shares = [wilson(deals, size) for deals in cells.values()]
@@ -151,17 +131,17 @@ def _mark(spread: Spread, cells: Counter[tuple[int, ...]]) -> str:
     return f" ({_basis(size)}; 95% intervals are within {100 * reach:.2g}% of the total)"
 
 
-def _average(action: Action, number: Linear, spread: Spread) -> str:
+def _average(action: Action, number: NumberGrouping, spread: Spread) -> str:
     label = "" if action.label is None else f"{action.label}: "
-    deals = {value: count for (value,), count in spread.deals.items()}
+    deals = {value + number.offset: count for (value,), count in spread.deals.items()}
     if not deals:
         return f"{label}-nan\n"
     size = sum(deals.values())
     text = f"{label}{sum(value * count for value, count in deals.items()) / size:g}"
-    if not spread.estimated or not number.terms:
+    if not spread.sample or not number.terms:
         return f"{text}\n"
     if _is_yes_or_no(number):
-        low, high = bounds(number)
+        low, high = bounds(Linear(number.terms, number.offset))
         share = wilson(deals.get(high, 0), size)
         ends = low + (high - low) * share.low, low + (high - low) * share.high
     else:
@@ -196,14 +176,14 @@ def _two_way(
     yield ""
 
 
-def _contracts(spreads: Sequence[Spread]) -> str:
+def _contracts(found: Sequence[Spread]) -> str:
     """Each cell is North's mean score as declarer, then South's."""
-    tricks = dict(zip(product(_STRAINS, _DECLARERS), spreads, strict=True))
-    size = spreads[0].deals.total()
-    mark = f" ({_basis(size)})" if spreads[0].estimated else ""
+    by_contract = dict(zip(product(_STRAINS, _DECLARERS), found, strict=True))
+    size = found[0].deals.total()
+    mark = f" ({_basis(size)})" if found[0].sample else ""
 
     def mean(level: int, strain: Strain, seat: Seat, vulnerable: bool) -> int:
-        taken = tricks[strain, seat].deals.items()
+        taken = by_contract[strain, seat].deals.items()
         return int(
             sum(score(level, strain, count, vulnerable) * deals for (count,), deals in taken) / (size or 1)
         )

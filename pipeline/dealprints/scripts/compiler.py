@@ -1,12 +1,11 @@
 """From a script's expressions to conditions and numbers. Each name is compiled once, and shared."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from dealprints.cards.holdings import ACE, Holding, Suit
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.cards.valuation import cccc_in_suit, cccc_of_shape, losers, ltc, quality
 from dealprints.conditions import arithmetic
 from dealprints.conditions.arithmetic import add, among, bounds, choose, compare, constant, of_holding, times
 from dealprints.conditions.tree import (
@@ -25,7 +24,9 @@ from dealprints.conditions.tree import (
 )
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.scoring import imps, score
-from dealprints.scripts.lexer import Token
+from dealprints.filters.metrics import of_hand
+from dealprints.filters.valuation import weighted
+from dealprints.plumbing.source import Token
 from dealprints.scripts.syntax import (
     COMPARISONS,
     Chain,
@@ -40,7 +41,7 @@ from dealprints.scripts.syntax import (
     Unary,
     walk,
 )
-from dealprints.scripts.vocabulary import POINT_COUNTS
+from dealprints.scripts.vocabulary import MEASURES
 
 MAX_DEPTH = 120  # of operators inside each other, through names too
 MAX_REPEATS = 20_000  # parts compiled anew because they hold a `rnd`
@@ -48,9 +49,6 @@ MAX_VALUE = UNBOUNDED // 4
 
 Faults = Mapping[Token, Condition]  # for each division that may be by zero, the deals on which it is
 
-_IN_SUIT: dict[str, Callable[[Holding], int]] = {
-    "length": int.bit_count, "loser": losers, "ltc": ltc, "quality": quality, "cccc": cccc_in_suit,
-}  # fmt: skip
 _PRODUCTS = {"*": arithmetic.multiply, "/": arithmetic.divide, "%": arithmetic.remainder}
 _SIGNS = {"==": "=", "!=": "<>"}
 
@@ -182,10 +180,10 @@ class Compiler:
         if function == "par":
             par = ParTerm(program.vulnerable or Vulnerability.NONE, program.dealer or Seat.NORTH)
             return times(arithmetic.single(par), 1 if seat in (Seat.NORTH, Seat.SOUTH) else -1)
-        in_suit = _IN_SUIT.get(function) or _points(
-            program.weights.get(function, POINT_COUNTS[function].weights)
-        )
-        return _summed(seat, node.suit, in_suit)
+        suits, metric = tuple(Suit) if node.suit is None else (node.suit,), MEASURES[function]
+        if function in program.weights:
+            return add(*(of_holding(seat, suit, weighted(*program.weights[function])) for suit in suits))
+        return times(of_hand(metric, seat, suits), 1 if metric.parts == 1 else 100 // metric.parts)
 
     def _die(self, sides: Linear) -> Linear:
         self._dice += 1
@@ -236,22 +234,8 @@ def _reached(value: Value, guards: Sequence[Condition], count: int) -> Faults:
     return {token: all_of([guard, deals]) for token, deals in value.faults.items()}
 
 
-@cache
-def _points(weights: tuple[int, ...]) -> Callable[[Holding], int]:
-    table = [0]
-    for weight in reversed((*weights, *[0] * (13 - len(weights)))):
-        table += [points + weight for points in table]
-    return table.__getitem__
-
-
-@cache
-def _summed(seat: Seat, suit: Suit | None, in_suit: Callable[[Holding], int]) -> Linear:
-    parts = [of_holding(seat, each, in_suit) for each in Suit if suit in (None, each)]
-    return add(*parts, *([arithmetic.of_shape(seat, cccc_of_shape)] if in_suit is cccc_in_suit else []))
-
-
 def _holds(seat: Seat, suit: Suit, cards: Holding) -> Condition:
-    held = _summed(seat, suit, _points(tuple(int(bool(cards & ACE >> place)) for place in range(13))))
+    held = of_holding(seat, suit, weighted(*(int(bool(cards & ACE >> place)) for place in range(13))))
     return among(held, ((cards.bit_count(), UNBOUNDED),))
 
 

@@ -10,7 +10,7 @@ from dealprints.scripts.syntax import (
     LEVEL_OF,
     LEVELS,
     Chain,
-    Choice,
+    Conditional,
     HasCard,
     HasShape,
     Measure,
@@ -22,14 +22,13 @@ from dealprints.scripts.syntax import (
     Unary,
     is_test,
 )
-from dealprints.scripts.vocabulary import POINT_COUNTS
+from dealprints.scripts.vocabulary import MEASURES
 
 _AMOUNTS = {
     "==": "exactly", "!=": "other than", "<": "fewer than",
     "<=": "at most", ">": "more than", ">=": "at least",
 }  # fmt: skip
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_IN_HUNDREDTHS = {"ltc": "modern loser count", "cccc": "Kaplan-Rubens count", "quality": "suit quality"}
 
 
 def describe(script: Script) -> list[str]:
@@ -131,18 +130,18 @@ class _Wording:
     def _unit(self, node: Measure) -> str | None:
         """What a measure of one hand counts."""
         function = node.function
-        if function in ("trick", "par", *_IN_HUNDREDTHS):
+        if function not in MEASURES or MEASURES[function].parts > 1:
             return None
         if function == "length":
             return _suit(node.suit)
-        unit = "losers" if function == "loser" else POINT_COUNTS[function].words
+        unit = MEASURES[function].words
         return (f"points of `{function}`" if function in self._program.weights else unit) + _in(node.suit)
 
     def number(self, node: Node, level: int = -1) -> str:
         """A phrase for the value, in brackets unless it binds more tightly than operators of this level."""
         if self._is_test(node):
             phrase = f"1 if {self.test(node)}, else 0"
-        elif isinstance(node, Choice):
+        elif isinstance(node, Conditional):
             *arms, last = node.operands
             cases = (
                 f"{self.number(value, 0)} if {self.test(test)}"
@@ -171,8 +170,8 @@ class _Wording:
                 return f"{_seat(node.seat)}'s double-dummy tricks in {_suit(node.suit)}"
             case Measure(function="par"):
                 return f"the par score of {_seat(node.seat)}'s side"
-            case Measure() if node.function in _IN_HUNDREDTHS:
-                return f"{_seat(node.seat)}'s {_IN_HUNDREDTHS[node.function]}{_in(node.suit)} (in hundredths)"
+            case Measure() if MEASURES[node.function].parts > 1:
+                return f"{_seat(node.seat)}'s {MEASURES[node.function].words}{_in(node.suit)} (in hundredths)"
             case Measure():
                 return f"the number of {_seat(node.seat)}'s {self._unit(node)}"
             case Score():

@@ -1,7 +1,7 @@
 """Reads the expressions of a script."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise, permutations
@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 from dealprints.cards.holdings import Suit, parse_holding
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.source import Cursor, Token
 from dealprints.plumbing.text import counted, quoted
 from dealprints.scripts import vocabulary as words
-from dealprints.scripts.lexer import Token
 from dealprints.scripts.syntax import (
     LEVEL_OF,
     LEVELS,
     Chain,
-    Choice,
+    Conditional,
     HasCard,
     HasShape,
     Measure,
@@ -47,7 +47,6 @@ _USAGE = {
     "dds": "dds(south, spades)",
     "par": "par(NS)",
 }
-# Hints for what people bring from other languages.
 _HABITS = {
     "=": "To compare, write ==. A single = gives a name to an expression.",
     "<>": "Write !=.",
@@ -65,33 +64,15 @@ _HABITS = {
 }
 
 
-class ExpressionReader:
+class ExpressionReader(Cursor):
     """A place among tokens. `definitions` are the names that may be used so far."""
 
+    HABITS = _HABITS
+
     def __init__(self, tokens: list[Token], definitions: Mapping[str, Node]) -> None:
-        self.tokens = tokens
-        self.index = 0
+        super().__init__(tokens)
         self._definitions = definitions
         self._nesting = 0
-
-    def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.index + ahead, len(self.tokens) - 1)]
-
-    def take(self) -> Token:
-        token = self.peek()
-        self.index += token.kind != "end"
-        return token
-
-    def at(self, texts: Collection[str], ahead: int = 0) -> bool:
-        token = self.peek(ahead)
-        return token.kind in ("keyword", "mark") and token.text in texts
-
-    def accept(self, *texts: str) -> Token | None:
-        return self.take() if self.at(texts) else None
-
-    def expect(self, text: str, hint: str) -> None:
-        if not self.accept(text):
-            raise self.unexpected(f"'{text}'", hint)
 
     def of_kind(self, kind: str, hint: str) -> Token:
         if self.peek().kind != kind:
@@ -105,18 +86,15 @@ class ExpressionReader:
         return meanings[self.take().text]
 
     def unexpected(self, wanted: str, hint: str) -> InputError:
-        """The error for finding the next token in place of something else."""
         token = self.peek()
         if token.kind != "string" and token.text not in self._definitions:
             if token.text in words.V2_UNSUPPORTED or re.fullmatch(r"\$[0-9]|z[1-7][CDHSN]x*", token.text):
                 return unsupported(token, token.text)
-            if token.text == "{" and self.peek(-1).text == "shape":
+            if token.text == "{" and self.previous.text == "shape":
                 return unsupported(token, "shape{...}")
             if token.kind == "name" and token.text.lower() in words.KEYWORDS:
                 hint = f"Case matters: write {token.text.lower()}."
-            hint = _HABITS.get(token.text, hint)
-        found = "the end" if token.kind == "end" else quoted(token.typed, 30)
-        return token.error(f"expected {wanted}, but found {found}", hint)
+        return super().unexpected(wanted, hint)
 
     def at_number(self) -> bool:
         return self.peek(self.at(("-",))).kind in ("number", "decimal")
@@ -143,7 +121,7 @@ class ExpressionReader:
             self.expect(":", "A choice is written test ? value : other value.")
             operands.append(self._chain(0))
         self._nesting -= 1
-        return operands[0] if len(operands) == 1 else self._node(Choice, start, operands)
+        return operands[0] if len(operands) == 1 else self._node(Conditional, start, operands)
 
     def _go_deeper(self) -> None:
         self._nesting += 1
@@ -232,7 +210,7 @@ class ExpressionReader:
             return self._node(Measure, start, [], function, seat, None)
         self.expect(",", hint)
         if function == "hascard":
-            rank, suit = self.of_kind("card", hint).text[:1], SUIT_LETTERS[self.peek(-1).text[1]]
+            rank, suit = self.of_kind("card", hint).text[:1], SUIT_LETTERS[self.previous.text[1]]
             return self._node(HasCard, start, [], seat, suit, parse_holding(rank))
         if function == "shape":
             return self._node(HasShape, start, [], seat, *self._shapes(hint))

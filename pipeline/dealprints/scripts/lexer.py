@@ -4,11 +4,9 @@ import os
 import re
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
-from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import read_text
-from dealprints.plumbing.source import Source
+from dealprints.plumbing.source import Source, Token
 from dealprints.plumbing.text import plain, printable, quoted
 from dealprints.scripts.vocabulary import KEYWORDS
 
@@ -36,28 +34,6 @@ _NOT_NAMES = re.compile(
     re.VERBOSE,
 )
 _SPELLINGS = {"&&": "and", "||": "or", "!": "not"}
-
-
-class Token(NamedTuple):
-    kind: str  # keyword, name, number, decimal, shape, card, holding, contract, string, mark or end
-    text: str  # in the one spelling that the parser knows; of a string, what it holds
-    source: Source
-    start: int
-    end: int
-
-    @property
-    def typed(self) -> str:
-        return self.source.text[self.start : self.end]
-
-    @property
-    def line(self) -> int:
-        return self.source.line_of(self.start)
-
-    def error(self, cause: str, hint: str) -> InputError:
-        return self.source.error(self.start, cause, hint)
-
-    def warning(self, message: str) -> str:
-        return f"{self.source.place(self.start)}: {message}"
 
 
 def spelled(tokens: list[Token]) -> str:
@@ -124,6 +100,7 @@ class Lexer:
 
 
 def _classified(token: Token) -> Token:
+    """A keyword, name, number, decimal, shape, card, holding, contract, mark or unquoted string."""
     kind, text = token.kind, token.text
     if text == "/*":
         raise token.error("this comment is never closed", "End it with */.")

@@ -4,11 +4,11 @@ from math import prod
 
 from dealprints.cards.holdings import Suit, holding_text, parse_holding
 from dealprints.cards.seats import Seat
-from dealprints.plumbing.source import Source
+from dealprints.plumbing.source import Source, Token
 from dealprints.plumbing.text import quoted
 from dealprints.scripts import vocabulary as words
 from dealprints.scripts.expressions import SUIT_LETTERS, ExpressionReader, unsupported
-from dealprints.scripts.lexer import Lexer, Token
+from dealprints.scripts.lexer import Lexer
 from dealprints.scripts.syntax import Action, Node, Program
 
 MAX_ACTIONS = 1_000
@@ -117,7 +117,7 @@ class _StatementReader(ExpressionReader):
         if token.text == "altcount":
             number = self.number(hint)
             if not 0 <= number <= 9:
-                raise self.peek(-1).error(f"there is no count pt{number}", "`altcount` changes pt0 to pt9.")
+                raise self.previous.error(f"there is no count pt{number}", "`altcount` changes pt0 to pt9.")
             count, other = f"pt{number}", list(words.POINT_COUNTS)[number]
             self._warn(token, f"this changes {count}, as was meant. Debian's dealer changes {other} instead.")
         weights: list[int] = []
@@ -206,7 +206,7 @@ class _StatementReader(ExpressionReader):
             self.expect(")", f"Write it like this: {name}(hcp(north)).")
             return Action(name, (shown,))
         if name == "evalcontract" and self.at(("(",)):
-            raise unsupported(self.peek(-1), "evalcontract(...)")
+            raise unsupported(self.previous, "evalcontract(...)")
         if name not in ("print", "printes"):
             return Action(name)
         example = "print(east, west)" if name == "print" else 'printes("points ", hcp(north), \\n)'

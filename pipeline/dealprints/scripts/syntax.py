@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from dealprints.cards.holdings import Holding, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape
-from dealprints.scripts.lexer import Token, spelled
+from dealprints.plumbing.source import Token
+from dealprints.scripts.lexer import spelled
 
 # The operators that join two sides, from the loosest.
 LEVELS = (("or",), ("and",), ("==", "!="), ("<", "<=", ">", ">="), ("+", "-"), ("*", "/", "%"))
@@ -92,7 +93,7 @@ class Chain(Node):
         return self.operators[0].text
 
 
-class Choice(Node):
+class Conditional(Node):
     """`a ? b : c ? d : e`: the operands are tests and their values by turns, then the value if none holds."""
 
 

@@ -1,29 +1,28 @@
 """The words of the dealer language."""
 
-from typing import NamedTuple
-
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.filters.metrics import BY_NAME, Metric, Scope
+from dealprints.filters.valuation import ltc
+
+_COUNT_NAMES = ("ten", "jack", "queen", "king", "ace", "top2", "top3", "top4", "top5", "c13")
 
 
-class PointCount(NamedTuple):
-    words: str  # as `explain` names it
-    weights: tuple[int, ...]  # from the ace down
+def _metric(name: str) -> Metric:
+    return BY_NAME.get(name) or BY_NAME[f"{name}s"]
 
 
+# In the order of dealer's own tables.
 POINT_COUNTS = {
-    "hcp": PointCount("high-card points", (4, 3, 2, 1)),
-    "control": PointCount("controls", (2, 1)),
-    "pt0": PointCount("tens", (0, 0, 0, 0, 1)),
-    "pt1": PointCount("jacks", (0, 0, 0, 1)),
-    "pt2": PointCount("queens", (0, 0, 1)),
-    "pt3": PointCount("kings", (0, 1)),
-    "pt4": PointCount("aces", (1,)),
-    "pt5": PointCount("cards among AK", (1, 1)),
-    "pt6": PointCount("cards among AKQ", (1, 1, 1)),
-    "pt7": PointCount("cards among AKQJ", (1, 1, 1, 1)),
-    "pt8": PointCount("cards among AKQJT", (1, 1, 1, 1, 1)),
-    "pt9": PointCount("6-4-2-1 points", (6, 4, 2, 1)),
+    **{name: _metric(name) for name in ("hcp", "control")},
+    **{f"pt{number}": _metric(name) for number, name in enumerate(_COUNT_NAMES)},
+}
+_LTC = Metric("ltc", Scope.SUMMED, "modern losers", "", in_suit=ltc, parts=100)
+# What a script can ask of one hand. Those with `parts` count in hundredths.
+MEASURES = {
+    **POINT_COUNTS,
+    **{name: _metric(name) for name in ("length", "loser", "quality", "cccc")},
+    "ltc": _LTC,
 }
 SEATS = {seat.name.lower(): seat for seat in Seat}
 SUITS = {suit.name.lower().removesuffix("s"): suit for suit in Suit}
@@ -58,7 +57,6 @@ PRINTING = ("printall", "printew", "print", "printoneline", "printcompact", "pri
 STATISTICS = ("average", "frequency", "evalcontract")
 
 _OTHERS = ("and", "or", "not", "any", "notrump", "nv", "vul")
-_COUNT_NAMES = ("ten", "jack", "queen", "king", "ace", "top2", "top3", "top4", "top5", "c13")
 
 # Each spelling, with the one that the parser knows.
 KEYWORDS = {

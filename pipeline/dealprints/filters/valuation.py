@@ -1,11 +1,47 @@
 """Ways to value a holding or a shape. Those that count in fractions give hundredths, as `dealer` does."""
 
+from collections.abc import Callable
+from functools import cache
+
 from dealprints.cards.deals import high_card_points
-from dealprints.cards.holdings import ACE, JACK, KING, QUEEN, TEN, Holding
+from dealprints.cards.holdings import ACE, JACK, KING, QUEEN, TEN, Holding, parse_ranks
 from dealprints.cards.shapes import Shape
 
 _NINE, _EIGHT = TEN >> 1, TEN >> 2
 _HONOURS = ACE | KING | QUEEN | JACK
+
+
+@cache
+def weighted(*weights: int) -> Callable[[Holding], int]:
+    """The sum of the weights of the cards held, from the ace down."""
+    table, unweighted = [0], 13 - len(weights)
+    for weight in reversed(weights):
+        table += [points + weight for points in table]
+    return lambda holding: table[holding >> unweighted]
+
+
+def missing(*weights: int) -> Callable[[Holding], int]:
+    """The weights of the cards not held, among as many from the ace down as the suit is long."""
+    cards = [(ACE >> place, weight) for place, weight in enumerate(weights)]
+    return lambda holding: sum(weight for card, weight in cards[: holding.bit_count()] if not holding & card)
+
+
+def best_held(worth: dict[int, str]) -> Callable[[Holding], int]:
+    """The worth of the first combination held, in which x is any further card."""
+    table = [(parse_ranks(text)[0], len(text), value) for value in worth for text in worth[value].split()]
+    return lambda holding: next(
+        (value for named, size, value in table if holding & named == named and holding.bit_count() >= size), 0
+    )
+
+
+losers = missing(1, 1, 1)
+_honour_halves = best_held(
+    {6: "AKQ", 5: "AKJ AQJ", 4: "AK AQT KQJ", 3: "AQ AJx KJT KQx", 2: "A KQ KJx QJx", 1: "Kx Qxx"}
+)
+
+
+def playing_halves(holding: Holding) -> int:
+    return _honour_halves(holding) + 2 * max(holding.bit_count() - 3, 0)
 
 
 def quality(holding: Holding) -> int:
@@ -43,11 +79,6 @@ def cccc_of_shape(shape: Shape) -> int:
     """What shortness adds to the Kaplan-Rubens count."""
     short = sum(max(3 - length, 0) for length in shape)
     return 100 * (short - 1) if short else -50
-
-
-def losers(holding: Holding) -> int:
-    """The usual losing-trick count: those missing of A, K and Q, cut to the suit's length."""
-    return sum(not holding & card for card in (ACE, KING, QUEEN)[: holding.bit_count()])
 
 
 def ltc(holding: Holding) -> int:
