@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dealprints.cli.record_output import conclude
-from dealprints.cli.rows import Row, RowFormat, print_rows
+from dealprints.cli.rows import RowFormat, print_rows
+from dealprints.plumbing.rows import Row
 
 if TYPE_CHECKING:
     from dealprints.tricks.sample import Comparison, Sample
@@ -30,11 +31,11 @@ def print_comparison(
     if row_format.for_people:
         names = figures[::3]
         cells = [{label: row[label], **_cells(row, names, digits)} for row in rows]
-        print_rows([label, *names], _aligned(cells, names), row_format)
+        print_rows(dict.fromkeys([label, *names], "text"), _aligned(cells, names), row_format)
         print()
         print(*str(comparison).splitlines(), sep="\n\n" if row_format is RowFormat.MARKDOWN else "\n")
     else:
-        print_rows([label, *figures], rows, row_format, digits)
+        print_rows({label: "text", **dict.fromkeys(figures, "number")}, rows, row_format, digits)
         conclude(" ".join(str(comparison).splitlines()))
     if sample.stop:
         raise sample.stop

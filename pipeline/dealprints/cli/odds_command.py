@@ -17,9 +17,10 @@ from dealprints.cli.filter_options import (
     SystemOption,
     VulOption,
 )
-from dealprints.cli.rows import ROW_ENDINGS, DigitsOption, RowFormat, percent_text, print_rows, printing_to
+from dealprints.cli.rows import ROW_ENDINGS, DigitsOption, RowFormat, print_rows, printing_to
 from dealprints.conditions.tree import DEALS_TO_SOLVE
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.rows import percent_text
 from dealprints.plumbing.text import counted, one_in, printable, quoted
 
 if TYPE_CHECKING:
@@ -133,7 +134,9 @@ def _print(odds: Odds, row_format: RowFormat, digits: int | None) -> None:
         rows[-1] |= {name: "other" for name in grouped_by(odds) if rows[-1][name] is None}
         figures = ("deals", "probability", "odds") if exact else ("probability", "odds", "low", "high")
         bars = () if means_of(odds) or row_format is RowFormat.MARKDOWN else ("",)
-        print_rows((*grouped_by(odds), *figures, *mean_columns(odds), *bars), rows, row_format, digits)
+        kinds = columns_of(odds)
+        shown = (*grouped_by(odds), *figures, *mean_columns(odds), *bars)
+        print_rows({name: kinds.get(name, "text") for name in shown}, rows, row_format, digits)
         print()
         if not exact:
             print("The rows are estimates, with their 95% intervals.")

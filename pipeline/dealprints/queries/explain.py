@@ -18,13 +18,13 @@ from dealprints.counting.limits import TooCostly
 from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.progress import duration
 from dealprints.plumbing.text import counted
+from dealprints.plumbing.tomlfile import whole_number
 from dealprints.queries.board_cycle import board_cycle, meanings
 from dealprints.queries.describe import describe
 from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import (
     MOST_DEALS,
     warn_of_unreachable_rules,
-    whole_number,
 )
 
 
@@ -46,7 +46,7 @@ def explain(
 
     If it asks for double-dummy results, the text says how long solving `n` deals will take.
     """
-    n = whole_number("the number of deals to solve", n, 1, MOST_DEALS)
+    n = whole_number(n, "the number of deals to solve", 1, MOST_DEALS)
     loaded = load_filter(filter, system=system, records=True)
     warn_about(loaded)
     warn_of_unreachable_rules(system)

@@ -9,10 +9,11 @@ from dealprints.counting.tallies import conjuncts
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import listed
+from dealprints.plumbing.tomlfile import whole_number
 from dealprints.queries.answer import answer, on_first_board
 from dealprints.queries.board_cycle import Setting
 from dealprints.queries.question import Question, read_question
-from dealprints.queries.request import MOST_DEALS, MOST_SEED, whole_number
+from dealprints.queries.request import MOST_DEALS, MOST_SEED
 from dealprints.queries.result import Odds
 
 _ROUGH = 1.5  # the ratio of an interval's ends
@@ -41,10 +42,10 @@ def odds(
     are solved to estimate. An estimate is the same for the same `seed`. Where the dealer or the
     vulnerability matters and `dealer` or `vul` is not given, the first board that the filter allows is used.
     """
-    seed = whole_number("the seed", seed, 0, MOST_SEED)
-    n = whole_number("the number of deals to solve", n, 1, MOST_DEALS)
+    seed = whole_number(seed, "the seed", 0, MOST_SEED)
+    n = whole_number(n, "the number of deals to solve", 1, MOST_DEALS)
     if simulate is not None:
-        simulate = whole_number("the number of deals to simulate", simulate, 1, MOST_DEALS)
+        simulate = whole_number(simulate, "the number of deals to simulate", 1, MOST_DEALS)
     question = read_question(
         filter, given=given, by=by, mean=mean, preset=preset, system=system, dealer=dealer, vul=vul
     )

@@ -9,12 +9,20 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.conditions.tree import Label
+from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import counted, one_in, percent
 
 if TYPE_CHECKING:
     import polars as pl
 
-COLUMNS = ("deals", "total", "probability", "exact", "low", "high")
+COLUMNS: Columns = {
+    "deals": "count",
+    "total": "count",
+    "probability": "share",
+    "exact": "text",
+    "low": "share",
+    "high": "share",
+}
 
 
 class Mean(NamedTuple):
@@ -126,8 +134,8 @@ def _figures(odds: Odds, text: str) -> tuple[str, ...]:
     return ("mean", "sd", "low", "high") if text in odds._estimated_means else ("mean", "sd")
 
 
-def columns_of(odds: Odds) -> tuple[str, ...]:
-    return (*odds._by, *COLUMNS, *mean_columns(odds))
+def columns_of(odds: Odds) -> Columns:
+    return {**dict.fromkeys(odds._by, "label"), **COLUMNS, **dict.fromkeys(mean_columns(odds), "number")}
 
 
 def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
