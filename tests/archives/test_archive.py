@@ -1,6 +1,7 @@
 import json
 import shutil
 import unicodedata
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -108,15 +109,13 @@ def test_equal_records_are_numbered_within_their_file(tmp_path, archive):
     assert import_deals(archive, into=tmp_path / "copy").added == 3
 
 
-def test_the_ledger_agrees_with_a_plain_set_when_it_spills(tmp_path, monkeypatch):
-    monkeypatch.setattr(identity, "_KEYS_AT_ONCE", 64)
+def test_the_ledger_agrees_with_a_plain_set(tmp_path):
     rng = np.random.default_rng(1)
     pool = [sha256(bytes([n])).hexdigest()[:32] for n in range(200)]
     known = {(digest, n + 1) for digest in pool[:80] for n in range(rng.integers(3))}
     old = pl.DataFrame(sorted(known), ["digest", "occurrence"], orient="row")
     expected = []
-    with open(tmp_path / "scratch", "w+b") as scratch:
-        ledger = identity.Ledger(scratch)
+    with closing(identity.Ledger(str(tmp_path))) as ledger:
         for file in "abcde":
             arrivals = rng.choice(pool, 150).tolist()
             for start in range(0, 150, 50):

@@ -99,7 +99,7 @@ def test_a_filter_on_the_dealer_is_expected_board_by_board(tmp_path):
 
 def test_estimated_odds_are_marked(cli, fair_file, monkeypatch):
     estimate = SimpleNamespace(exact=False, probability=0.3, low=0.29, high=0.31)
-    monkeypatch.setattr(comparisons, "odds_on_first_board", lambda _: estimate)
+    monkeypatch.setattr(comparisons, "answer", lambda _: estimate)
     assert not cell(audit(fair_file, filter="s.aces = 0"), "filter s.aces = 0", "passes")["exact"]
     assert "an estimate, 29.00% to 31.00%" in cli("audit", fair_file, "--filter", "s.aces = 0").out
 

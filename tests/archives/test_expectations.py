@@ -80,6 +80,6 @@ def test_the_familiar_figures():
 
 @pytest.mark.parametrize("cards", [13, 26])
 def test_points_sum_to_one_and_have_their_share_of_the_forty(cards):
-    law = expectations.points(cards).single
-    assert sum(law.values()) == 1
-    assert sum(points * chance for points, chance in law.items()) == Fraction(40 * cards, 52)
+    fair = expectations.points(cards).single
+    assert sum(fair.values()) == 1
+    assert sum(points * chance for points, chance in fair.items()) == Fraction(40 * cards, 52)

@@ -14,9 +14,8 @@ from dealprints import DealprintsError, DealprintsWarning, InputError
 from dealprints.archives import documents, jobs, workers
 from dealprints.archives.sources import Reading
 from dealprints.formats import lines
-from dealprints.formats.read import read_records
 from tests.archives.making import deals, game, pbn, saved
-from tests.formats.making import MD
+from tests.formats.making import MD, read_records
 
 DEALS = deals(60)
 ANY = "s.hcp >= 0"
@@ -103,21 +102,32 @@ def test_most_parts_are_read_once_and_a_wrong_guess_is_read_again(tmp_path, smal
     text = "".join(game(deal, board=n, site="##early" * (n == 1500)) for n, deal in enumerate(deals(4000), 1))
     document = documents.Document("a", saved(tmp_path / "a", text), "a")
     waiting, frames, readings = [], [], []
-    read_with = jobs.Part.read_with
-    monkeypatch.setattr(jobs.Part, "read_with", lambda *given: readings.append(1) or read_with(*given))
+    read_with = jobs.TextSlice.read_with
+    monkeypatch.setattr(jobs.TextSlice, "read_with", lambda *given: readings.append(1) or read_with(*given))
     for parts, job in enumerate(chain(jobs.jobs_of([document]), [None] * 3), -2):  # noqa: B007
         if job:
-            waiting.append((job, job.work.reap()))
+            waiting.append((job, job.work.read_ahead()))
         if waiting and (not job or len(waiting) > 3):
-            job, reaped = waiting.pop(0)
-            frames += [each.chunk.records(["site"]) for each in job.finish(reaped) if each.chunk]
+            job, ahead = waiting.pop(0)
+            frames += [each.chunk.records(["site"]) for each in job.finish(ahead) if each.chunk]
     assert pl.concat(frames)["site"].to_list() == [None] * 1499 + ["early"] * 2501
     assert parts < len(readings) <= parts + 3
 
 
+def test_workers_do_not_run_the_users_script_again(tmp_path):
+    saved(tmp_path / "a.pbn", pbn(DEALS))
+    saved(tmp_path / "multiprocessing.py", "print('imported from the folder')")
+    script = """import dealprints, dealprints.archives.workers as workers
+workers._workers_for = lambda size: 1
+print(len(dealprints.find("", "a.pbn")))"""
+    command = [sys.executable, saved(tmp_path / "scripts" / "mine.py", script)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("60\n", "")
+
+
 def test_a_worker_that_dies_is_an_error(mixed, small_jobs, monkeypatch):
     small_jobs(2)
-    monkeypatch.setattr(sys, "executable", "true")
+    monkeypatch.setattr(workers, "_start_worker", sys.exit)
     with pytest.raises(DealprintsError, match="stopped"):
         read(mixed)
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from dealprints.formats.bulk import Boards
-from dealprints.formats.read import read_records
+from dealprints.formats.read import batches, read_drafts
 from dealprints.formats.record import RECORD_SCHEMA, Batch
 from dealprints.formats.write import open_writer
 
@@ -23,6 +23,10 @@ NORTH, EAST, SOUTH, WEST = HANDS = (
     "543.762.43.AKQJ2",
 )
 DEAL = f"N:{' '.join(HANDS)}"
+
+
+def read_records(stream, name):
+    return batches(read_drafts(stream, name))
 
 
 def lettered(hand):

@@ -9,7 +9,7 @@ import pytest
 
 from dealprints.formats import lines
 from dealprints.formats import read as reading
-from dealprints.formats.read import BATCH_RECORDS, Draft, batches, read_drafts, read_records, read_text
+from dealprints.formats.read import BATCH_RECORDS, Draft, batches, read_drafts, read_text
 from dealprints.formats.readers import registry
 from dealprints.formats.readers.registry import FORMATS, TextReader, first_format
 from dealprints.formats.record import RECORD_SCHEMA, DealsNotRead, NotADealFile
@@ -22,6 +22,7 @@ from tests.formats.making import (
     random_boards,
     random_records,
     read,
+    read_records,
     rows,
     skips,
     written,

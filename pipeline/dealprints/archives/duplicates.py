@@ -52,7 +52,7 @@ def records_at(chunks: Sequence[Chunk], rows: Rows, columns: Sequence[str], grou
 
 
 def _filled_columns(chunks: Sequence[Chunk], rows: Rows, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """These records, less the columns that are empty: sorting them would take most of the time and memory."""
+    """These records without their empty columns, which would take most of the time and memory of a sort."""
     start = 0
     for chunk in chunks:
         first, last = np.searchsorted(rows, [start, start + len(chunk)])
@@ -90,8 +90,8 @@ def match_keys(chunk: Chunk, match: str) -> pl.DataFrame:
 def repeat_groups(keys: pl.DataFrame, match: str) -> pl.DataFrame:
     """The `row` of each repeated record and its `group`, numbered from 1 in the order first met.
 
-    A group needs two records that cannot be tables of one board. A record with no board number is never
-    one, since nothing says that it is another table. An `undated` group has no event or date at all, and is
+    A group needs two records that cannot be tables of one board. A record with no board number is not
+    taken for another table. An `undated` group has no event or date at all, and is
     one only because its records are in several files.
     """
 

@@ -147,7 +147,7 @@ def _prepare(folder: Path) -> bool:
         return False
     if any(not name.startswith(".") and name != "lost+found" for name in os.listdir(folder)):
         raise InputError(f"{folder} holds other files and is not an archive: name a new or empty folder")
-    with replacing(folder / MARKER) as file:
+    with replacing(folder / MARKER, updating=True) as file:
         file.write(json.dumps({"format": "dealprints archive", "version": VERSION}).encode() + b"\n")
     return True
 

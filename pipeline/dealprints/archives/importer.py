@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import warnings
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from dealprints.archives.identity import Ledger, digests
 from dealprints.archives.parquet import REPEATED_COLUMNS, ParquetSource
 from dealprints.archives.sources import Reading, Source
 from dealprints.formats.record import LATER_COLUMNS, RECORD_SCHEMA
-from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.errors import DealprintsError, InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.threads import in_threads
 
@@ -85,8 +84,11 @@ def add_records(folder: PathLike, frames: Iterable[pl.DataFrame]) -> int:
     Besides a record's columns, each frame has `origin`: occurrences are counted within one of these.
     """
     try:
-        with transaction(folder) as (held, draft), tempfile.TemporaryFile(dir=folder, prefix=".") as scratch:
-            ledger = Ledger(scratch)
+        with (
+            transaction(folder) as (held, draft),
+            tempfile.TemporaryDirectory(prefix="dealprints-") as scratch,
+            closing(Ledger(scratch)) as ledger,
+        ):
             columns, left_out = _columns_of(held.folder), set[str]()
             _write(draft, _narrowed(_identified(frames, ledger), columns, left_out), columns)
             with held.alone():
@@ -101,11 +103,9 @@ def add_records(folder: PathLike, frames: Iterable[pl.DataFrame]) -> int:
         cause = os.strerror(error.errno) if error.errno else error
         raise DealprintsError(f"cannot import into {folder}: {cause}. Nothing was stored") from None
     if added and left_out:
-        warnings.warn(
+        warn(
             f"{folder} was begun by an earlier release, and has no place for {', '.join(sorted(left_out))} "
-            "but each record's `raw` text. To have these columns, import into a new archive",
-            DealprintsWarning,
-            stacklevel=2,
+            "but each record's `raw` text. To have these columns, import into a new archive"
         )
     return added
 

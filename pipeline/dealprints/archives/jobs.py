@@ -14,7 +14,7 @@ from dealprints.archives.chunks import Chunk, FrameChunk
 from dealprints.archives.documents import READ_ERRORS, SMALL_FILE_BYTES, STDIN, Document, unreadable
 from dealprints.formats.read import Text, batches, none_read, read_drafts, read_text, recognised
 from dealprints.formats.readers.registry import TextReader
-from dealprints.formats.readers.walk import Found
+from dealprints.formats.readers.walk import DraftOrWarning
 from dealprints.formats.record import Problem
 from dealprints.plumbing.errors import InputError
 
@@ -29,7 +29,7 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Harvest:
+class Parsed:
     """The next records of a job, and what was met on the way to them."""
 
     chunk: Chunk | None = None
@@ -40,10 +40,10 @@ class Harvest:
     weight: int = 0  # progress since the last one
 
 
-class Reaped(NamedTuple):
-    """A job done ahead of its turn. For a part of a file, also its reader as it began and as it ended."""
+class ReadAhead(NamedTuple):
+    """A job done ahead of its turn. For a slice of a file, also its reader as it began and as it ended."""
 
-    harvests: list[Harvest]
+    parsed: list[Parsed]
     began: TextReader | None = None
     ended: TextReader | None = None
 
@@ -54,14 +54,14 @@ class Bundle:
 
     documents: list[Document]
 
-    def reap(self) -> Reaped:
+    def read_ahead(self) -> ReadAhead:
         failures: list[Failure] = []
-        harvests = list(_harvests(self._drafts(failures), self.documents))
-        return Reaped(
-            [*harvests, Harvest(failures=failures, weight=sum(each.weight for each in self.documents))]
+        parsed = list(_parsed(self._drafts(failures), self.documents))
+        return ReadAhead(
+            [*parsed, Parsed(failures=failures, weight=sum(each.weight for each in self.documents))]
         )
 
-    def _drafts(self, failures: list[Failure]) -> Iterator[Found]:
+    def _drafts(self, failures: list[Failure]) -> Iterator[DraftOrWarning]:
         for document in self.documents:
             try:
                 if isinstance(document.content, InputError):
@@ -73,11 +73,11 @@ class Bundle:
 
 
 @dataclass(frozen=True)
-class Part:
-    """Some of a large text, which can be read before the parts above it are.
+class TextSlice:
+    """Some of a large text, which can be read before the slices above it are.
 
     What a record inherits from those is guessed: a reader as it was further up takes a run-up over the lines
-    just before. The guess is checked in turn, and the part is read again if it was wrong.
+    just before. The guess is checked in turn, and the slice is read again if it was wrong.
     """
 
     document: Document  # without its content
@@ -86,28 +86,28 @@ class Part:
     run_up: str
     reader: TextReader  # placed at the start of the run-up
 
-    def reap(self) -> Reaped:
+    def read_ahead(self) -> ReadAhead:
         reader = deepcopy(self.reader)
         deque(reader.read(self.run_up, final=False), maxlen=0)
         return self.read_with(reader)
 
-    def read_with(self, reader: TextReader) -> Reaped:
+    def read_with(self, reader: TextReader) -> ReadAhead:
         began, document = deepcopy(reader), self.document
-        harvests = [Harvest(weight=document.weight)]
+        parsed = [Parsed(weight=document.weight)]
         try:
             drafts = read_text(reader, self.blocks, document.name, final=self.final)
-            for harvest in _harvests(drafts, [document]):
-                harvests.append(harvest)  # one by one, since a fault may follow
+            for each in _parsed(drafts, [document]):
+                parsed.append(each)  # one by one, since a fault may follow
         except InputError as error:
-            return Reaped([*harvests, Harvest(failures=[Failure(error, document.is_named)])], began)
-        return Reaped(harvests, began, reader)
+            return ReadAhead([*parsed, Parsed(failures=[Failure(error, document.is_named)])], began)
+        return ReadAhead(parsed, began, reader)
 
 
 class Job(NamedTuple):
-    """`finish` gives the harvests when the job's turn has come, from `work` reaped ahead if it was."""
+    """`finish` gives the records when the job's turn has come, using `work` if that was read ahead."""
 
-    finish: Callable[[Reaped | None], Iterable[Harvest]]
-    work: Bundle | Part | None = None  # what another process could do
+    finish: Callable[[ReadAhead | None], Iterable[Parsed]]
+    work: Bundle | TextSlice | None = None  # what another process could do
     size: int = 0  # in bytes of text
 
 
@@ -135,22 +135,22 @@ def jobs_of(documents: Iterable[Document]) -> Iterator[Job]:
 
 
 def _bundled(bundle: Bundle, size: int) -> Job:
-    return Job(lambda reaped: (reaped or bundle.reap()).harvests, bundle, size)
+    return Job(lambda ahead: (ahead or bundle.read_ahead()).parsed, bundle, size)
 
 
-def _in_turn(harvests: Iterable[Harvest]) -> Job:
-    return Job(lambda _: harvests)
+def _in_turn(parsed: Iterable[Parsed]) -> Job:
+    return Job(lambda _: parsed)
 
 
-def _harvests(drafts: Iterable[Found], documents: list[Document]) -> Iterator[Harvest]:
+def _parsed(drafts: Iterable[DraftOrWarning], documents: list[Document]) -> Iterator[Parsed]:
     source_of = {document.name: document.source for document in documents}
     for batch in batches(drafts):
         files = [*batch.records["file"].unique(), *(problem.file for problem in batch.skipped)]
         sources = {source_of[name] for name in files}
-        yield Harvest(FrameChunk(batch.records), batch.skipped, batch.warnings, sources=sources)
+        yield Parsed(FrameChunk(batch.records), batch.skipped, batch.warnings, sources=sources)
 
 
-def _parquet(document: Document) -> Iterator[Harvest]:
+def _parquet(document: Document) -> Iterator[Parsed]:
     from dealprints.archives.parquet import ParquetSource  # a worker starts sooner without pyarrow
 
     assert isinstance(document.content, bytes | Path)
@@ -158,17 +158,17 @@ def _parquet(document: Document) -> Iterator[Harvest]:
         source = ParquetSource(document.name, document.content, origin=document.archive or document.name)
         for chunk, skipped in source.chunks():
             sources = {document.source} if len(chunk) or skipped else set()
-            yield Harvest(chunk, skipped, sources=sources, weight=document.weight // source.groups)
+            yield Parsed(chunk, skipped, sources=sources, weight=document.weight // source.groups)
     except InputError as error:
-        yield Harvest(failures=[Failure(error, document.is_named)])
+        yield Parsed(failures=[Failure(error, document.is_named)])
 
 
 class _LargeFile:
-    """A file that is read as a stream, and cut into parts."""
+    """A file that is read as a stream, and cut into slices."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._reader: TextReader | None = None  # after the last part that was finished; None after a fault
+        self._reader: TextReader | None = None  # after the last slice that was finished; None after a fault
         self._run_up = _SHORTEST_RUN_UP
         self._has_records = False
 
@@ -178,12 +178,12 @@ class _LargeFile:
             with self._opened() as stream:
                 content = recognised(stream, document.name)
                 if isinstance(content, Text):
-                    yield from self._parts(content)
+                    yield from self._slices(content)
                 else:
-                    yield from (_in_turn([harvest]) for harvest in _harvests(content, [document]))
+                    yield from (_in_turn([each]) for each in _parsed(content, [document]))
         except (InputError, *READ_ERRORS) as error:
             cause = error if isinstance(error, InputError) else unreadable(document.name, error)
-            yield _in_turn([Harvest(failures=[Failure(cause, document.is_named)])])
+            yield _in_turn([Parsed(failures=[Failure(cause, document.is_named)])])
 
     def _opened(self) -> AbstractContextManager[BinaryIO]:
         content = self._document.content
@@ -192,7 +192,7 @@ class _LargeFile:
             return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
         return nullcontext(content) if self._document.name == STDIN else content
 
-    def _parts(self, text: Text) -> Iterator[Job]:
+    def _slices(self, text: Text) -> Iterator[Job]:
         self._reader = text.reader
         above, line, unweighed = "", 1, self._document.weight
         for blocks, final in _runs(text.blocks):
@@ -202,27 +202,27 @@ class _LargeFile:
             reader = replace(self._reader, line=line - run_up.count("\n"), rest="")
             size = sum(map(len, blocks))
             weight = unweighed if final else min(size, unweighed)
-            part = Part(
+            piece = TextSlice(
                 replace(self._document, content=b"", weight=weight), blocks, final, run_up, deepcopy(reader)
             )
-            yield Job(partial(self._finish, part), part, size)
+            yield Job(partial(self._finish, piece), piece, size)
             above, unweighed = blocks[-1], unweighed - weight
             line += sum(block.count("\n") for block in blocks)
 
-    def _finish(self, part: Part, reaped: Reaped | None) -> Iterator[Harvest]:
+    def _finish(self, piece: TextSlice, ahead: ReadAhead | None) -> Iterator[Parsed]:
         if self._reader is None:
             return
-        if reaped and reaped.began != self._reader:
-            reaped, self._run_up = None, min(4 * self._run_up, _LONGEST_RUN_UP)
-        harvests, _, self._reader = reaped or part.read_with(self._reader)
-        self._has_records |= any(harvest.sources for harvest in harvests)
-        yield from harvests
-        if part.final and self._reader and not self._has_records:
-            yield Harvest(failures=[Failure(none_read(part.document.name), part.document.is_named)])
+        if ahead and ahead.began != self._reader:
+            ahead, self._run_up = None, min(4 * self._run_up, _LONGEST_RUN_UP)
+        parsed, _, self._reader = ahead or piece.read_with(self._reader)
+        self._has_records |= any(each.sources for each in parsed)
+        yield from parsed
+        if piece.final and self._reader and not self._has_records:
+            yield Parsed(failures=[Failure(none_read(piece.document.name), piece.document.is_named)])
 
 
 def _runs(blocks: Iterable[str]) -> Iterator[tuple[list[str], bool]]:
-    """The blocks of each part, and whether it is the last."""
+    """The blocks of each slice, and whether it is the last."""
     run: list[str] = []
     for block in blocks:
         if sum(map(len, run)) >= _JOB_BYTES:

@@ -1,7 +1,6 @@
 """Records from Parquet: an archive's files, and those that `deal` and `find` write."""
 
 import os
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, groupby
@@ -18,7 +17,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.deals import Deal, holdings_of
 from dealprints.formats.bulk import deal_texts, dealprint_columns, holdings_from_text
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.threads import in_threads
 
 # The columns that an archive stores as dictionaries, by their paths in Parquet.
@@ -192,6 +191,5 @@ class _RowGroup(Chunk):
             fits = pl.first().list.eval(fits).list.all() if kind == pl.List else fits
             good = good.to_frame().select(pl.when(fits).then(pl.first())).to_series()
         if good.null_count() > column.null_count():
-            message = f"{self._source.name}: values in the column `{column.name}` are not valid: left empty"
-            warnings.warn(message, DealprintsWarning, stacklevel=2)
+            warn(f"{self._source.name}: values in the column `{column.name}` are not valid: left empty")
         return good

@@ -72,7 +72,7 @@ def similar(what: str | int | Deal, *sources: Source, limit: int | None = None) 
 
 
 @dataclass(frozen=True)
-class Search:
+class RecordSearch:
     """`sieve` is a quick test that every record found passes. Only those that pass it are ever solved."""
 
     south_seats: Callable[[Chunk], Seats]
@@ -164,19 +164,22 @@ class Search:
         return marked.select(sorted(marked.columns, key=lambda name: name in _AFTER_SOUTH_SEAT))
 
 
-def by_generic(what: str | int | Deal) -> Search:
+Search = RecordSearch  # until its callers have moved
+
+
+def by_generic(what: str | int | Deal) -> RecordSearch:
     label = str(resolve(what).generic)
 
     def south_seats(chunk: Chunk) -> Seats:
         same = (dealprint_columns(chunk.holdings)[1] == label).to_numpy()
         return np.where(same, np.int8(Seat.SOUTH), np.int8(_FAILS))
 
-    return Search(south_seats, south_seats)
+    return RecordSearch(south_seats, south_seats)
 
 
 def by_filter(
     filter: PathLike, system: PathLike, *, rotate: bool, by: Sequence[str], solve: bool
-) -> tuple[Search, Breakdown | None]:
+) -> tuple[RecordSearch, Breakdown | None]:
     if by and solve:
         raise InputError("--solve adds to records, but --by only counts them: try --by s.nt.ddtricks")
     loaded = load_filter(filter, system=system, records=True)
@@ -185,7 +188,7 @@ def by_filter(
     if slow := solve or is_slow(condition) or bool(breakdown and breakdown.slow):
         load_solver()
     tests = _test(condition, rotate), _test(without_slow_tests(condition), rotate)
-    return Search(*tests, rotate, slow, solve), breakdown
+    return RecordSearch(*tests, rotate, slow, solve), breakdown
 
 
 def _test(condition: Condition, rotate: bool) -> Callable[[Chunk], Seats]:

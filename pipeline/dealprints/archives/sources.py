@@ -2,7 +2,6 @@
 
 import io
 import os
-import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
@@ -12,10 +11,10 @@ import polars as pl
 
 from dealprints.archives.chunks import Chunk
 from dealprints.archives.documents import Document, Finder, display_name, opened
-from dealprints.archives.jobs import Harvest, jobs_of
-from dealprints.archives.workers import harvests_of
+from dealprints.archives.jobs import Parsed, jobs_of
+from dealprints.archives.workers import run_jobs
 from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, matching_paths
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
@@ -111,14 +110,14 @@ class Reading:
         jobs = jobs_of(inner for document in self._documents for inner in opened(document))
         with (
             progress(label, total or None) if self._show_progress else nullcontext(lambda _: None) as advance,
-            closing(harvests_of(jobs, self._documents)) as harvests,
+            closing(run_jobs(jobs, self._documents)) as results,
         ):
             try:
-                for harvest in harvests:
-                    self._count(harvest)
-                    if harvest.chunk is not None and len(harvest.chunk):
-                        yield harvest.chunk
-                    advance(harvest.weight if total else len(harvest.chunk or ()))
+                for parsed in results:
+                    self._count(parsed)
+                    if parsed.chunk is not None and len(parsed.chunk):
+                        yield parsed.chunk
+                    advance(parsed.weight if total else len(parsed.chunk or ()))
             except GeneratorExit:
                 self._sum_up()
                 self._warn()
@@ -147,18 +146,18 @@ class Reading:
         frame.select(name for name in RECORD_SCHEMA if name in frame.columns).write_parquet(content)
         return Document(name, content.getvalue(), "", is_parquet=True)
 
-    def _count(self, harvest: Harvest) -> None:
-        self.read += len(harvest.chunk or ())
-        self.skipped += len(harvest.skipped)
-        emptied = sum(problem.kind.startswith("bad-") for problem in harvest.warnings)
+    def _count(self, parsed: Parsed) -> None:
+        self.read += len(parsed.chunk or ())
+        self.skipped += len(parsed.skipped)
+        emptied = sum(problem.kind.startswith("bad-") for problem in parsed.warnings)
         self.emptied += emptied
-        self.doubts += len(harvest.warnings) - emptied
-        self._with_deals |= harvest.sources
-        for problem in harvest.skipped:
+        self.doubts += len(parsed.warnings) - emptied
+        self._with_deals |= parsed.sources
+        for problem in parsed.skipped:
             self._tell_or_hold(problem, "", _SKIPS_OF_A_KIND)
-        for problem in harvest.warnings:
+        for problem in parsed.warnings:
             self._tell_or_hold(problem, "warning: ", _WARNINGS_OF_A_KIND)
-        for failure in harvest.failures:
+        for failure in parsed.failures:
             if failure.is_named:
                 raise failure.error
             if isinstance(failure.error, NotADealFile):
@@ -196,7 +195,7 @@ class Reading:
         if self._unreported:
             more = self._told > len(self._unreported)
             lines = [f"{self.summary()}:", *self._unreported, *["..."] * more]
-            warnings.warn("\n".join(lines), DealprintsWarning, stacklevel=2)
+            warn("\n".join(lines))
 
     def _require_deals(self) -> None:
         """A named file of bad records alone is an error only if nothing else was read either."""

@@ -17,7 +17,7 @@ from dealprints.plumbing.progress import note
 from dealprints.plumbing.text import printable, quoted
 
 if TYPE_CHECKING:
-    from dealprints.archives.fairness.comparisons import Comparison
+    from dealprints.archives.fairness.comparisons import FairnessTest
     from dealprints.archives.fairness.verdict import Audit
 
 EXAMPLE = 'dealprints deal -n 1000 --format pbn | dealprints audit - --filter "nesw.voids >= 1"'
@@ -99,7 +99,7 @@ def _capital(name: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def _print_counts(comparisons: list[Comparison], row_format: RowFormat, digits: int | None) -> None:
+def _print_counts(comparisons: list[FairnessTest], row_format: RowFormat, digits: int | None) -> None:
     """Comparisons that share their cells and expected counts stand side by side."""
     from decimal import Decimal
 

@@ -4,7 +4,7 @@ import re
 
 _LOOK_WITHIN = 1 << 18
 
-# A hidden file is none: a Mac leaves `._club.pbn` beside each file.
+# Hidden files do not count: a Mac leaves `._club.pbn` beside each file.
 _ENDING = re.compile(r"[^.].*\.(?:pbn|lin|rbn|rbx|dup|bri|dge|dlm)(?:\.(?:gz|bz2|xz|7z|rar))?", re.IGNORECASE)
 _LETTERED_HAND = "".join(f"{suit}[2-9TJQKA]*+" for suit in "SHDC")
 _SIGNS = re.compile(

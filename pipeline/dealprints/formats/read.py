@@ -1,7 +1,7 @@
 """Reading deal files of any format, recognised by their content.
 
-`read_records` reads one file. Making a frame costs a few milliseconds however small it is, so for many small
-files take the two steps apart: chain the `read_drafts` of each file, and pass them all to `batches`.
+Making a frame costs a few milliseconds however small it is, so there are two steps: the `read_drafts` of
+many files are chained, and `batches` makes records of them.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ from dealprints.formats.hints import seems_to_hold_deals
 from dealprints.formats.lines import read_up_to, text_blocks
 from dealprints.formats.readers import machines
 from dealprints.formats.readers.registry import LineTooLong, TextReader, first_format
-from dealprints.formats.readers.walk import Found
+from dealprints.formats.readers.walk import DraftOrWarning
 from dealprints.formats.record import Batch, DealsNotRead, NotADealFile, Problem
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import printable
@@ -34,17 +34,12 @@ class Text(NamedTuple):
     blocks: Iterator[str]
 
 
-def read_records(stream: BinaryIO, name: str) -> Iterator[Batch]:
-    """The records of one file, in order and in bounded memory. The stream need not seek.
+def read_drafts(stream: BinaryIO, name: str) -> Iterator[DraftOrWarning]:
+    """The first step: a draft for each record, good or bad, and warnings. The stream need not seek.
 
     A file that gives no record, good or bad, raises `DealsNotRead` if it seems to hold deals, and otherwise
     `NotADealFile`. A line that is too long raises `InputError`.
     """
-    return batches(read_drafts(stream, name))
-
-
-def read_drafts(stream: BinaryIO, name: str) -> Iterator[Found]:
-    """The first step: a draft for each record, good or bad, and warnings. Raises as `read_records` does."""
     content = recognised(stream, name)
     has_records = False
     for found in read_text(*content, name) if isinstance(content, Text) else content:
@@ -54,7 +49,7 @@ def read_drafts(stream: BinaryIO, name: str) -> Iterator[Found]:
         raise none_read(name)
 
 
-def recognised(stream: BinaryIO, name: str) -> Text | Iterator[Found]:
+def recognised(stream: BinaryIO, name: str) -> Text | Iterator[DraftOrWarning]:
     """A text to read, or the drafts of a file that is no text."""
     head = read_up_to(stream, _HEAD_BYTES)
     if layout := machines.layout_of(head):
@@ -77,7 +72,9 @@ def recognised(stream: BinaryIO, name: str) -> Text | Iterator[Found]:
     raise NotADealFile(f"{printable(name)} is not recognised as a deal file, {kinds}")
 
 
-def read_text(reader: TextReader, blocks: Iterable[str], name: str, *, final: bool = True) -> Iterator[Found]:
+def read_text(
+    reader: TextReader, blocks: Iterable[str], name: str, *, final: bool = True
+) -> Iterator[DraftOrWarning]:
     """The drafts in these blocks, which end the file if `final`."""
     held = None
     try:
@@ -95,7 +92,7 @@ def none_read(name: str) -> DealsNotRead:
     return DealsNotRead(f"{printable(name)} seems to hold deals, but no record was found in it")
 
 
-def batches(drafts: Iterable[Found]) -> Iterator[Batch]:
+def batches(drafts: Iterable[DraftOrWarning]) -> Iterator[Batch]:
     """The second step: the drafts of any number of files as records, a few thousand to a batch."""
     held: list[Draft] = []
     warnings: list[Problem] = []
@@ -118,7 +115,7 @@ def batches(drafts: Iterable[Found]) -> Iterator[Batch]:
         yield finish(held, warnings)
 
 
-def _named(drafts: Iterable[Found], name: str) -> Iterator[Found]:
+def _named(drafts: Iterable[DraftOrWarning], name: str) -> Iterator[DraftOrWarning]:
     file = name.encode(errors="replace").decode()  # a file's name need not be Unicode
     for found in drafts:
         if isinstance(found, Problem):

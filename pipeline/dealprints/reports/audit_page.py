@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from dealprints.archives.fairness.comparisons import FREAKNESS_MEANING, Comparison
+from dealprints.archives.fairness.comparisons import FREAKNESS_MEANING, FairnessTest
 from dealprints.archives.fairness.verdict import (
     FALSE_ALARM_RATE,
     Audit,
@@ -41,7 +41,7 @@ def audit_page(audit: Audit, sources: Sequence[str]) -> str:
     )
 
 
-def _chart(comparison: Comparison) -> Markup:
+def _chart(comparison: FairnessTest) -> Markup:
     cells = comparison.cells
     labels = [cell.value for cell in cells]
     series = (

@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.archives.fairness import expectations
-from dealprints.archives.fairness.expectations import Law, T
+from dealprints.archives.fairness.expectations import Distribution, T
 from dealprints.archives.fairness.significance import (
     Average,
     Sample,
@@ -32,8 +32,9 @@ from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import Condition, on_board, reads_board
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import percent
+from dealprints.queries.answer import answer
 from dealprints.queries.load import load_filter, warn_about
-from dealprints.queries.odds import odds_on_first_board
+from dealprints.queries.question import Question
 
 FREAKNESS = "freakness"
 FREAKNESS_MEANING = (
@@ -53,7 +54,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FairnessTest:
     name: str
     unit: str  # what is counted, in the plural
     cells: tuple[Cell, ...]
@@ -102,13 +103,13 @@ class Comparison:
         return " ".join(parts)
 
 
-def compare_with_fair_dealing(holdings: NDArray[np.uint16]) -> list[Comparison]:
+def compare_with_fair_dealing(holdings: NDArray[np.uint16]) -> list[FairnessTest]:
     """Every standard comparison, for holdings indexed [deal, seat, suit]."""
     lengths = np.bitwise_count(holdings)
     return [*_shapes(lengths), *_points(holdings), *_fits(lengths)]
 
 
-def _shapes(lengths: NDArray[np.uint8]) -> list[Comparison]:
+def _shapes(lengths: NDArray[np.uint8]) -> list[FairnessTest]:
     wide = lengths.astype(np.uint16)
     by_code = _counted((wide[..., 0] * 14 + wide[..., 1]) * 14 + wide[..., 2])
     patterns: Counter[Shape] = Counter()
@@ -120,7 +121,7 @@ def _shapes(lengths: NDArray[np.uint8]) -> list[Comparison]:
             longest[max(shape)] += hands
             freakness[shape.freakness] += hands
     pairs = 12 * len(lengths)
-    by_pattern, by_longest, by_freakness = _shape_laws()
+    by_pattern, by_longest, by_freakness = _shape_distributions()
     return [
         _compare("hand patterns", "hands", patterns, by_pattern, pairs, _pattern_label, outcome="are {}"),
         _compare("longest suit", "hands", longest, by_longest, pairs, outcome="have a longest suit of {}"),
@@ -129,18 +130,18 @@ def _shapes(lengths: NDArray[np.uint8]) -> list[Comparison]:
 
 
 @cache
-def _shape_laws() -> tuple[Law[Shape], Law[int], Law[int]]:
-    law = expectations.patterns()
-    commonest_first = dict(sorted(law.single.items(), key=lambda item: -item[1]))
-    return Law(commonest_first, law.joint), law.by(max), law.by(lambda shape: shape.freakness)
+def _shape_distributions() -> tuple[Distribution[Shape], Distribution[int], Distribution[int]]:
+    fair = expectations.patterns()
+    commonest_first = dict(sorted(fair.single.items(), key=lambda item: -item[1]))
+    return Distribution(commonest_first, fair.joint), fair.by(max), fair.by(lambda shape: shape.freakness)
 
 
-def _compare_freakness(observed: Mapping[int, int], law: Law[int], pairs: int) -> Comparison:
+def _compare_freakness(observed: Mapping[int, int], fair: Distribution[int], pairs: int) -> FairnessTest:
     """Flat or wild dealing moves the mean, and a test of that alone needs far fewer deals to see it."""
-    comparison = _compare(FREAKNESS, "hands", observed, law, pairs, outcome="have freakness {}")
+    comparison = _compare(FREAKNESS, "hands", observed, fair, pairs, outcome="have freakness {}")
     if comparison.p_value is None:
         return comparison
-    mean = average(_sample(observed, law, pairs), list(law.single))
+    mean = average(_sample(observed, fair, pairs), list(fair.single))
     note = (
         f"{FREAKNESS_MEANING} "
         f"The test is of its mean: {mean.observed:.3f}, against {mean.expected:.3f} expected."
@@ -148,7 +149,7 @@ def _compare_freakness(observed: Mapping[int, int], law: Law[int], pairs: int) -
     return replace(comparison, p_value=mean.p_value, average=mean, note=note)
 
 
-def _points(holdings: NDArray[np.uint16]) -> list[Comparison]:
+def _points(holdings: NDArray[np.uint16]) -> list[FairnessTest]:
     points = _points_by_holding()[holdings].sum(axis=2, dtype=np.uint8)
     seats = [
         _compare(
@@ -173,7 +174,7 @@ def _points_by_holding() -> NDArray[np.uint8]:
     return np.array([high_card_points(holding) for holding in range(WHOLE_SUIT + 1)], dtype=np.uint8)
 
 
-def _fits(lengths: NDArray[np.uint8]) -> list[Comparison]:
+def _fits(lengths: NDArray[np.uint8]) -> list[FairnessTest]:
     fits = lengths[:, :2] + lengths[:, 2:]  # [deal, side, suit]
     longer_defender = np.maximum(lengths[:, :2], lengths[:, 2:])[:, ::-1]
     best = _counted(fits.max(axis=2))
@@ -190,13 +191,13 @@ def _fits(lengths: NDArray[np.uint8]) -> list[Comparison]:
     for fit, word in ((8, "eight"), (9, "nine")):
         held = fits == fit
         pairs = sum(count * (count - 1) * sides for count, sides in _counted(held.sum(axis=2)).items())
-        observed, law = _counted(longer_defender[held]), expectations.breaks(fit)
+        observed, fair = _counted(longer_defender[held]), expectations.breaks(fit)
         found.append(
             _compare(
                 f"{word}-card breaks",
                 "fits",
                 observed,
-                law,
+                fair,
                 pairs,
                 _break_label(13 - fit),
                 outcome="break {}",
@@ -227,30 +228,30 @@ def _compare(
     name: str,
     unit: str,
     observed: Mapping[T, int],
-    law: Law[T],
+    fair: Distribution[T],
     pairs: int = 0,
     label: Callable[[Sequence[T]], str] = _range_label,
     *,
     outcome: str,
-) -> Comparison:
-    sample, outcomes = _sample(observed, law, pairs), list(law.single)
+) -> FairnessTest:
+    sample, outcomes = _sample(observed, fair, pairs), list(fair.single)
     runs = pooled(sample.expected.tolist())
     cells = tuple(
-        Cell(label(run), sum(observed.get(each, 0) for each in run), sum(law.single[each] for each in run))
+        Cell(label(run), sum(observed.get(each, 0) for each in run), sum(fair.single[each] for each in run))
         for run in (outcomes[run.start : run.stop] for run in runs)
     )
     if len(runs) < 2:
-        return Comparison(name, unit, cells, None)
+        return FairnessTest(name, unit, cells, None)
     means = None
     if label is _range_label:
         values = np.array(outcomes, np.float64)
         means = float(np.average(values, weights=sample.observed)), float(values @ sample.single)
-    return Comparison(name, unit, cells, chi_square_test(sample, runs), outcome=outcome, means=means)
+    return FairnessTest(name, unit, cells, chi_square_test(sample, runs), outcome=outcome, means=means)
 
 
-def _sample(observed: Mapping[T, int], law: Law[T], pairs: int) -> Sample:
-    counts = np.array([observed.get(outcome, 0) for outcome in law.single], dtype=np.int64)
-    return Sample(counts, np.array(list(law.single.values()), dtype=np.float64), law.joint_matrix, pairs)
+def _sample(observed: Mapping[T, int], fair: Distribution[T], pairs: int) -> Sample:
+    counts = np.array([observed.get(outcome, 0) for outcome in fair.single], dtype=np.int64)
+    return Sample(counts, np.array(list(fair.single.values()), dtype=np.float64), fair.joint_matrix, pairs)
 
 
 _MOST_NAME_CHARACTERS = 200
@@ -264,14 +265,14 @@ class FilterCheck:
         self._condition = loaded.condition
         self.needs_board = reads_board(loaded.condition)
 
-    def compare(self, holdings: Holdings, boards: pl.DataFrame | None) -> Comparison:
+    def compare(self, holdings: Holdings, boards: pl.DataFrame | None) -> FairnessTest:
         """Where chances differ by board the count spreads less than a binomial one, so the test is safe."""
         passed, tried = 0, Counter[Condition]()
         for condition, deals in self._by_board(holdings, boards):
             passed += int(np.count_nonzero(passing(condition, deals)))
             tried[condition] += len(deals)
         total = len(holdings)
-        odds = [(deals, odds_on_first_board(condition)) for condition, deals in tried.items()]
+        odds = [(deals, answer(Question(condition))) for condition, deals in tried.items()]
         chance = sum(deals * each.probability for deals, each in odds) / total
         low = float(sum(deals * each.low for deals, each in odds) / total)
         high = float(sum(deals * each.high for deals, each in odds) / total)
@@ -281,7 +282,7 @@ class FilterCheck:
         # Doubling a 95% interval makes it miss far less often than the audit may err.
         p_value = binomial_test(passed, total, max(2 * low - chance, 0), min(2 * high - chance, 1))
         cells = Cell(_PASSES, passed, chance), Cell("fails", total - passed, 1 - chance)
-        return Comparison(self._name, "deals", cells, p_value, note=note, outcome="pass")
+        return FairnessTest(self._name, "deals", cells, p_value, note=note, outcome="pass")
 
     def _by_board(
         self, holdings: Holdings, boards: pl.DataFrame | None

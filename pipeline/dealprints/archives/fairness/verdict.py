@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 from scipy.special import ndtri
 
-from dealprints.archives.fairness.comparisons import FREAKNESS, Comparison
+from dealprints.archives.fairness.comparisons import FREAKNESS, FairnessTest
 from dealprints.archives.fairness.significance import Average
 from dealprints.plumbing.text import counted, percent
 
@@ -59,7 +59,7 @@ class Audit:
     records: int
     deals: int  # those tested: distinct even after rotation or reordering of the suits
     repeated_deals: int  # the groups that `duplicates` lists
-    _comparisons: tuple[Comparison, ...]
+    _comparisons: tuple[FairnessTest, ...]
     skipped: int = 0  # records that could not be read
     unreadable: int = 0  # files that could not be read
     _repeats: tuple[Repeat, ...] = ()  # the first few
@@ -119,7 +119,7 @@ class Audit:
         return sum(each.p_value is not None for each in self._comparisons)
 
     @cached_property
-    def _failed(self) -> list[Comparison]:
+    def _failed(self) -> list[FairnessTest]:
         limit = unusual_below(self)
         return [each for each in self._comparisons if each.p_value is not None and each.p_value < limit]
 
@@ -211,7 +211,7 @@ def unusual_below(audit: Audit) -> float:
     return FALSE_ALARM_RATE / max(audit._made, 1)
 
 
-def comparisons_of(audit: Audit) -> dict[Comparison, str]:
+def comparisons_of(audit: Audit) -> dict[FairnessTest, str]:
     """Each comparison, with its finding in a word or two."""
     findings = {each: "too few" if each.p_value is None else "as expected" for each in audit._comparisons}
     return findings | dict.fromkeys(audit._failed, "unusual")

@@ -7,7 +7,7 @@ from typing import Any
 
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
 from dealprints.formats.readers.tables import JSON, json_text
-from dealprints.formats.readers.walk import Format, Page, Reading
+from dealprints.formats.readers.walk import Format, Page, PageDrafts
 
 _MARK = r'"north_spades"\s*:'
 _SEATS, _SUITS = ("north", "east", "south", "west"), ("spades", "hearts", "diamonds", "clubs")
@@ -15,7 +15,7 @@ _LONGEST_RECORD = 1 << 13
 _MOST_INNER_OBJECTS = 8
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Page) -> PageDrafts:
     text = page.text
     end = 0
     for mark in re.finditer(_MARK, text):

@@ -3,7 +3,7 @@
 import re
 
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
-from dealprints.formats.readers.walk import Format, Page, Reading
+from dealprints.formats.readers.walk import Format, Page, PageDrafts
 
 _SEPARATORS = ",;\t|"
 _DEALER_AND_VULNERABLE = re.compile(r"[A-Za-z] ?/ ?\S{0,5}")
@@ -11,7 +11,7 @@ _HOLDING = re.compile(r"(?>10|[2-9TJQKA])++", re.IGNORECASE)
 _FIELDS = 18
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Page) -> PageDrafts:
     for line in page.lines():
         fields = [field.strip(" \t\"'") for field in line.text.split(max(_SEPARATORS, key=line.text.count))]
         while fields and not fields[-1]:

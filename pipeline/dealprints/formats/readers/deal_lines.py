@@ -3,7 +3,7 @@
 import re
 
 from dealprints.formats.drafts import BadDeal, Draft
-from dealprints.formats.readers.walk import DOTTED_HAND, Format, Page, Reading
+from dealprints.formats.readers.walk import DOTTED_HAND, Format, Page, PageDrafts
 
 _BEFORE = r"""^[ \t]*(?:PBN[ \t])?(?:[0-9]+[.:)]?[ \t,;]+)*["']?"""  # a solver's settings, or a number
 _HAND = r"""(?:[^\s."]*+\.[^\s"',;|:]*+|-(?![^\s"',;]))"""
@@ -13,7 +13,7 @@ _HANDS = re.compile(r"(?:\.[0-9A-Za-z-]*+){3}\s++(?:[0-9A-Za-z-]*+\.){3}")
 _NO_SEAT = BadDeal("bad-row", "the line is neither a deal such as N:… nor four hands, a colon and 20 results")
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Page) -> PageDrafts:
     for number, _, text in page.lines():
         if found := _BARE.match(text):
             yield Draft(number, text.strip(), found[1])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dealprints.formats.drafts import Draft, deal_text
-from dealprints.formats.readers.walk import DOTTED_HAND, Format, Line, Page, Reading
+from dealprints.formats.readers.walk import DOTTED_HAND, Format, Line, Page, PageDrafts
 
 _HAND = r"[^\s.]*+\.\S*+"
 _ONE_LINE = re.compile(rf"n ({_HAND}) e ({_HAND}) s ({_HAND}) w ({_HAND})(?: [-0-9 ]*+)?")
@@ -16,7 +16,7 @@ _GAP = re.compile(r"\s{2,}|\t")
 _COLUMN = 20
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Page) -> PageDrafts:
     held: list[Line] = []  # the lines so far of a deal that takes several
     for line in page.lines():
         if held:

@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft
 from dealprints.formats.readers import lin
-from dealprints.formats.readers.walk import Format, Found, Page, Reading
+from dealprints.formats.readers.walk import DraftOrWarning, Format, Page, PageDrafts
 from dealprints.plumbing.text import characters
 
 _MARK = re.compile(r"handviewer\.html\?", re.IGNORECASE)
@@ -28,7 +28,7 @@ _BETWEEN_PARAMETERS = re.compile(r"&(?![^&=|]*+\|)")  # not an ampersand in the 
 _FREE_TEXT = frozenset({"lin", "nn", "en", "sn", "wn"})
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Page) -> PageDrafts:
     text = page.text.replace("\u00a0", " ")
     opened = text.rfind("<", -_LONGEST_TAG)
     if not page.final and opened > text.rfind(">"):
@@ -115,7 +115,7 @@ def _set_aside(values: dict[str, str], name: str, remark: re.Match[str]) -> str:
     return f"={number}=" if name == "a" and text[0] == "(" else ""
 
 
-def _drafts(values: dict[str, str]) -> list[Found]:
+def _drafts(values: dict[str, str]) -> list[DraftOrWarning]:
     if "lin" in values:
         page = Page(values["lin"].replace("\0", "") + "\n", 1, final=True)
         return list(lin.Match()(page)) or [Draft(0, "", NO_DEAL)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, clipped, deal_text
 from dealprints.formats.escapes import lin_unescaped
-from dealprints.formats.readers.walk import Format, Page, Reading
+from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.plumbing.text import compact, quoted
 
 # A whole run of cards or of calls is one match, which is most of the reader's speed.
@@ -86,7 +86,7 @@ class Match:
     first_board: int | None = None
     results: list[str] = field(default_factory=list)
 
-    def __call__(self, page: Page) -> Reading:
+    def __call__(self, page: Page) -> PageDrafts:
         text = page.text
         if "%" in text:
             text = _COMMENT_LINE.sub(lambda comment: "\n" * len(comment[0]), text)

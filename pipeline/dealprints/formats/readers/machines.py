@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 from dealprints.cards.seats import dealer_of, vulnerability_of
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
 from dealprints.formats.lines import BLOCK_BYTES, read_up_to
-from dealprints.formats.readers.walk import Format, Page, Reading
+from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.plumbing.text import quoted
 
 
@@ -101,7 +101,7 @@ def _signed_deal(text: str) -> str | BadDeal:
     return deal_text("N", hands)
 
 
-def _read_dlm(page: Page) -> Reading:
+def _read_dlm(page: Page) -> PageDrafts:
     starts = [0, *(header.start() for header in _DOCUMENT.finditer(page.text, 1))]
     for start, end in zip(starts, [*starts[1:], len(page.text)], strict=True):
         if end == len(page.text) and not page.final:
@@ -110,7 +110,7 @@ def _read_dlm(page: Page) -> Reading:
     return ""
 
 
-def _read_document(page: Page, start: int, end: int) -> Reading:
+def _read_document(page: Page, start: int, end: int) -> PageDrafts:
     settings = {found[1].strip().lower(): found for found in _SETTING.finditer(page.text, start, end)}
     values = {name: found[2].strip() for name, found in settings.items()}
     numbers = {name: int(value) for name, value in values.items() if value.isdecimal() and len(value) < 5}

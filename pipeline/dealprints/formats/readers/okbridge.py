@@ -3,7 +3,7 @@
 import re
 
 from dealprints.formats.drafts import Draft, deal_text
-from dealprints.formats.readers.walk import Format, Line, Page, Reading
+from dealprints.formats.readers.walk import Format, Line, Page, PageDrafts
 
 _LONG_SUIT = re.compile(r". ([2-9TJQKA]{11,13})")
 _SECOND_LINE = re.compile(r"[\s>]*+Board *+(\S*+).{0,40}?Vul: *+(\S*+)[ \t]*+$")
@@ -17,7 +17,7 @@ _COLUMN, _CALL_COLUMN, _DIAGRAM_ROWS, _MOST_ROWS = 12, 9, 11, 200
 _CORNERS = ((1, 1), (4, 2), (7, 1), (4, 0))  # the row and column of each hand's spades, from North
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Page) -> PageDrafts:
     record: list[Line] = []
     above = Line(0, 0, "")
     for line in page.lines():

@@ -22,7 +22,7 @@ from dealprints.formats.readers.pbn_games import (
     leftover,
     tags_of,
 )
-from dealprints.formats.readers.walk import Format, Page, Reading
+from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.formats.record import Problem
 
 _DRAFT_ORDER = (  # as the fields of `Draft`: the values of tags, and the rows below Auction and Play
@@ -60,7 +60,7 @@ class _Layout(NamedTuple):
 
 
 @lru_cache(256)
-def _sightings(shapes: tuple[tuple[str, str], ...]) -> Iterator[int]:
+def _times_seen(shapes: tuple[tuple[str, str], ...]) -> Iterator[int]:
     return count(1)
 
 
@@ -98,7 +98,7 @@ class _Inheritance:
     last_record: dict[str, str] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)
 
-    def __call__(self, page: Page) -> Reading:
+    def __call__(self, page: Page) -> PageDrafts:
         return _Games(page, self).read()
 
     def apply(self, fields: dict[str, str], is_record: bool) -> None:
@@ -130,7 +130,7 @@ class _Games:
         self.open: Game | None = None  # the last game, to which the next paragraph may belong
         self.titles_taken = 0
 
-    def read(self) -> Reading:
+    def read(self) -> PageDrafts:
         page, bare = self.page, self.bare
         # An open comment is read again when more of it is known.
         text = bare.text if page.final else bare.text[: bare.open_from]
@@ -165,7 +165,7 @@ class _Games:
                 if '[Deal "' not in paragraph or '"#' in paragraph:
                     break
                 shapes = tuple(_TAG_SHAPE.findall(paragraph))
-                layout = _layout(shapes) if next(_sightings(shapes)) > _WORTH_A_PATTERN else None
+                layout = _layout(shapes) if next(_times_seen(shapes)) > _WORTH_A_PATTERN else None
                 game = layout and layout.game.match(text, place)
             if not (layout and game) or (paragraph := game[0]).count("[") != layout.tags:
                 break

@@ -13,7 +13,7 @@ PLAYERS = frozenset({"west", "north", "east", "south"})
 WITH_ROWS = {"auction": "calls", "play": "cards", "scoretable": "scores"}  # and our name for the rows
 RECORD_TAGS = frozenset({"deal", "board", "auction", "contract"})
 _OF_A_TABLE = PLAYERS | {"auction", "play", "contract", "declarer", "result", "lead", "room"}
-# A record's identity rests on these, and on its text.
+# The tags that say what a game was, as against how the file was made.
 CONTENT_TAGS = _OF_A_TABLE | {
     "deal",
     "board",
@@ -119,7 +119,8 @@ def tags_of(text: str, start: int, end: int) -> list[Tag]:
 def leftover(game: Game, tags: Sequence[Tag]) -> int:
     """How many of these tags may end the game before a stray blank line, with the next game hard upon them.
 
-    That one opens as this game did. It must repeat one of them, or show that no blank lines part the games.
+    The next game opens with the same tags as this one. Unless it repeats one of those before it, or a second
+    deal shows that no blank lines part the games, they are all the next game's.
     """
     names, opening = [tag.name for tag in tags], list(game.tags)[:2]
     at = names.index(opening[0]) if opening[0] in names else 0

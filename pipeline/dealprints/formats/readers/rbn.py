@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from dealprints.formats.drafts import NO_DEAL, SWALLOWED, BadDeal, Draft, clipped, deal_text
-from dealprints.formats.readers.walk import Format, Line, Page, Reading
+from dealprints.formats.readers.walk import Format, Line, Page, PageDrafts
 from dealprints.plumbing.text import compact
 
 _HANDS_LINE = re.compile(r"[ \t]*+H[ \t]++[NESWnesw][:;]")
@@ -118,7 +118,7 @@ class _Records:
     rooms: _Rooms = field(default_factory=_Rooms)
     deal: str | BadDeal = NO_DEAL
 
-    def __call__(self, page: Page) -> Reading:
+    def __call__(self, page: Page) -> PageDrafts:
         records = list(map(_rbx_record, page.lines())) if self.one_a_line else _paragraphs(page.lines())
         end = records[-1].start if records and not page.final else len(page.text)
         yield from self._drafts(record for record in records if record.start < end)

@@ -21,7 +21,7 @@ from dealprints.formats.readers import (
     rbn,
     tables,
 )
-from dealprints.formats.readers.walk import Format, Found, Page, PageReader, Reading
+from dealprints.formats.readers.walk import DraftOrWarning, Format, Page, PageDrafts, PageReader
 from dealprints.plumbing.errors import InputError
 
 MAX_LINE_CHARACTERS = 16 << 20
@@ -78,7 +78,7 @@ class TextReader:
     rest: str = ""
     readers: dict[str, PageReader] = field(default_factory=dict)
 
-    def read(self, block: str, *, final: bool) -> Iterator[Found]:
+    def read(self, block: str, *, final: bool) -> Iterator[DraftOrWarning]:
         self._check_length(block)
         text = self.rest + block + "\n" * (final and not (block or self.rest).endswith("\n"))
         # The last lines wait, since they may turn out to open a record of another format.
@@ -92,7 +92,7 @@ class TextReader:
             rest = yield from self._read_page(self.host, text[place:limit], final=final or is_overlong)
         self.rest = rest + text[max(place, limit) :]
 
-    def _read_page(self, name: str, text: str, *, final: bool) -> Reading:
+    def _read_page(self, name: str, text: str, *, final: bool) -> PageDrafts:
         if name not in self.readers:
             self.readers[name] = FORMATS[name].reader()
         page = Page(text, self.line, final=final)

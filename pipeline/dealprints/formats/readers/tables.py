@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dealprints.formats.drafts import BadDeal, Draft
-from dealprints.formats.readers.walk import Format, Page, Reading
+from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.formats.record import RECORD_SCHEMA
 
 _FIELDS = frozenset(RECORD_SCHEMA) - {"file", "line", "dealprint", "generic", "alerts"}
@@ -29,7 +29,7 @@ class _Rows:
     separator: str = ","
     names: list[str] = field(default_factory=list)
 
-    def __call__(self, page: Page) -> Reading:
+    def __call__(self, page: Page) -> PageDrafts:
         lines = list(page.lines())
         at = 0
         while at < len(lines):
@@ -68,7 +68,7 @@ def _row_draft(line: int, raw: str, names: list[str], cells: list[str]) -> Draft
     return _draft(line, raw, values)
 
 
-def _read_json(page: Page) -> Reading:
+def _read_json(page: Page) -> PageDrafts:
     for found in _FLAT_OBJECT.finditer(page.text):
         if found.end() == len(page.text) and not page.final:
             return found[0]

@@ -9,7 +9,7 @@ from dealprints.formats.record import Problem
 # For the marks of formats: four suits, with dots between.
 DOTTED_HAND = r"\.".join([r"[0-9A-Za-z-]*"] * 4)
 
-Found = Draft | Problem  # a record, good or bad, or a warning
+DraftOrWarning = Draft | Problem  # a record, good or bad, or a warning
 
 
 class Line(NamedTuple):
@@ -46,9 +46,9 @@ class Page:
 
 
 # Yields the records that are surely whole, and returns the text to put before the next page.
-Reading = Generator[Found, None, str]
+PageDrafts = Generator[DraftOrWarning, None, str]
 # One that remembers anything is a dataclass, so that what it remembers can be copied and compared.
-PageReader = Callable[[Page], Reading]
+PageReader = Callable[[Page], PageDrafts]
 
 
 class Format(NamedTuple):
