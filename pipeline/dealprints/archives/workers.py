@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from threading import Lock, Thread
@@ -49,8 +49,8 @@ def run_jobs(jobs: Iterable[Job], files: Sequence[Document]) -> Generator[Parsed
         for job in jobs:
             seen += job.size
             if job.work and not workers and (workers := _workers_for(max(known, seen))):
-                pool = stack.enter_context(_pool(workers))
-            started.append((job, pool.submit(_read_ahead, job.work) if job.work and workers else None))
+                submit = stack.enter_context(_pool(workers))
+            started.append((job, submit(job.work) if job.work and workers else None))
             while started and (not started[0][1] or len(started) > _JOBS_FOR_A_WORKER * workers):
                 yield from finish_oldest()
         while started:
@@ -63,14 +63,17 @@ def _workers_for(size: int) -> int:
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
+def _pool(workers: int) -> Iterator[Callable[[Bundle | TextSlice], Future[ReadAhead]]]:
     """Spawned, since forking is unsafe once polars has threads."""
     with _without_the_users_script():
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-        for _ in range(workers):  # each task starts a process
-            pool.submit(int)
+
+    def submit(work: Bundle | TextSlice) -> Future[ReadAhead]:
+        with _without_the_users_script():  # this may start a process
+            return pool.submit(_read_ahead, work)
+
     try:
-        yield pool
+        yield submit
     except BrokenExecutor:
         raise DealprintsError("a process that reads deals stopped before it had finished") from None
     finally:
