@@ -16,9 +16,8 @@ from dealprints.conditions.tree import UNKNOWN, Filter, Grouping, is_slow
 from dealprints.formats.record import RECORD_SCHEMA
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import PathLike
-from dealprints.queries.load import load_grouping
-
-SHARES = ("share", "makes")
+from dealprints.plumbing.rows import Columns
+from dealprints.queries.groupings import load_grouping
 
 _PLAYERS = [seat.name.lower() for seat in Seat]
 # What each field that is not simply a column is made from, and how.
@@ -45,6 +44,7 @@ class Breakdown:
             else:
                 columns.update(record_fields(key))
         self._columns = sorted(columns.union(_PLAYERS) if columns.intersection(_PLAYERS) else columns)
+        self.kinds: Columns = {**dict.fromkeys(self._keys, "label"), "share": "share", "makes": "share"}
         self._names = [f"key {place}" for place in range(len(self._keys))]
 
     def table(self, parts: Sequence[tuple[int, pl.DataFrame]]) -> pl.DataFrame:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +26,7 @@ from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.threads import in_threads
+from dealprints.plumbing.tomlfile import whole_number
 from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import as_list
 
@@ -110,9 +110,7 @@ class RecordSearch:
         self, work: Callable[[Found], T], reading: Reading, limit: int | None
     ) -> Generator[T, None, None]:
         """What `work` makes of each batch of records found, in order. Ctrl-C first gives those solved."""
-        if limit is not None and (not isinstance(limit, Integral) or limit < 0):
-            raise InputError(f"the limit must be a whole number from 0 up, not {limit!r}")
-
+        limit = None if limit is None else whole_number(limit, "the limit", 0)
         stop: Interrupted | None = None
 
         def search(chunk: Chunk) -> list[T]:

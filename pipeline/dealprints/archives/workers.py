@@ -43,7 +43,7 @@ def run_jobs(jobs: Iterable[Job], files: Sequence[Document]) -> Generator[Parsed
 
     def finish_oldest() -> Iterable[Parsed]:
         job, future = started.popleft()
-        return job.finish(future and result_of(future))
+        return job.finish(result_of(future) if future else None)
 
     with ExitStack() as stack:
         for job in jobs:

@@ -11,9 +11,10 @@ import typer
 from dealprints.cli.deal_output import output_stream, refuse_to_overwrite
 from dealprints.cli.filter_options import SystemOption
 from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude
-from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
+from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_frame, print_rows
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
+from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import printable, quoted
 
 if TYPE_CHECKING:
@@ -61,8 +62,7 @@ def command(
     if row_format.for_people:
         _print_for_people(audit, row_format, digits)
     else:
-        counts = audit.to_frame()
-        print_rows(counts.columns, counts.iter_rows(named=True), row_format, digits)
+        print_frame(audit.to_frame(), {}, row_format, digits)
         conclude(audit.summary)
     conclude(reading.summary())
 
@@ -74,7 +74,7 @@ def _print_for_people(audit: Audit, row_format: RowFormat, digits: int | None) -
     for _, same_topic in groupby(findings, lambda each: each.topic or each.name):
         _print_counts(list(same_topic), row_format, digits)
     rows = [{"test": each.name, "p-value": each.p_text, "finding": found} for each, found in findings.items()]
-    print_rows(list(rows[0]), rows, row_format)
+    print_rows(dict.fromkeys(rows[0], "text"), rows, row_format)
     _say(f"Among many p-values one is often small, so only one below {unusual_below(audit):.2g} is unusual.")
     for each in (each for each, finding in findings.items() if finding == "unusual"):
         _say(f"{_capital(each.name)}. {each.misfit}")
@@ -118,7 +118,8 @@ def _print_counts(comparisons: list[FairnessTest], row_format: RowFormat, digits
         for place, cell in enumerate(first.cells)
     ]
     if first.size:
-        print_rows(list(rows[0]), rows, row_format, digits)
+        counts: Columns = dict.fromkeys([*headings, "expected"], "number")
+        print_rows({"value": "text", **counts, "probability": "share"}, rows, row_format, digits)
     if first.note:
         _say(first.note)
     print()

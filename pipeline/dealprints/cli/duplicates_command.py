@@ -1,13 +1,12 @@
 """`dealprints duplicates`."""
 
-import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from dealprints.cli.deal_output import deal_writer
-from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude
+from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude, print_records
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat
 from dealprints.formats.write import DealFormat
 from dealprints.plumbing.progress import note
@@ -46,13 +45,12 @@ def command(
     """
     from dealprints.archives.duplicates import repeated_records
     from dealprints.archives.sources import FIELDS, Reading
-    from dealprints.cli.record_table import write_table
 
     reading = Reading(sources, report=note, verbose=verbose)
     if row_format.for_people:
         records = repeated_records(reading, match, [*_TABLE_COLUMNS, *["generic"] * (match is Match.GENERIC)])
         if len(records):
-            write_table(sys.stdout.buffer, records, row_format, digits)
+            print_records(records, row_format, digits)
         else:
             print("No deal is repeated.")
     else:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from dealprints.cli.deal_output import chosen_format, deal_writer, output_stream, refuse_to_overwrite
-from dealprints.cli.rows import ROW_ENDINGS, RowFormat, print_rows, printing_to
+from dealprints.cli.rows import ROW_ENDINGS, RowFormat, print_frame, print_rows, printing_to
 from dealprints.formats.write import DealFormat, parse_show
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from dealprints.archives.breakdown import Breakdown
-    from dealprints.archives.search import Search
+    from dealprints.archives.search import RecordSearch
     from dealprints.archives.sources import Reading, Source
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class Printout:
 
     def __init__(
         self,
-        search: Search,
+        search: RecordSearch,
         sources: Sequence[Source],
         output: str | None,
         record_format: RecordFormat | None,
@@ -87,15 +87,13 @@ class Printout:
         else:
             found = self._write_table(reading, show, digits) if as_rows else self._write_deals(reading, show)
         if count and self._format in ("csv", "json"):
-            print_rows(["count"], [{"count": found}], RowFormat(self._format))
+            print_rows({"count": "number"}, [{"count": found}], RowFormat(self._format))
         elif count:
             print(found)
         self._conclude(reading, found)
 
     def breakdown(self, breakdown: Breakdown, digits: int | None) -> None:
         import polars as pl
-
-        from dealprints.archives.breakdown import SHARES
 
         name = self._format or (ROW_ENDINGS.get(self._ending()) if self._output else "table")
         if name not in list(RowFormat):
@@ -110,7 +108,7 @@ class Printout:
             if row_format.for_people and digits is None:
                 table = table.with_columns(pl.col("mean_tricks").round(2).cast(pl.Decimal(4, 2)))
             with printing_to(stream):
-                print_rows(table.columns, table.iter_rows(named=True), row_format, digits, percents=SHARES)
+                print_frame(table, breakdown.kinds, row_format, digits)
         self._conclude(reading, sum(found for found, _ in parts))
 
     def _write_deals(self, reading: Reading, show: str | None) -> int:
@@ -138,7 +136,6 @@ class Printout:
     def _write_table(self, reading: Reading, show: str | None, digits: int | None) -> int:
         import polars as pl
 
-        from dealprints.cli.record_table import write_table
         from dealprints.formats.bulk import deal_texts, holdings_from_text
         from dealprints.formats.writers.base import may_show_results
 
@@ -148,7 +145,8 @@ class Printout:
         with output_stream(self._output) as stream:
             records = pl.concat(self._frames(reading, _TABLE_COLUMNS))
             records = records.with_columns(deal_texts(holdings_from_text(records["deal"]), seats))
-            write_table(stream, records, RowFormat(self._format or "markdown"), digits)
+            with printing_to(stream):
+                print_records(records, RowFormat(self._format or "markdown"), digits)
         return len(records)
 
     def _frames(self, reading: Reading, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
@@ -185,6 +183,14 @@ class Printout:
         conclude(f"{reading.summary()}; {found:,} {self._verb}{' before Ctrl-C' * self._stopped}")
         if self._stopped:
             raise KeyboardInterrupt
+
+
+def print_records(records: pl.DataFrame, row_format: RowFormat, digits: int | None) -> None:
+    """A table for people, without the columns that no record fills."""
+    filled = [each.name for each in records if records.is_empty() or each.null_count() < len(records)]
+    print_frame(
+        records.select(filled), dict.fromkeys(("group", "line", "board"), "label"), row_format, digits
+    )
 
 
 def _other_tags(records: pl.DataFrame) -> set[str]:
