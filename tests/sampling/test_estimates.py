@@ -7,7 +7,8 @@ import dealprints
 from dealprints.cards.counts import total_deals
 from dealprints.conditions.tree import ALWAYS, all_of
 from dealprints.counting.count import count_rows
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from dealprints.sampling import estimate
 from dealprints.sampling.estimate import estimate_odds, wilson
 from dealprints.sampling.rejection import Proposer

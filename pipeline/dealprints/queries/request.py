@@ -17,7 +17,8 @@ from dealprints.plumbing.text import quoted
 from dealprints.queries.board_cycle import Setting as Setting
 from dealprints.queries.board_cycle import board_cycle as board_cycle
 from dealprints.queries.board_cycle import meanings as meanings
-from dealprints.queries.load import load_filter, load_grouping, warn_about
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.result import COLUMNS
 
 MOST_DEALS = 10**12

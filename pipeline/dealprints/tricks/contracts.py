@@ -20,7 +20,8 @@ from dealprints.formats.bulk import Boards
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import compact, plain, quoted
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from dealprints.queries.request import as_list
 from dealprints.sampling.estimate import Interval
 from dealprints.tricks.sample import Comparison, Sample, mean, row_of, share

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from dealprints.archives.chunks import Chunk
 from dealprints.archives.found import Seats, board_codes
-from dealprints.archives.search import Search
+from dealprints.archives.search import RecordSearch
 from dealprints.archives.sources import FIELDS, Reading, Source
 from dealprints.cards.deals import Deal
 from dealprints.cards.seats import Seat, Vulnerability
@@ -81,7 +81,7 @@ def _record(deal: Deal) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Solving(Search):
+class Solving(RecordSearch):
     """A search that finds and solves every record, after making `changes` to its board."""
 
     changes: tuple[pl.Expr, ...] = ()
