@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from dealprints.cards.counts import total_deals, total_hands
+from dealprints.reports.downloads import Files, downloads
 from dealprints.reports.sections import Field, Listing, Section, counts
 from dealprints.tables.declaration import Column, Table
+
+
+def about_the_data(
+    declared: Sequence[Table], rows: Mapping[str, int], files: Files, ranks: int
+) -> list[Section]:
+    declared = [table for table in declared if table.name in rows]
+    sections = [checks(declared, rows, ranks), data_dictionary(declared, ranks)]
+    return [*sections, downloads(declared, rows, files, ranks)] if files else sections
 
 
 def checks(declared: Sequence[Table], rows: Mapping[str, int], ranks: int) -> Section:
