@@ -31,7 +31,7 @@ e.hcp = 12:14; s.quiet; w.hcp < 6; some X in shdc: e.X.length >= 5 and w.X.lengt
 n.good and n.hcp = 8:17 and w.c.cards = 32 and e.d.cards = 2 or n.hcp >= 20 and n.balanced
     or n.shape = 4441 and n.hcp >= 12 and w.c.cards = 2;
 """
-# Filters that need the search of sampler version 2, and how many deals to time in bulk.
+# Filters that need the search, and how many deals to time in bulk.
 SEARCHED = (
     (Case("three hands with good suits", GOOD_SUITS, ""), 500_000),
     (Case("four hands and one large `or`", ONE_LARGE_OR, ""), 500_000),

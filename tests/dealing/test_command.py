@@ -62,17 +62,21 @@ def test_giving_up_keeps_the_boards_that_were_found(cli, tmp_path):
     assert kept == dealprints.deal(COSTLY, len(kept), seed=1).to_frame()["deal"].to_list()
 
 
+def test_the_limit_on_tries_does_not_stop_a_filter_that_is_rejected_only_by_choice():
+    assert len(list(dealprints.deal("s.hcp >= 22", seed=1, max_tries=1))) == 16
+
+
 def test_a_failure_half_way_leaves_the_old_file_whole(cli, tmp_path, monkeypatch):
-    path, interleaved = tmp_path / "boards.pbn", cycle._interleaved
+    path, filled = tmp_path / "boards.pbn", cycle.filled
     path.write_text("old")
-    calls = iter([interleaved] * 3)
+    calls = iter([filled] * 3)
 
     def failing(*arguments):
         for call in calls:
             return call(*arguments)
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(cycle, "_interleaved", failing)
+    monkeypatch.setattr(cycle, "filled", failing)
     outcome = cli("deal", "-n", 10**6, "--workers", 1, "-o", path)
     assert outcome.status == 1 and "No space left" in outcome.err
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]

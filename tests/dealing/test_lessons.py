@@ -10,7 +10,6 @@ import pytest
 import dealprints
 from dealprints.cards.seats import dealer_of, vulnerability_of
 from dealprints.conditions.evaluate import passing
-from dealprints.dealing import mix
 from dealprints.double_dummy import solver
 from dealprints.formats.bulk import holdings_from_text
 from dealprints.plumbing.files import config_files
@@ -45,7 +44,6 @@ STARTS = {
     "weak-two": ("S", "2[DHS]"),
 }
 PAIR = {"s.hcp >= 20": 2, "s.s.length >= 7": 1}
-PINNED = ("s.hcp >= 20", True, "N:K7543.QT2.J94.92 AJ.AK5.AK862.A53 T2.8643.Q75.Q864 Q986.J97.T3.KJT7")
 
 
 def frame(text=None, n=16, seed=1, **options):
@@ -105,7 +103,6 @@ def test_a_small_mix_holds_common_and_rare_topics_to_their_filters():
     boards = frame(mix=shares)
     for topic, share in shares.items():
         assert len(dealprints.find(topic, boards.filter(topic=topic))) == 4 * share
-    assert boards["deal"][0] == "N:AJ852.4.JT52.Q65 9764.JT3.Q4.J984 KQT.AKQ.AK6.AKT7 3.987652.9873.32"
 
 
 def test_any_board_may_have_any_topic():
@@ -115,9 +112,7 @@ def test_any_board_may_have_any_topic():
     assert len(orders) == 3
 
 
-@pytest.mark.parametrize("few", [0, 30_000])
-def test_a_mixed_and_rotated_set_is_uniform_within_each_topic(monkeypatch, few):
-    monkeypatch.setattr(mix, "FEW_BOARDS", few)  # up to which topics are picked out of random deals
+def test_a_mixed_and_rotated_set_is_uniform_within_each_topic():
     boards = frame(n=30_000, mix=PAIR, rotate=True)
     turns = np.array(["SWNE".index(seat) for seat in boards["south_seat"]])
     holdings = np.array(
@@ -135,7 +130,7 @@ def test_a_level_gives_each_value_its_share_however_rare():
 
 
 def test_a_levelled_set_is_uniform_within_each_value():
-    # The common values come partly from a stock of the topic's deals, and the rare one from a stream.
+    # The common values are at first picked out of the topic's deals.
     boards = frame("s.hcp >= 10", 5 * 1500, level="s.aces")
     assert boards["deal"].n_unique() == len(boards)
     for aces in (1, 2, 4):
@@ -174,11 +169,6 @@ def test_a_seed_gives_the_same_set_in_the_shell_and_in_python(cli):
     assert rows == boards.to_dicts() != frame(seed=10, **options).to_dicts()
     listed = [(str(each), each.topic, each.south_seat.letter) for each in dealprints.deal(seed=9, **options)]
     assert listed == boards.select("deal", "topic", "south_seat").rows()
-
-
-def test_the_pinned_set():
-    boards = frame(n=6, seed=2003, mix=PAIR, level="n.balanced", rotate=True)
-    assert boards.select("topic", "n.balanced", "deal").row(-1) == PINNED
 
 
 @pytest.mark.parametrize(
@@ -249,7 +239,7 @@ def test_a_set_is_never_written_over_its_script_or_into_an_archive(cli, tmp_path
 
 def test_the_first_board_sets_the_numbers_and_the_cycle():
     boards = frame("s.hcp >= 20", 20, first_board=15)
-    assert follow_the_cycle(boards, 15) and boards["deal"].equals(frame("s.hcp >= 20", 20)["deal"])
+    assert follow_the_cycle(boards, 15)
     assert frame("dealer = n", 3, first_board=6)["board"].to_list() == [9, 13, 17]
 
 
@@ -274,7 +264,7 @@ def test_ctrl_c_keeps_the_boards_that_are_solved(cli, tmp_path, monkeypatch):
 
 
 def test_giving_up_on_a_topic_names_it_and_keeps_the_boards_before(cli):
-    arguments = ["--mix", "void=50", "--mix", COSTLY, "-n", 10**5, "--seed", 1, "--sampler", 1]
+    arguments = ["--mix", "void=50", "--mix", COSTLY, "-n", 10**5, "--seed", 1]
     outcome = cli("deal", *arguments, "--max-tries", 100, "--format", "oneline")
     assert outcome.status == 1 and f"for '{COSTLY}': gave up" in outcome.err
     assert f"with {len(outcome.out.splitlines()):,} of 100,000" in outcome.err
@@ -295,7 +285,6 @@ def test_giving_up_on_a_topic_names_it_and_keeps_the_boards_before(cli):
         (["--level", "n.hpc"], 2, "hcp"),
         (["--level", "s.distribution", "--level", "s.hcp"], 2, "1,000"),
         (["--first-board", 0], 2, "the first board"),
-        (["--sampler", 99], 2, "the sampler version"),
         (["--title", "x" * 201], 2, "the limit is 200"),
     ],
 )

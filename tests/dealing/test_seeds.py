@@ -1,90 +1,114 @@
-"""What a seed promises. If a pinned deal moves, raise SAMPLER_VERSION and pin the new ones."""
+"""What a seed promises."""
 
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import dealprints
-from dealprints.sampling.rejection import SAMPLER_VERSION
+from dealprints.sampling import randomness
+from dealprints.sampling.randomness import Tries, key_stream
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 
-PINNED = {
-    "": ("N:Q65.KJT97.86.J95 J873.842.KJ43.74 AK94.AQ.A9.AKT62 T2.653.QT752.Q83"),
-    "s.hcp = 15:17; s.balanced; n.hcp >= 8; n.hs.length = 4": (
-        "N:QJ953.AT42.7.AQ6 T84.93.9853.J543 A72.Q865.AQ4.K98 K6.KJ7.KJT62.T72"
+# From RFC 8439, sections 2.3.2 and A.1: the key, the nonce, the first block's counter and the stream.
+VECTORS = [
+    (
+        bytes(range(32)),
+        "000000090000004a00000000",
+        1,
+        "10f1e7e4d13b5915500fdd1fa32071c4c7d1f4c733c068030422aa9ac3d46c4e"
+        "d2826446079faa0914c2d705d98b02a2b5129cd1de164eb9cbd083e8a2503c4e",
     ),
-    "s.hcp >= 12; s.losers <= 6; n.hcp >= 8; n.qt >= 2": (
-        "N:AQ43.QJ85.53.KJ8 KT7652.9.KT.A742 J9.AK742.A7.Q653 8.T63.QJ98642.T9"
+    (
+        bytes(32),
+        "00" * 12,
+        0,
+        "76b8e0ada0f13d90405d6ae55386bd28bdd219b8a08ded1aa836efcc8b770dc7"
+        "da41597c5157488d7724e03fb8d84a376a43b8f41518a11cc387b669b2ee6586"
+        "9f07e7be5551387a98ba977c732d080dcb0f29a048e3656912c6533e32ee7aed"
+        "29b721769ce64e43d57133b074d839d531ed1f28510afb45ace10a1f4b794d6f",
     ),
-    "every nesw.hcp = 10; every nesw.shape = 4333": (
-        "N:A63.T53.A86.Q987 J82.Q876.QJ3.KJ2 KQ9.J94.9752.A53 T754.AK2.KT4.T64"
-    ),
-    "every nesw.hcp = 10": ("N:KJ.KT9.K7652.873 A9752.Q765..KJ52 T83.A843.A43.QT6 Q64.J2.QJT98.A94"),
-    "weak-two": ("N:AQ5.7.AKJT2.T954 K632.A982.5.AJ83 974.KQJT64.Q3.Q7 JT8.53.98764.K62"),
-    "s.opening = 1H; n.response = 2C": (
-        "N:AQJ2.4.K4.Q97542 KT9.AT3.QJT73.J6 864.KQJ87.62.AKT 753.9652.A985.83"
-    ),
-    "auction = 2NT-P-3C": ("N:AK3.AT4.QJ.AK986 JT64.Q6.A98542.3 5.KJ85.K763.J754 Q9872.9732.T.QT2"),
-}
-GOOD_SUITS = """
-define a: s.length >= 4 and s.top5 >= 3; define b: h.length >= 4 and h.top5 >= 3;
-define f: d.length >= 4 and d.top5 >= 3; define g: c.length >= 4 and c.top5 >= 3;
-s.hcp = 15:17; s.balanced; n.hcp >= 11; n.a or n.b or n.f or n.g; w.hcp >= 11; w.a + w.b + w.f + w.g = 2;
-"""  # version 1 keeps 1% of its tries
-DICE = """
-s.hcp = 12:15; s.losers <= 7; s.length >= 5; n.hcp >= 6; n.losers <= 9;
-n.hcp >= 11 or w.c.cards = 2 and not e.d.cards = 2;
-"""  # and here 6%
-PINNED[DICE] = "N:KJ.Q8632.J52.A65 T84.7.QT943.KJ73 Q962.AKT54.K7.T8 A753.J9.A86.Q942"
+]
+
+
+def boards(text, count, **options):
+    return dealprints.deal(text, count, **{"seed": 2003, **options}).to_frame()
 
 
 def deals(text, count, **options):
-    return dealprints.deal(text, count, **{"seed": 2003, **options}).to_frame()["deal"].to_list()
+    return boards(text, count, **options)["deal"].to_list()
 
 
-@pytest.mark.parametrize("text", PINNED)
-def test_the_pinned_deals(text):
-    assert deals(text, 3)[-1] == PINNED[text]
+@pytest.mark.parametrize(("key", "nonce", "counter", "stream"), VECTORS)
+def test_the_stream_is_chacha20(key, nonce, counter, stream):
+    nonces = np.tile(np.frombuffer(bytes.fromhex(nonce), "<u4")[:, None], 300)  # more than go side by side
+    words = key_stream(np.frombuffer(key, "<u4"), counter, nonces, len(stream) // 128)
+    assert {row[1:].tobytes().hex() for row in words} == {stream}
 
 
-def test_a_filter_that_version_1_deals_badly_gets_version_2_unless_1_is_asked_for():
-    old = "N:AJT984.A3..KT954 652.942.984.8762 KQ3.Q765.AT62.A3 7.KJT8.KQJ753.QJ"
-    assert deals(GOOD_SUITS, 3, sampler=1)[-1] == old
-    new = deals(GOOD_SUITS, 140)  # which reaches the third stage
-    assert deals(GOOD_SUITS, 33, sampler=2, workers=3) == new[:33]
-    assert (SAMPLER_VERSION, new[2], new[-1]) == (
-        2,
-        "N:54.98.QJ2.AKQT64 T832.652.T85.972 K76.KJ3.AK93.J85 AQJ9.AQT74.764.3",
-        "N:AJT543..Q54.KQJ3 986.8643.863.962 Q2.AQ92.A72.A874 K7.KJT75.KJT9.T5",
-    )
+def test_a_try_that_runs_out_of_words_gets_the_same_deal(monkeypatch):
+    text = "s.hcp >= 30; n.s.length >= 6"
+    expected, words = deals(text, 50), Tries._words
+
+    def too_few_at_first(self, step, blocks):
+        return words(self, step, blocks)[:, : 5 if blocks < 4 else None].copy()
+
+    monkeypatch.setattr(randomness.Tries, "_words", too_few_at_first)
+    assert deals(text, 50) == expected
+
+
+def test_plain_deals_are_the_same_on_any_machine():
+    assert deals("", 3)[-1] == "N:Q.874.AKQJ6.T986 AJ8.KT963.T82.QJ 432.QJ.9543.K753 KT9765.A52.7.A42"
 
 
 @pytest.mark.parametrize("text", ["stayman", "every nesw.hcp = 7:13", "opener = s; s.opening = 1S"])
-def test_fewer_deals_are_the_start_of_more_at_any_number_of_workers(text):
+def test_fewer_deals_are_a_part_of_more_at_any_number_of_workers(text):
     many = deals(text, 70_000, workers=3)
     assert deals(text, 16, workers=1) == many[:16]
-    assert deals(text, 66_000, workers=1) == many[:66_000]
+    assert deals(text, 5000, workers=1, first_board=3001) == many[3000:8000]
     assert len(set(many)) == len(many)
 
 
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("", {}),
+        ("s.hcp >= 30", {}),
+        ("opener = s; s.opening = 1NT", {"rotate": True}),
+        ("s.hcp >= 20", {"rotate": True, "dealer": "w"}),
+        ("", {"mix": {"s.hcp >= 20": 3, "opener = e": 1}}),
+        ("s.hcp = 12:15", {"level": "s.hcp"}),
+    ],
+)
+def test_a_later_first_board_gives_the_second_half_of_a_longer_set(text, options):
+    whole = boards(text, 32, **options)
+    assert boards(text, 16, **options).equals(whole[:16]) and whole["deal"].n_unique() == 32
+    assert boards(text, 16, first_board=17, **options).equals(whole[16:])
+
+
+def test_a_board_keeps_its_cards_where_others_are_passed_over():
+    assert boards("dealer = e", 3, first_board=7).equals(boards("dealer = e", 5)[2:])
+
+
+def test_a_mix_of_any_shares_does_not_repeat_its_boards():
+    first, later = (deals("", 16, mix={"void": 2, "misfit": 1}, first_board=number) for number in (1, 17))
+    assert not set(first) & set(later)
+
+
+def test_filters_that_overlap_share_no_boards_and_those_that_mean_the_same_share_all():
+    assert not set(deals("s.hcp >= 12", 16)) & set(deals("s.hcp >= 13", 16))
+    assert deals("s.hcp >= 12; s.balanced", 16) == deals("S.BALANCED and s.hcp > 11", 16)
+
+
 def test_pythons_own_hashing_plays_no_part():
-    text = "opener = s; s.opening = 2H; n.response = 2NT"
-    for hashing in ("1", "2"):
-        done = subprocess.run(
-            [
-                sys.executable,
-                "-c",
-                f"import dealprints as d; print(*d.deal({text!r}, 3, seed=2003), sep='\\n')",
-            ],
-            env={**os.environ, "PYTHONHASHSEED": hashing},
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-        assert done.stdout.splitlines() == deals(text, 3)
+    text = "opener = s; s.opening = 2H; n.response = 2NT; e.tens = 4; w.s.length = 7"
+    script = f"import dealprints as d; print(*d.deal({text!r}, 3, seed=2003, dealer='s'), sep='\\n')"
+    environment = {**os.environ, "PYTHONHASHSEED": "1"}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True)
+    assert done.stdout.decode().splitlines() == deals(text, 3, dealer="s")
 
 
 def test_a_fresh_seed_is_printed_and_deals_the_same_again(cli):
@@ -97,4 +121,4 @@ def test_a_fresh_seed_is_printed_and_deals_the_same_again(cli):
 @pytest.mark.parametrize("deal_format", ["pbn", "html"])
 def test_the_output_records_how_to_deal_it_again(cli, deal_format):
     out = cli("deal", "s.hcp = 22", "--seed", 987654321, "--format", deal_format).out
-    assert all(fact in out for fact in ("987654321", "s.hcp = 22", "Sampler version"))
+    assert all(fact in out for fact in ("987654321", "s.hcp = 22", f"dealprints {dealprints.__version__}"))

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,13 +10,14 @@ from scipy.stats import chisquare
 import dealprints
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.conditions.tree import on_board
-from dealprints.counting.limits import TRIALS
 from dealprints.formats.bulk import holdings_from_text
-from dealprints.queries.load import load_filter, load_grouping
-from dealprints.sampling import greedy, sampler
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
+from dealprints.sampling import sampler
 from tests.counting.endings import ending
 from tests.filters.generators import random_filter
 from tests.filters.plain import passes
+from tests.sampling.limits import always_search
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 
@@ -72,7 +72,8 @@ def test_each_board_is_held_to_the_filter_with_its_own_dealer(text):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_deals_of_an_ending_appear_equally_often(seed):
+def test_the_deals_of_an_ending_appear_equally_often(monkeypatch, seed):
+    always_search(monkeypatch)
     presets, deals = ending(random.Random(seed), free=(2, 2, 2, 1))
     middling = sorted(deal.south.hcp for deal in deals)[len(deals) // 2]
     text = ["", f"s.hcp >= {middling}", f"s.hcp <= {middling} or ew.shape = 4432 or n.losers <= 7"][seed % 3]
@@ -93,14 +94,16 @@ FULL_DEALS = [
 
 
 @pytest.mark.parametrize("text", FULL_DEALS)
-def test_points_and_shapes_follow_the_exact_odds(text):
+def test_points_and_shapes_follow_the_exact_odds(monkeypatch, text):
+    always_search(monkeypatch)
     holdings = dealt(text, 150_000)
     for by in ("s.hcp", "n.hcp + s.hcp", "s.distribution", "n.shape", "ns.fit", "s.tens"):
         assert fit_by(text, by, holdings) > UNLIKELY, by
 
 
 @pytest.mark.parametrize("text", FULL_DEALS[:3])
-def test_each_spot_card_lies_as_the_exact_odds_say(text):
+def test_each_spot_card_lies_as_the_exact_odds_say(monkeypatch, text):
+    always_search(monkeypatch)
     holdings = dealt(text, 150_000)
     for suit, letter in enumerate("shdc"):
         # No filter here tells one spot from another, so the two's odds are those of each.
@@ -113,14 +116,11 @@ def test_each_spot_card_lies_as_the_exact_odds_say(text):
             assert fit(owners, shares) > UNLIKELY, (letter, rank)
 
 
-def test_overlapping_branches_are_not_drawn_twice_as_often(monkeypatch):
-    text = "ns.hcp >= 12"
-    monkeypatch.setattr(greedy, "_GOOD_RATE", 0.9)
-    for name in ("TRIALS", "SAMPLING"):
-        monkeypatch.setattr(greedy, name, replace(TRIALS, links=60))
-    assert len(greedy.GreedySearch().propose(load_filter(text).condition).branches) == 2
-    holdings = dealt(text, 200_000)
-    assert fit_by(text, "n.hcp + s.hcp", holdings) > UNLIKELY
+def test_plain_rejection_is_fair_too():
+    text = "s.hcp >= 12 or n.balanced"
+    holdings = dealt(text, 150_000)
+    for by in ("s.hcp", "n.shape", "w.s.length"):
+        assert fit_by(text, by, holdings) > UNLIKELY, by
 
 
 def test_these_tests_catch_a_sampler_that_is_slightly_wrong(monkeypatch):
@@ -134,4 +134,4 @@ def test_these_tests_catch_a_sampler_that_is_slightly_wrong(monkeypatch):
 
     monkeypatch.setattr(sampler, "_deck", biased)
     with pytest.raises(AssertionError):
-        test_each_spot_card_lies_as_the_exact_odds_say(FULL_DEALS[1])
+        test_each_spot_card_lies_as_the_exact_odds_say(monkeypatch, FULL_DEALS[1])

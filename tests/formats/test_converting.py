@@ -55,7 +55,7 @@ def test_a_match_goes_to_pbn_and_back_and_endplay_sees_its_alerts():
 def test_no_line_of_pbn_reaches_255_characters():
     long = 'word "\x07 ' * 100
     record = {"deal": DEAL, "event": long, "notes": long + "x" * 600, "auction": ["1C"], "alerts": [long]}
-    provenance = Provenance(seed=1, filter="s.hcp > 3; " * 90, sampler_version=1)
+    provenance = Provenance(seed=1, filter="s.hcp > 3; " * 90)
     text = written("pbn", random_boards(1), frame_of([record]), provenance=provenance, title=long).decode()
     assert 250 < max(map(len, text.splitlines())) < 255
     assert read(text).records["notes"][1].count("word") == 100
@@ -94,6 +94,6 @@ def test_a_title_and_a_topic_are_carried(kind):
 @pytest.mark.parametrize("kind", ["pbn", "lin"])
 def test_hidden_hands_are_not_given_away(kind):
     record = {"deal": DEAL, "contract": "1S", "lead": "HA", "play": ["HA"], "notes": "East has the ace"}
-    provenance = Provenance(seed=987654321, filter="e.aces = 1", sampler_version=1)
+    provenance = Provenance(seed=987654321, filter="e.aces = 1")
     text = written(kind, frame_of([record]), show="s", provenance=provenance).decode()
     assert not any(secret in text for secret in ("HA", "ace", "987654321"))

@@ -25,7 +25,7 @@ from tests.formats.making import (
     written,
 )
 
-PROVENANCE = Provenance(seed=2**100, filter="s.hcp > 3; # {<b>\n[Deal]", sampler_version=1, system="acol")
+PROVENANCE = Provenance(seed=2**100, filter="s.hcp > 3; # {<b>\n[Deal]", system="acol")
 READABLE = ["pbn", "lin", "csv", "json"]
 MACHINES = ["dup", "bri", "dge", "dlm"]
 HOSTILE = [

@@ -1,7 +1,6 @@
 """The handout in Chromium, and what hidden hands leave out of every format."""
 
 import io
-import re
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -10,6 +9,7 @@ import pytest
 import dealprints
 from dealprints.formats.write import DealFormat
 from tests.formats.making import frame_of, written
+from tests.web import sheets_in
 
 TITLE = 'Week 3: "majors" </style> & \\more'
 SPILLING = """() => [...document.querySelectorAll(".hand p")].filter(line => {
@@ -27,7 +27,7 @@ def page(browser):
 
 
 def sheets(page, paper):
-    return len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper)))
+    return sheets_in(page.pdf(format=paper))
 
 
 def test_six_boards_go_to_a_sheet_and_the_key_has_its_own(page, tmp_path):

@@ -1,6 +1,11 @@
 from dataclasses import replace
 
-from dealprints.sampling import search
+from dealprints.sampling import sampler, search
+
+
+def always_search(monkeypatch):
+    """Draw through the count even where plain rejection would be quicker."""
+    monkeypatch.setattr(sampler, "_SHUFFLING_STEPS", 10**9)
 
 
 def narrow_the_search(monkeypatch, **limits):

@@ -1,4 +1,4 @@
-"""Sampler version 2: its relaxations lose no deal, and whatever it draws from, every deal has one chance."""
+"""The search: its relaxations lose no deal, and whatever it draws from, every deal has one chance."""
 
 import random
 from dataclasses import replace
@@ -18,9 +18,10 @@ from dealprints.dealing import cycle
 from dealprints.dealing.cycle import GaveUp
 from dealprints.queries.load import load_filter
 from dealprints.sampling import sampler, search
+from dealprints.sampling.randomness import Tries
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.relaxations import Relaxations, alternatives
-from dealprints.sampling.sampler import BundleSampler, random_states, sampler_for
+from dealprints.sampling.sampler import BundleSampler, sampler_for
 from tests.dealing.test_uniformity import UNLIKELY, fit_by
 from tests.filters.generators import random_filter
 from tests.sampling.limits import narrow_the_search
@@ -105,9 +106,9 @@ def test_a_sampler_that_keeps_no_tables_draws_as_the_exact_odds_say(monkeypatch)
     monkeypatch.setattr(sampler, "RUN_CELLS", 100_000)
     made = sampler_for(make_plan(read(text), (), COUNTING), COUNTING).make()
     assert isinstance(made, BundleSampler) and made.deals == count_deals(read(text))
-    holdings = made.draw(random_states("test", np.arange(60_000)))
+    holdings = made.draw(Tries.first_at("test", range(60_000)))
     assert passing(read(text), holdings).all()
-    assert (made.draw(random_states("test", np.arange(5))) == holdings[:5]).all()
+    assert (made.draw(Tries.first_at("test", range(5))) == holdings[:5]).all()
     for by in ("s.hcp", "n.shape"):
         assert fit_by(text, by, holdings) > UNLIKELY
 
@@ -127,7 +128,7 @@ def test_a_long_wait_is_announced(monkeypatch):
     notes = []
     monkeypatch.setattr(cycle, "note", notes.append)
     with pytest.raises(GaveUp):
-        list(dealprints.deal("every nesw.losers <= 3", 16, seed=1, sampler=2, max_tries=1000))
+        list(dealprints.deal("every nesw.losers <= 3", 16, seed=1, max_tries=1000))
     assert "expect about" in notes[0] and "--max-tries" in notes[0]
 
 

@@ -1,5 +1,4 @@
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -8,16 +7,12 @@ from dealprints.cli.deal_output import (
     OutputOption,
     ShowOption,
     SolveOption,
-    chosen_format,
-    deal_writer,
     refuse_to_overwrite,
 )
 from dealprints.cli.filter_options import DealerOption, FilterArgument, PresetOption, SystemOption, VulOption
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.plumbing.progress import note, progress
-
-if TYPE_CHECKING:
-    from dealprints.formats.bulk import Boards
+from dealprints.formats.write import chosen_format
+from dealprints.plumbing.progress import note
 
 EXAMPLE = "dealprints deal lesson-weak-two -n 16 --seed 1 -o practice.pbn"
 
@@ -55,53 +50,30 @@ def command(
     max_tries: Annotated[
         int, typer.Option(metavar="N", help="Where deals must be rejected, give up after N in a row.")
     ] = MAX_TRIES,
-    sampler: Annotated[
-        int | None, typer.Option(metavar="VERSION", help="Give the deals of this sampler version, such as 1.")
-    ] = None,
 ) -> None:
     """Deal boards that pass a filter, each with equal chance."""
-    from dealprints.dealing.boards import Lesson, place_order, require_solver
-    from dealprints.dealing.cycle import GaveUp
-    from dealprints.plumbing.threads import in_threads
+    from dealprints.dealing.boards import deal
 
     deal_format = chosen_format(output, deal_format)
     refuse_to_overwrite([filter, system], output)
-    if solve:
-        require_solver()
-    lesson = Lesson(mix or (), level or (), rotate, first_board, title, calls)
-    order = place_order(
-        filter, n, seed, preset or [], system, dealer, vul, workers, max_tries, lesson, sampler
+    deals = deal(
+        filter,
+        n,
+        seed=seed,
+        preset=preset or (),
+        system=system,
+        dealer=dealer,
+        vul=vul,
+        workers=workers,
+        max_tries=max_tries,
+        mix=mix or (),
+        level=level or (),
+        rotate=rotate,
+        first_board=first_board,
+        title=title,
+        calls=calls,
+        solve=solve,
     )
     if seed is None:
-        note(f"seed: {order.seed}")
-    failure: GaveUp | KeyboardInterrupt | None = None
-
-    def batches(solve: bool) -> "Iterator[Boards]":
-        nonlocal failure
-        started = False
-        try:
-            for boards in order.batches(solve):
-                started = True
-                yield boards
-        except (GaveUp, KeyboardInterrupt) as stop:
-            # Boards that took long to find or to solve are kept. With none, an old file stays as it is.
-            if not started or not (solve or isinstance(stop, GaveUp)):
-                raise
-            failure = stop
-
-    with (
-        deal_writer(output, deal_format, show=show, provenance=order.provenance, title=order.title) as writer,
-        progress("dealing", n) as advance,
-    ):
-        solve = solve and writer.takes_results()
-
-        def encode(boards: "Boards") -> tuple[int, object]:
-            return len(boards), writer.encode(boards)
-
-        # Threads would hold solved boards back, and have next to nothing to do.
-        encoded = map(encode, batches(True)) if solve else in_threads(encode, batches(False), order.workers)
-        for count, chunk in encoded:
-            writer.write(chunk)
-            advance(count)
-    if failure:
-        raise failure
+        note(f"seed: {deals.seed}")
+    deals.write(output or "-", deal_format, show=show)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import secrets
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,28 +17,29 @@ from dealprints.cards.deals import Deal, Hand
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.tree import Filter, Grouping, Statement
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.dealing.cycle import Cycle
-from dealprints.dealing.mix import Mix, Run
+from dealprints.dealing.cycle import Cycle, DrawOptions, GaveUp
+from dealprints.dealing.mix import Mix
 from dealprints.dealing.seating import Seating, rotations
 from dealprints.dealing.topics import Shares, Topic, agreed, read_topics
 from dealprints.filters.presets import parse_presets
 from dealprints.formats.bulk import Boards, boards_frame
 from dealprints.formats.provenance import Provenance
-from dealprints.formats.write import format_for, losses, open_writer, output_file
-from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.formats.write import deal_writer
+from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
+from dealprints.plumbing.threads import in_threads
+from dealprints.queries.board_cycle import board_cycle
 from dealprints.queries.request import (
     MOST_DEALS,
     MOST_SEED,
     as_list,
-    board_cycle,
     read_filter,
     read_groupings,
     warn_of_unreachable_rules,
     whole_number,
 )
-from dealprints.sampling.rejection import SAMPLER_VERSION
 
 if TYPE_CHECKING:
     import numpy as np
@@ -49,7 +49,6 @@ if TYPE_CHECKING:
 Draw = Callable[[int], Iterator[Boards]]  # so many boards, as the filter sees the table
 
 MOST_TITLE = 200  # characters
-_NEW_SAMPLER = 2  # the version that came with mixes and scripts, which so have no older deals to keep
 _SOLVED_AT_ONCE = 8  # boards, on each core
 
 
@@ -100,9 +99,10 @@ class Order:
     def batches(self, solve: bool = False) -> Iterator[Boards]:
         for boards in map(self.seating.seated, self.draw(self.count)):
             if self.bidder:
-                from dealprints.dealing.first_calls import first_calls
+                import polars as pl
 
-                boards = boards.with_extras(first_calls(self.bidder, boards))
+                calls = self.bidder.first_calls(boards.holdings, boards.dealers)
+                boards = boards.with_extras(pl.Series("auction", calls, pl.List(pl.String)))
             yield from _solved(boards) if solve else [boards]
 
 
@@ -129,22 +129,33 @@ class Deals(Iterator[Board]):
     def write(self, path: PathLike, format: str | None = None, *, show: str | None = None) -> None:
         """Write all the boards to a file, by default in the format of its ending, such as `.html` or `.dup`.
 
-        `show`, such as "ns", hides the other hands and all that would give them away.
+        `show`, such as "ns", hides the other hands and all that would give them away. Boards that took long
+        to find or to solve are kept if dealing gives up or Ctrl-C stops it.
         """
         for name, value in {"format": format, "show": show}.items():
             if not isinstance(value, str | None):
                 raise InputError(f"{name} must be text, not {type(value).__name__}")
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"the file must be named by text or a path, not {type(path).__name__}")
-        order, format = self._order, format or format_for(path)
+        order, stops = self._order, list[BaseException]()
         with (
-            output_file(path) as file,
-            open_writer(file, format, show=show, provenance=order.provenance, title=order.title) as writer,
+            deal_writer(path, format, show=show, provenance=order.provenance, title=order.title) as writer,
+            progress("dealing", order.count) as advance,
         ):
-            for boards in order.batches(self._solve and writer.takes_results()):
-                writer.write(writer.encode(boards))
-        if writer.lost:
-            warnings.warn(losses(writer, format), DealprintsWarning, stacklevel=2)
+            solve = self._solve and writer.takes_results()
+            batches = _until_stopped(
+                order.batches(solve), (GaveUp, KeyboardInterrupt) if solve else (GaveUp,), stops
+            )
+
+            def encode(boards: Boards) -> tuple[int, object]:
+                return len(boards), writer.encode(boards)
+
+            # Threads would hold solved boards back, and have next to nothing to do.
+            for count, chunk in map(encode, batches) if solve else in_threads(encode, batches, order.workers):
+                writer.write(chunk)
+                advance(count)
+        if stops:
+            raise stops[0]
 
     def __repr__(self) -> str:
         boards = counted(self._order.count, "board")
@@ -169,13 +180,12 @@ def deal(
     title: str | None = None,
     calls: bool = False,
     solve: bool = False,
-    sampler: int | None = None,
 ) -> Deals:
     """Deal `n` boards that pass a filter (its text, a file or a shipped name), each with equal chance.
 
-    The same `seed` gives the same deals; without one, a new one is taken from the system. A `preset` such as
-    "s=AKQ2.J54.T9.8763" places cards. Boards follow the usual cycle from `first_board`, unless `dealer` or
-    `vul` is fixed. `sampler` asks for the deals of an older sampler version.
+    Within a release a `seed` gives the same deals; without one, a new one is taken from the system. A
+    `preset` such as "s=AKQ2.J54.T9.8763" places cards. Boards follow the usual cycle from `first_board`,
+    unless `dealer` or `vul` is fixed.
 
     `mix` gives topics their shares of the boards, as in `{"lesson-stayman": 2, "lesson-transfers": 1}`, and
     `level` gives each value of an expression, such as "n.response", an equal share. `rotate` passes the
@@ -186,11 +196,11 @@ def deal(
     when `max_tries` tries in a row have failed.
     """
     if solve:
-        require_solver()
+        from dealprints.double_dummy.dds import load_solver
+
+        load_solver()
     lesson = Lesson(mix, level, rotate, first_board, title, calls)
-    order = place_order(
-        filter, n, seed, as_list(preset), system, dealer, vul, workers, max_tries, lesson, sampler
-    )
+    order = place_order(filter, n, seed, as_list(preset), system, dealer, vul, workers, max_tries, lesson)
     return Deals(order, solve)
 
 
@@ -205,17 +215,15 @@ def place_order(
     workers: int | None,
     max_tries: int,
     lesson: Lesson = Lesson(),
-    sampler: int | None = None,
 ) -> Order:
-    run = Run(
+    options = DrawOptions(
         whole_number("the number of deals", count, 1, MOST_DEALS),
+        whole_number("the first board", lesson.first_board, 1, MOST_DEALS),
         secrets.randbits(128) if seed is None else whole_number("the seed", seed, 0, MOST_SEED),
         usable_cores() if workers is None else whole_number("the number of workers", workers, 1, 1024),
         whole_number("the limit on tries", max_tries, 1, MOST_DEALS),
     )
-    first_board, title = whole_number("the first board", lesson.first_board, 1, MOST_DEALS), _title(lesson)
-    if sampler is not None:
-        sampler = whole_number("the sampler version", sampler, 1, SAMPLER_VERSION)
+    title = _title(lesson)
 
     loaded, mixed = read_filter(filter, system, dealing=True), read_topics(lesson.mix, system)
     shared = (*loaded.statements, Statement(parse_presets(presets), " ".join(presets), line=0))
@@ -228,38 +236,36 @@ def place_order(
     if not lesson.rotate:  # which takes a script's dealer round the table
         dealer = dealer if own_dealer is None else own_dealer
     cycle = board_cycle(dealer, vul if own_side is None else own_side)
-    scripted = any(each.script for each in [loaded, *(topic.filter for topic in mixed)])
     conditions = [topic.condition for topic in topics]
-    seatings = [Seating(cycle, first_board)]
+    seatings = [Seating(cycle)]
     if lesson.rotate:
         seatings = rotations(seatings[0], conditions, own_dealer, turns_side=own_side is not None)
     for seating in seatings:
         try:
-            version, draw = _source(topics, groupings, seating, sampler, scripted, run)
+            draw = _source(topics, groupings, seating, options)
             break
         except DealprintsError:  # a hand that is too strong to pass, say, may be possible with another dealer
             if seating is seatings[-1]:
                 raise
 
-    options = {
+    facts = {
         "Mix": ", ".join(f"{topic.name}={topic.share_text}" for topic in mixed),
         **{f"Topic {number}": topic.filter.text.strip() for number, topic in enumerate(mixed, 1)},
         "Level": ", ".join(each.text for each in groupings),
         "Rotate": "yes" * bool(lesson.rotate),
-        "First board": str(first_board) * (first_board > 1),
+        "First board": str(options.first_board) * (options.first_board > 1),
     }
     provenance = Provenance(
-        run.seed,
+        options.seed,
         loaded.text,
-        version,
         presets,
         system=None if system == "standard" else os.path.basename(system),
         dealer=None if dealer is None else cycle[0].dealer.letter,
         vulnerable=None if vul is None and own_side is None else cycle[0].vulnerable.label,
-        options=[*options.items(), *[("Boards", str(run.count))] * bool(mixed or groupings)],
+        options=[*facts.items(), *[("Boards", str(options.count))] * bool(mixed or groupings)],
     )
     bidder = load_system(system) if lesson.calls else None
-    return Order(draw, seating, run.count, run.seed, run.workers, provenance, title, bidder)
+    return Order(draw, seating, options.count, options.seed, options.workers, provenance, title, bidder)
 
 
 def _set_by_scripts(
@@ -274,12 +280,6 @@ def _set_by_scripts(
     return dealer, side
 
 
-def require_solver() -> None:
-    from dealprints.double_dummy.dds import load_solver
-
-    load_solver()
-
-
 def _title(lesson: Lesson) -> str:
     if not isinstance(lesson.title, str | None):
         raise InputError(f"a title is text, not {type(lesson.title).__name__}")
@@ -290,21 +290,26 @@ def _title(lesson: Lesson) -> str:
 
 
 def _source(
-    topics: list[Topic],
-    groupings: tuple[Grouping, ...],
-    seating: Seating,
-    sampler: int | None,
-    scripted: bool,
-    run: Run,
-) -> tuple[int, Draw]:
-    """The sampler version, and what draws the boards."""
+    topics: list[Topic], groupings: tuple[Grouping, ...], seating: Seating, options: DrawOptions
+) -> Draw:
     if groupings or topics[0].name is not None:
-        # In a mix, version 2 means for each kind what no version does for a filter: 1 if that deals it well.
-        each = 1 if sampler == 1 else _NEW_SAMPLER if scripted else None
-        return sampler or _NEW_SAMPLER, Mix(topics, groupings, seating.as_seen(), each, run).batches
-    sampler = sampler or (_NEW_SAMPLER if scripted else None)
-    cycle = Cycle(topics[0].statements, seating.as_seen(), sampler)
-    return cycle.version, partial(cycle.batches, seed=run.seed, workers=run.workers, max_tries=run.max_tries)
+        return Mix(topics, groupings, seating.as_seen(), options).batches
+    return partial(Cycle(topics[0].statements, seating.as_seen()).batches, options)
+
+
+def _until_stopped(
+    batches: Iterator[Boards], causes: tuple[type[BaseException], ...], stops: list[BaseException]
+) -> Iterator[Boards]:
+    """Ends quietly at one of these causes, which joins `stops`. With no board yet, an old file must stay."""
+    started = False
+    try:
+        for boards in batches:
+            started = True
+            yield boards
+    except causes as stop:
+        if not started:
+            raise
+        stops.append(stop)
 
 
 def _solved(boards: Boards) -> Iterator[Boards]:

@@ -7,14 +7,14 @@ from dealprints.counting.count import count_deals
 from dealprints.counting.limits import SAMPLING, TooCostly
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.plumbing.text import quoted
-from dealprints.queries.request import Setting, meanings
+from dealprints.queries.board_cycle import Setting, meanings
 
 _MOST_COUNTS = 40  # after which the statements that are left are all named
 
 
 def impossibility(statements: Sequence[Statement], boards: Sequence[Setting]) -> DealprintsError:
     """The error for statements that no deal meets together, naming as few of them as will do."""
-    needed = _Search(boards).needed([], list(statements))
+    needed = _ConflictFinder(boards).needed([], list(statements))
     lines = [
         f"  {f'line {each.line}' if each.line else 'preset'}: {quoted(each.text, 200)[1:-1]}"
         for each in needed
@@ -25,7 +25,7 @@ def impossibility(statements: Sequence[Statement], boards: Sequence[Setting]) ->
     return DealprintsError("\n".join([f"no deal passes the filter: {cause}:", *lines]))
 
 
-class _Search:
+class _ConflictFinder:
     """Halves the suspects in turn, as in Junker's QuickXplain."""
 
     def __init__(self, boards: Sequence[Setting]) -> None:

@@ -5,55 +5,52 @@ The kinds are shuffled over the boards before any card is dealt, so a board's de
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from hashlib import shake_256
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.cards.arrays import Holdings
-from dealprints.conditions.evaluate import passing
-from dealprints.conditions.tree import Grouping, Statement, all_of, is_slow
+from dealprints.conditions.evaluate import passing_each
+from dealprints.conditions.tree import ALWAYS, Condition, Grouping, all_of, is_slow
 from dealprints.counting.arrays import Flags, Ints
 from dealprints.counting.tallies import conjuncts
 from dealprints.dealing.conflicts import impossibility
-from dealprints.dealing.cycle import Cycle, GaveUp, gave_up
-from dealprints.dealing.shortcut import FEW_BOARDS, PlainProposer
+from dealprints.dealing.cycle import (
+    CYCLE,
+    Cycle,
+    DrawOptions,
+    GaveUp,
+    filled,
+    gave_up,
+    note_the_wait,
+    numbered,
+)
 from dealprints.dealing.topics import Level, Topic, Value, levels, may_hold
 from dealprints.formats.bulk import Boards
-from dealprints.plumbing.errors import DealprintsError, DealprintsWarning
+from dealprints.plumbing.errors import DealprintsError, warn
 from dealprints.plumbing.text import quoted
-from dealprints.queries.request import Setting
+from dealprints.queries.board_cycle import Setting
+from dealprints.sampling.proposal import Branch, Proposal
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
 
-_STOCK = 1024  # deals of a topic that are sorted by value before any value is drawn by itself
-_STOCK_TRIES = 300  # rejections in a row that end the stock early, since such a topic is slow to deal
-_NO_DEALS: Holdings = np.empty((0, 4, 4), np.uint16)
-
-
-@dataclass(frozen=True)
-class Run:
-    """How many deals, and what they are drawn with."""
-
-    count: int
-    seed: int
-    workers: int
-    max_tries: int
+_PILOT_DEALS, _MOST_PILOT_TRIES = 1024, 2 * BATCH  # of a topic, which show the values that are common in it
+_MOST_IN_CYCLES = 1024  # boards of a set that is shuffled sixteen at a time
 
 
 @dataclass(frozen=True, eq=False)
 class _Kind:
-    """`stock` has its deals, by group of boards, among some of its topic: common values need no more."""
+    """`common` has a proposal for each group of boards on which it is easily picked out of its topic."""
 
     labels: dict[str, Value]
-    statements: tuple[Statement, ...]
-    stock: dict[int, Holdings]
-    cycle: Cycle | None = None  # its topic's, if it is all of that
+    topic: Condition
+    value: Condition
+    common: dict[int, Proposal]
+    groups: list[int]  # on which it may be possible
 
 
 class Mix:
@@ -64,15 +61,11 @@ class Mix:
         topics: Sequence[Topic],
         groupings: Sequence[Grouping],
         boards: Sequence[Setting],
-        sampler: int | None,
-        run: Run,
+        options: DrawOptions,
     ) -> None:
-        self._sampler, self._run, self._proposer = sampler, run, Proposer()
-        slow = any(map(is_slow, [*groupings, *(topic.condition for topic in topics)]))
-        self._step = 16 if slow else BATCH  # boards that need the solver are given as they come
-        if run.count <= FEW_BOARDS and not (groupings or slow or sampler == 1):
-            self._sampler, self._proposer = 2, PlainProposer()
-        self._cycle_of = cache(self._make_cycle)
+        self._options, self._proposer = options, Proposer()
+        self._is_slow = any(map(is_slow, [*groupings, *(topic.condition for topic in topics)]))
+        self._proposal = cache(self._find_proposal)
         cycles = [self._topic_cycle(topic, boards) for topic in topics]
         self._boards = [board for board in boards if any(board in cycle.boards for cycle in cycles)]
         found = [
@@ -85,104 +78,123 @@ class Mix:
 
         names = [each.text for each in groupings]
         by_topic = [
-            self._levelled(topic, cycle, names, some, f"{number} {run.seed}")
-            if groupings
-            else [_Kind(_labels(topic, {}), topic.statements, {}, cycle)]
-            for number, (topic, cycle, some) in enumerate(zip(topics, cycles, found, strict=True))
+            self._kinds_of(topic, cycle, names, some if groupings else [Level((), ALWAYS, cycle.boards)])
+            for topic, cycle, some in zip(topics, cycles, found, strict=True)
         ]
         if not all(by_topic):  # which only the narrower question of each value has shown
             raise impossibility(topics[by_topic.index([])].statements, boards)
         self._kinds = [kind for kinds in by_topic for kind in kinds]
         self._shares, self._sizes = [topic.share for topic in topics], list(map(len, by_topic))
-        if missing := [
-            kind for kind, count in zip(self._kinds, self._counts(run.count), strict=True) if not count
-        ]:
+        self._densities = [
+            float(share / sum(self._shares) / size)
+            for share, size in zip(self._shares, self._sizes, strict=True)
+            for _ in range(size)
+        ]
+        counts = self._counts(options.count)
+        if missing := [kind for kind, count in zip(self._kinds, counts, strict=True) if not count]:
             names = [*map(_name, missing[:5]), *["…"] * (len(missing) > 5)]
             message = f"-n is too small: no board is left for {len(missing):,} of {len(self._kinds):,} kinds"
-            warnings.warn(f"{message} ({'; '.join(names)})", DealprintsWarning, stacklevel=4)
+            warn(f"{message} ({'; '.join(names)})")
 
     def batches(self, count: int) -> Iterator[Boards]:
         import polars as pl
 
-        run, left, place = self._run, self._counts(count), 0
-        facts = np.array(
-            [(board.number, board.dealer, board.vulnerable) for board in self._boards], np.int8
-        ).T
+        options, left, place = self._options, self._counts(count), 0
         labels = pl.DataFrame([kind.labels for kind in self._kinds])
-        supplies = [self._supply(number, deals) for number, deals in enumerate(left)]
-        while size := min(sum(left), self._step):
-            key = f"order {run.seed} {place}"
-            kinds = np.repeat(np.arange(len(left)), _apportioned(size, left, key))[_shuffled(size, key)]
-            turns, slots = np.divmod(np.arange(place, place + size), len(self._boards))
-            kept = self._settle(kinds, self._groups[slots])
-            kinds, turns, slots, place = kinds[kept], turns[kept], slots[kept], place + size
-            holdings, filled = _drawn(supplies, kinds, self._groups[slots])
-            numbers, dealers, vulnerabilities = facts.take(slots, axis=1)
-            if filled:
-                yield Boards(holdings, 16 * turns + numbers, dealers, vulnerabilities, labels[kinds])[:filled]
-            if filled < len(kinds):
-                stream = supplies[kinds[filled]].stream(int(self._groups[slots[filled]]))
-                cause = gave_up(stream, count - sum(left) + filled, count, run.max_tries)
-                raise GaveUp(f"on the boards for {quoted(_name(self._kinds[kinds[filled]]), 200)}: {cause}")
+        stream = cache(partial(self._stream, left))
+        # Where every sixteen boards can have the same shares they do, so that they belong to any longer set.
+        in_cycles = count <= _MOST_IN_CYCLES and not any(CYCLE * boards % count for boards in left)
+        while size := min(sum(left), CYCLE if in_cycles or self._is_slow else BATCH):
+            slots, numbers = numbered(self._boards, options.first_board, np.arange(place, place + size))
+            key, place = f"{options.seed} {numbers[0]}", place + size
+            kinds = np.repeat(np.arange(len(left)), _apportioned(size, left, key))[
+                _shuffled(size, f"order {key}")
+            ]
+            kept = self._settle(kinds, self._groups[slots], key)
+            kinds, slots, numbers = kinds[kept], slots[kept], numbers[kept]
+            sources = CYCLE * kinds + self._groups[slots]
+            boards = filled(self._boards, slots, numbers, sources, stream)
+            if found := len(boards):
+                yield replace(boards, extras=labels[kinds[:found]])
+            if found < len(kinds):
+                cause = gave_up(
+                    stream(int(sources[found])), count - sum(left) + found, count, options.max_tries
+                )
+                raise GaveUp(f"on the boards for {quoted(_name(self._kinds[kinds[found]]), 200)}: {cause}")
             left = (left - np.bincount(kinds, minlength=len(left))).tolist()
+
+    def _stream(self, counts: list[int], source: int) -> DealStream:
+        """For one kind on one group of boards."""
+        (number, group), options = divmod(source, CYCLE), self._options
+        proposal, key = self._proposal(self._kinds[number], group), f"mix {number} {options.seed}"
+        assert proposal is not None
+        note_the_wait(proposal, counts[number], options.max_tries)
+        density = self._densities[number] * int(np.count_nonzero(self._groups == group)) / CYCLE
+        return DealStream(proposal, key, counts[number], options.workers, options.max_tries, density)
 
     def _counts(self, count: int) -> list[int]:
         """The boards of each kind: topics get their shares, and split them evenly among their values."""
-        by_topic = _apportioned(count, self._shares, f"topics {self._run.seed}")
+        by_topic = _apportioned(count, self._shares, f"topics {self._options.seed}")
         return [
             boards
             for number, (share, size) in enumerate(zip(by_topic, self._sizes, strict=True))
-            for boards in _apportioned(share, [1] * size, f"values {number} {self._run.seed}")
+            for boards in _apportioned(share, [1] * size, f"values {number} {self._options.seed}")
         ]
 
     def _topic_cycle(self, topic: Topic, boards: Sequence[Setting]) -> Cycle:
         try:
-            return Cycle(topic.statements, boards, self._sampler, proposer=self._proposer)
+            return Cycle(topic.statements, boards, proposer=self._proposer)
         except DealprintsError as error:
             raise type(error)(f"the topic {quoted(topic.name)}: {error}" if topic.name else error) from None
 
-    def _levelled(
-        self, topic: Topic, cycle: Cycle, names: list[str], found: list[Level], key: str
-    ) -> list[_Kind]:
+    def _kinds_of(self, topic: Topic, cycle: Cycle, names: list[str], found: list[Level]) -> list[_Kind]:
         """A kind for each value that some deal of the topic has."""
-        size = _STOCK if self._step == BATCH else 0
         groups = [group for group in np.unique(self._groups).tolist() if self._boards[group] in cycle.boards]
-        streams = cycle.streams(f"stock {key}", 1, 1, _STOCK_TRIES)
-        stock = {group: streams[self._boards[group]].take(size) for group in groups}
+        # The board that asks least of the other hands is the likeliest to allow a rare value.
+        groups.sort(key=lambda group: len(conjuncts(self._boards[group].settle(topic.condition))))
         kinds = [
             _Kind(
                 _labels(topic, dict(zip(names, values, strict=True))),
-                (*topic.statements, Statement(test, " ".join(names), line=0)),
-                {
-                    g: deals[passing(self._boards[g].settle(test), deals)]
-                    for g, deals in stock.items()
-                    if self._boards[g] in boards
-                },
+                topic.condition,
+                test,
+                common={},
+                groups=[group for group in groups if self._boards[group] in boards],
             )
             for values, test, boards in found
         ]
-        # The board that asks least of the other hands is the likeliest to allow a rare value.
-        groups.sort(key=lambda group: len(conjuncts(self._boards[group].settle(topic.condition))))
+        for group in groups if names and not self._is_slow else ():
+            self._find_common(kinds, group, cycle.proposals[self._boards[group]])
         return [
-            kind
-            for kind in kinds
-            if any(map(len, kind.stock.values())) or any(self._fits(kind, group) for group in groups)
+            kind for kind in kinds if kind.common or any(self._fits(kind, group) for group in kind.groups)
         ]
 
-    def _make_cycle(self, kind: _Kind, group: int) -> Cycle:
-        board = self._boards[group]
-        return Cycle(kind.statements, [board], self._sampler, explain=False, proposer=self._proposer)
+    def _find_common(self, kinds: list[_Kind], group: int, topic: Proposal) -> None:
+        """A value that a pilot of its topic has needs no search of its own, until a run is long."""
+        board, tries = self._boards[group], min(int(_PILOT_DEALS / topic.rate), _MOST_PILOT_TRIES)
+        tests = [board.settle(kind.value) for kind in kinds]
+        passes = passing_each(tests, topic.attempt("pilot", range(tries))[0])
+        for kind, test, hits in zip(kinds, tests, map(np.count_nonzero, passes), strict=True):
+            if hits:
+                branches = (
+                    Branch(each.sampler, all_of([each.rest, test]), hits / tries) for each in topic.branches
+                )
+                later = partial(self._proposer.propose, all_of([board.settle(kind.topic), test]))
+                kind.common[group] = replace(topic, branches=tuple(branches), later=later)
+
+    def _find_proposal(self, kind: _Kind, group: int) -> Proposal | None:
+        """None if no deal of this kind is possible on these boards."""
+        if group in kind.common or group not in kind.groups:
+            return kind.common.get(group)
+        topic, value = map(self._boards[group].settle, (kind.topic, kind.value))
+        if value == ALWAYS:
+            return self._proposer.propose(topic)
+        proposal = self._proposer.propose(all_of([topic, value])) if may_hold(value, topic) else None
+        return proposal if proposal and proposal.branches else None
 
     def _fits(self, kind: _Kind, group: int) -> bool:
-        """Whether some deal of this kind is possible on these boards."""
-        if kind.cycle:
-            return self._boards[group] in kind.cycle.boards
-        if group not in kind.stock or len(kind.stock[group]):
-            return group in kind.stock
-        *topic, value = (self._boards[group].settle(each.condition) for each in kind.statements)
-        return may_hold(value, all_of(topic)) and bool(self._cycle_of(kind, group).boards)
+        return self._proposal(kind, group) is not None
 
-    def _settle(self, kinds: Ints, groups: Ints) -> Flags:
+    def _settle(self, kinds: Ints, groups: Ints, key: str) -> Flags:
         """Swap kinds away from boards that cannot have them. The boards that no swap helps are left out."""
         kept = np.ones(len(kinds), np.bool_)
         for number, group in _pairs(kinds, groups):
@@ -194,50 +206,14 @@ class Mix:
             guests = [other for other in np.unique(kinds[there]) if self._fits(self._kinds[other], group)]
             partners = np.flatnonzero(there & np.isin(kinds, guests))
             swaps = min(len(misfits), len(partners))
-            partners = partners[_shuffled(len(partners), f"swap {self._run.seed} {number} {group}")[:swaps]]
+            partners = partners[_shuffled(len(partners), f"swap {key} {number} {group}")[:swaps]]
             kinds[misfits[:swaps]], kinds[partners] = kinds[partners], number
             kept[misfits[swaps:]] = False
         return kept
 
-    def _supply(self, number: int, deals: int) -> _Supply:
-        kind, run = self._kinds[number], self._run
-
-        def stream(group: int) -> DealStream:
-            cycle, key = kind.cycle or self._cycle_of(kind, group), f"mix {number} {group} {run.seed}"
-            wanted = -(-deals * len(cycle.boards) // len(self._boards))
-            return cycle.streams(key, wanted, run.workers, run.max_tries)[self._boards[group]]
-
-        return _Supply(dict(kind.stock), cache(stream))
-
-
-@dataclass
-class _Supply:
-    """The deals of one kind: its stock first, and then a stream of its own."""
-
-    stock: dict[int, Holdings]
-    stream: Callable[[int], DealStream]
-
-    def take(self, group: int, deals: int) -> Holdings:
-        taken, self.stock[group] = np.split(self.stock.get(group, _NO_DEALS), [deals])
-        if len(taken) == deals:
-            return taken
-        return np.concatenate([taken, self.stream(group).take(deals - len(taken))])
-
-
-def _drawn(supplies: list[_Supply], kinds: Ints, groups: Ints) -> tuple[Holdings, int]:
-    """A deal for each board, and how many boards come before the first whose supply ran dry."""
-    holdings, filled = np.empty((len(kinds), 4, 4), np.uint16), len(kinds)
-    for number, group in _pairs(kinds, groups):
-        places = np.flatnonzero(((kinds == number) & (groups == group))[:filled])
-        deals = supplies[number].take(group, len(places))
-        holdings[places[: len(deals)]] = deals
-        if len(deals) < len(places):
-            filled = int(places[len(deals)])
-    return holdings, filled
-
 
 def _pairs(kinds: Ints, groups: Ints) -> list[tuple[int, int]]:
-    return [divmod(pair, 16) for pair in np.unique(16 * kinds + groups).tolist()]
+    return [divmod(pair, CYCLE) for pair in np.unique(CYCLE * kinds + groups).tolist()]
 
 
 def _apportioned(total: int, shares: Sequence[Fraction | int], key: str) -> list[int]:
@@ -252,7 +228,7 @@ def _apportioned(total: int, shares: Sequence[Fraction | int], key: str) -> list
 
 
 def _shuffled(size: int, key: str) -> NDArray[np.intp]:
-    """A random order that follows from the key alone, whatever the version of numpy."""
+    """A random order from SHAKE256 of the key, whatever the version of numpy."""
     return np.frombuffer(shake_256(key.encode()).digest(8 * size), "<u8").argsort(kind="stable")
 
 

@@ -1,10 +1,9 @@
 """The topics of a mixed set, and the values of an expression that a levelled set gives equal shares."""
 
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from math import prod
@@ -29,10 +28,11 @@ from dealprints.counting.count import count_deals, count_rows
 from dealprints.counting.limits import SAMPLING, TRIALS, TooCostly
 from dealprints.counting.rule import Row
 from dealprints.counting.tallies import conjuncts
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import plain, quoted
-from dealprints.queries.request import Setting, as_list, read_filter
+from dealprints.queries.board_cycle import Setting
+from dealprints.queries.request import as_list, read_filter
 
 T = TypeVar("T")
 Shares = Mapping[str, float] | Sequence[PathLike] | PathLike
@@ -118,8 +118,7 @@ def _topic(source: PathLike, share: object, system: PathLike) -> Topic:
 def agreed(settings: Sequence[T | None], what: str, flag: str) -> T | None:
     """The dealer, or the vulnerability, that every topic's script sets."""
     if len(set(settings)) > 1:
-        message = f"the topics do not all set the same {what}, so it follows the usual cycle"
-        warnings.warn(f"{message}; {flag} fixes one", DealprintsWarning, stacklevel=5)
+        warn(f"the topics do not all set the same {what}, so it follows the usual cycle; {flag} fixes one")
         return None
     return next(iter(settings), None)
 
@@ -142,7 +141,7 @@ def levels(condition: Condition, groupings: Sequence[Grouping], boards: Sequence
     for board in boards:
         parts = conjuncts(board.settle(without_slow_tests(condition)))
         asked = all_of(part for part in parts if seats_read(part) <= seats)
-        for row in rows_of(asked, tuple(_settled(each, board) for each in groupings)):
+        for row in rows_of(asked, tuple(map(board.settle_grouping, groupings))):
             rows.setdefault(row, []).append(board)
     if len(rows) > MOST_VALUES:
         raise InputError(f"{_named(groupings)} has {len(rows):,} values, and the limit is {MOST_VALUES:,}")
@@ -181,12 +180,6 @@ def _tests(grouping: Grouping) -> list[Condition]:
     return (
         [case for _, case in grouping.cases] if isinstance(grouping, CaseGrouping) else [_test(grouping, 0)]
     )
-
-
-def _settled(grouping: Grouping, board: Setting) -> Grouping:
-    if isinstance(grouping, CaseGrouping):
-        return replace(grouping, cases=tuple((label, board.settle(case)) for label, case in grouping.cases))
-    return grouping
 
 
 def _rows(condition: Condition, groupings: tuple[Grouping, ...]) -> list[Row]:

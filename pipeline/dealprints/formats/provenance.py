@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dealprints import __version__
+
 
 @dataclass(frozen=True, slots=True)
 class Provenance:
@@ -10,7 +12,6 @@ class Provenance:
 
     seed: int | str
     filter: str
-    sampler_version: int | str
     presets: Sequence[str] = ()
     system: str | None = None
     dealer: str | None = None
@@ -21,7 +22,7 @@ class Provenance:
         """Labels and values for people, without the options that were not given."""
         facts = {
             "Seed": str(self.seed),
-            "Sampler version": str(self.sampler_version),
+            "Release": f"dealprints {__version__}",
             "Filter": self.filter.strip() or "(none)",
             "Presets": " ".join(self.presets),
             "System": self.system,

@@ -32,14 +32,15 @@ class Words(NamedTuple):
         return cls(np.array(encoded, f"S{WORD_BYTES}"), lengths)
 
 
-class Choice(NamedTuple):
+class PickedWords(NamedTuple):
     """For each row, one word of a table."""
 
     words: Words
     picks: NDArray[np.integer[Any]]
 
 
-Field = str | Choice | list[Choice]
+Choice = PickedWords  # until its callers have moved
+Field = str | PickedWords | list[PickedWords]
 
 
 @cache
@@ -57,14 +58,14 @@ def _digit_groups() -> Words:
     return Words.of([*map(str, range(10_000)), *(f"{group:04}" for group in range(10_000)), ""])
 
 
-def number(values: NDArray[np.integer[Any]]) -> list[Choice]:
+def number(values: NDArray[np.integer[Any]]) -> list[PickedWords]:
     """Whole numbers from 0 up, in groups of four digits."""
     wide = values.astype(np.int64)
     groups = []
     for place in reversed(range(0, len(str(wide.max(initial=0))), 4)):
         head = wide // 10**place
         picks = np.where(head < 10_000, head, head % 10_000 + 10_000)
-        groups.append(Choice(_digit_groups(), np.where(head > 0, picks, 20_000) if place else picks))
+        groups.append(PickedWords(_digit_groups(), np.where(head > 0, picks, 20_000) if place else picks))
     return groups
 
 
@@ -87,7 +88,7 @@ def fill(template: str, rows: int, fields: Mapping[str, Field]) -> bytes:
     )
 
 
-def _choices(template: str, rows: int, fields: Mapping[str, Field]) -> Iterator[Choice]:
+def _choices(template: str, rows: int, fields: Mapping[str, Field]) -> Iterator[PickedWords]:
     fixed = ""
     for literal, name, _, _ in Formatter().parse(template):
         field = fields[name] if name else ""
@@ -96,15 +97,15 @@ def _choices(template: str, rows: int, fields: Mapping[str, Field]) -> Iterator[
             fixed += field
         else:
             yield from _fixed_choices(fixed, rows)
-            yield from [field] if isinstance(field, Choice) else field
+            yield from [field] if isinstance(field, PickedWords) else field
             fixed = ""
     yield from _fixed_choices(fixed, rows)
 
 
-def _fixed_choices(text: str, rows: int) -> Iterator[Choice]:
+def _fixed_choices(text: str, rows: int) -> Iterator[PickedWords]:
     data = text.encode()
     for start in range(0, len(data), WORD_BYTES):
-        yield Choice(Words.of([data[start : start + WORD_BYTES]]), np.broadcast_to(np.int32(0), rows))
+        yield PickedWords(Words.of([data[start : start + WORD_BYTES]]), np.broadcast_to(np.int32(0), rows))
 
 
 def _run_together(words: Words, picks: NDArray[np.intp]) -> memoryview:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from enum import StrEnum
 from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
 
 from dealprints.cards.seats import Seat
 from dealprints.formats.provenance import Provenance
-from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError, did_you_mean, warn
 from dealprints.plumbing.files import PathLike, replacing
-from dealprints.plumbing.progress import note
 from dealprints.plumbing.text import compact, quoted
 
 if TYPE_CHECKING:
@@ -58,16 +58,21 @@ _ENDINGS = {
 }
 
 
-def format_for(path: PathLike, default: DealFormat | None = None) -> DealFormat:
-    """The format that a file's ending names, else the default; with neither, an InputError."""
+def format_for(path: PathLike) -> DealFormat:
+    """The format that a file's ending names."""
     name = os.fspath(path)
-    found = _ENDINGS.get(os.path.splitext(name)[1].lower(), default)
-    if found is None:
+    if (found := _ENDINGS.get(os.path.splitext(name)[1].lower())) is None:
         raise InputError(
             f"the ending of {quoted(name, 200)} names no format: give --format, "
             f"or end it in one of {', '.join(_ENDINGS)}"
         )
     return found
+
+
+def chosen_format(output: PathLike | None, format: DealFormat | str | None) -> DealFormat:
+    if format:
+        return DealFormat.parse(format)
+    return DealFormat.DIAGRAM if output is None or output == "-" else format_for(output)
 
 
 def parse_show(show: str | Iterable[Seat] | None) -> tuple[Seat, ...]:
@@ -82,11 +87,37 @@ def parse_show(show: str | Iterable[Seat] | None) -> tuple[Seat, ...]:
     return seats
 
 
-def output_file(path: PathLike) -> AbstractContextManager[BinaryIO]:
-    """A file that gets its name only once it is whole. In an archive it would be taken for an import."""
-    if os.path.isfile(os.path.join(os.path.dirname(os.path.realpath(path)), ARCHIVE_MARKER)):
-        raise InputError(f"cannot write {path}: its folder is an archive, which only `import` changes")
-    return replacing(path)
+@contextmanager
+def output_stream(output: PathLike | None) -> Iterator[BinaryIO]:
+    """Standard output, for no name or `-`, or a file that gets its name only once it is whole."""
+    if output is None or output == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        return
+    if os.path.isfile(os.path.join(os.path.dirname(os.path.realpath(output)), ARCHIVE_MARKER)):
+        raise InputError(f"cannot write {output}: its folder is an archive, which only `import` changes")
+    with replacing(output) as stream:
+        yield stream
+
+
+@contextmanager
+def deal_writer(
+    output: PathLike | None,
+    format: DealFormat | str | None,
+    *,
+    show: str | None = None,
+    provenance: Provenance | None = None,
+    title: str = "",
+) -> Iterator[Writer]:
+    """`open_writer` on a file or standard output. The user is told what the format leaves out."""
+    format, seats = chosen_format(output, format), parse_show(show)
+    with output_stream(output) as stream:
+        if not format.is_text and stream.isatty():
+            raise InputError(f"{format} is not text, so it cannot go to a terminal: add -o FILE.{format}")
+        with open_writer(stream, format, show=seats, provenance=provenance, title=title) as writer:
+            yield writer
+    if writer.lost:
+        warn(f"the format {format} cannot hold, and leaves out: {', '.join(sorted(writer.lost))}")
 
 
 @contextmanager
@@ -100,8 +131,8 @@ def open_writer(
 ) -> Iterator[Writer]:
     """A writer: `write(encode(batch))` for each batch of `Boards` or frame of records, in order.
 
-    `encode` may run on any thread. The file is finished when the block ends without an exception, and the
-    user is then told what it leaves out. The stream stays open.
+    `encode` may run on any thread. The file is finished when the block ends without an exception. The
+    stream stays open.
     """
     module = import_module(f"dealprints.formats.writers.{DealFormat.parse(format)}")
     writer: Writer = module.FormatWriter(stream, parse_show(show), provenance, title)
@@ -111,9 +142,3 @@ def open_writer(
         writer.abandon()
         raise
     writer.finish()
-    if writer.lost:
-        note(f"note: {losses(writer, format)}")
-
-
-def losses(writer: Writer, format: DealFormat | str) -> str:
-    return f"the format {format} cannot hold, and leaves out: {', '.join(sorted(writer.lost))}"

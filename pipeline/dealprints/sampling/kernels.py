@@ -1,7 +1,6 @@
 """The inner loops of drawing deals. Each choice is a whole number below the total of some exact weights.
 
-Every deal has a generator of its own (xoshiro256++, by Blackman and Vigna), seeded from a 256-bit key and
-the deal's index. So a deal does not depend on which batch or thread draws it.
+A deal's row of `words` is how many it has used, and then its random ones (see `Tries.choose`).
 """
 
 from __future__ import annotations
@@ -18,13 +17,11 @@ if TYPE_CHECKING:
     from dealprints.counting.arrays import Floats, Ints, Words
     from dealprints.counting.structs import Half, Links
 
-State = tuple[Any, Any, Any, Any]
-
 _STRIDE = 32  # products added at a time, which the compiler does side by side
 POOL = 4  # the owner of a card that goes to one of the seats that are not read
 
 
-class Choices(NamedTuple):
+class MajorPicks(NamedTuple):
     """Each link and cell of the majors that some deal has, and what picking the minors needs."""
 
     link: Ints
@@ -60,70 +57,49 @@ class Deck(NamedTuple):
 
 
 @kernel
-def _next(state: State) -> tuple[State, Any]:
-    a, b, c, d = state
-    word = a + d
-    word = (word << np.uint64(23) | word >> np.uint64(41)) + a
-    shifted = b << np.uint64(17)
-    c ^= a
-    d ^= b
-    return (a ^ d, b ^ c, c ^ shifted, d << np.uint64(45) | d >> np.uint64(19)), word
+def _next(words: Words, deal: int) -> Any:
+    """Past the row's end it is 0, which every draw accepts. Such a deal is then drawn again."""
+    words[deal, 0] += np.uint64(1)
+    return words[deal, words[deal, 0]] if words[deal, 0] < np.uint64(words.shape[1]) else np.uint64(0)
 
 
 @kernel
-def _mask(word: Any) -> Any:
-    """Ones in every place up to the word's highest."""
-    for shift in (1, 2, 4, 8, 16, 32):
-        word |= word >> np.uint64(shift)
-    return word
-
-
-@kernel
-def _below(state: State, bound: float) -> tuple[State, float]:
-    """A whole number below a bound of up to 2^52: mask, and try again if too big."""
-    mask = _mask(np.uint64(np.int64(bound) - 1))
+def _below(words: Words, deal: int, bound: float) -> float:
+    """A whole number below a bound of up to 2^52: a remainder, but not from the last, unfinished run."""
+    divisor = np.uint64(np.int64(bound))
     while True:
-        state, word = _next(state)
-        drawn = np.float64(np.int64(word & mask))
-        if drawn < bound:
-            return state, drawn
+        word = _next(words, deal)
+        left = word % divisor
+        if word - left <= np.uint64(0) - divisor:
+            return float(np.int64(left))
 
 
 @kernel
-def _small_below(state: State, bound: Any) -> tuple[State, Any]:
-    """A whole number below a small bound, by Lemire's exact method on 32 bits."""
+def _small_below(quarters: NDArray[np.uint16], deal: int, place: Any, bound: Any) -> tuple[Any, Any]:
+    """The next place among the quarters of words, and a number below a small bound by Lemire's method."""
     while True:
-        state, word = _next(state)
-        product = (word >> np.uint64(32)) * bound
-        low = product & np.uint64(0xFFFFFFFF)
-        if low >= bound or low >= np.uint64(1 << 32) % bound:
-            return state, product >> np.uint64(32)
+        bits = quarters[deal, place] if place < np.uint64(quarters.shape[1]) else np.uint16(0xFFFF)
+        place += np.uint64(1)
+        product = np.uint64(bits) * bound
+        low = product & np.uint64(0xFFFF)
+        if low >= bound or low >= np.uint64(1 << 16) % bound:
+            return place, product >> np.uint64(16)
 
 
 @kernel
-def seed_states(key: Words, indices: Ints, states: Words) -> None:
-    """Each word of a state is SplitMix64's output for that index, started from a word of the key."""
-    for deal in range(len(indices)):
-        for place in range(4):
-            word = key[place] + np.uint64(indices[deal] + 1) * np.uint64(0x9E3779B97F4A7C15)
-            word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-            word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-            states[deal, place] = word ^ word >> np.uint64(31)
-
-
-@kernel
-def pick_by_totals(states: Words, totals: Words, picks: Ints) -> None:
+def pick_by_totals(words: Words, totals: Words, picks: Ints) -> None:
     """Draw a 128-bit number below the last running total, and find the first total above it."""
     top_high, top_low = totals[-1, 0], totals[-1, 1]
-    high_mask = _mask(top_high)
-    low_mask = ~np.uint64(0) if top_high else _mask(top_low)
-    for deal in range(len(states)):
-        state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+    one, last = np.uint64(1), np.uint64(63)
+    high, head, shift = top_high, top_low, np.uint64(0)  # the head is the total's first 48 bits
+    while high or head >> np.uint64(48):
+        high, head, shift = high >> one, head >> one | high << last, shift + one
+    for deal in range(len(words)):
         high, low = top_high, top_low
         while high > top_high or (high == top_high and low >= top_low):
-            state, high = _next(state)
-            state, low = _next(state)
-            high, low = high & high_mask, low & low_mask
+            drawn = np.uint64(np.int64(_below(words, deal, float(head) + (shift > 0))))
+            high, low = drawn >> one >> (last - shift), drawn << shift
+            low |= _next(words, deal) & ((one << shift) - one)
         first, size = 0, len(totals)
         while size > 1:
             step = size >> 1
@@ -133,12 +109,11 @@ def pick_by_totals(states: Words, totals: Words, picks: Ints) -> None:
             )
             size -= step
         picks[deal] = first
-        states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3] = state
 
 
 @kernel
 def pick_minors(
-    states: Words, picks: Ints, choices: Choices, links: Links, classes: Ints, cells: Ints
+    words: Words, picks: Ints, choices: MajorPicks, links: Links, classes: Ints, cells: Ints
 ) -> None:
     """From each pick of a link and a cell of the majors, go on to a cell and a class of the minors.
 
@@ -147,12 +122,11 @@ def pick_minors(
     outer_joint, outer_after, inner_joint, inner_passes = choices.layers
     bundled, minors = choices.bundle_layouts, choices.minor_layouts
     inner_majors, inner_minors = inner_joint.shape
-    for deal in range(len(states)):
-        state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+    for deal in range(len(words)):
         link, major_cell = choices.link[picks[deal]], choices.cell[picks[deal]]
         bundle = choices.link_bundle[link]
         outer_row, inner_row = np.uint64(major_cell // inner_majors), np.uint64(major_cell % inner_majors)
-        state, left = _below(state, choices.matches[picks[deal]])
+        left = _below(words, deal, choices.matches[picks[deal]])
         cell = outer = 0
         while left >= 0:
             middle = outer_after[links.verdict[bundle], outer_joint[outer_row, outer]]
@@ -164,13 +138,12 @@ def pick_minors(
                     break
             outer += 1
         member = links.member_start[bundle]
-        state, left = _below(state, bundled[bundle, cell])
+        left = _below(words, deal, bundled[bundle, cell])
         while left >= minors[links.member[member], cell]:
             left -= minors[links.member[member], cell]
             member += 1
         classes[0, deal], classes[1, deal] = links.link_class[link], links.member[member]
         cells[0, deal], cells[1, deal] = major_cell, cell
-        states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3] = state
 
 
 @kernel
@@ -251,9 +224,9 @@ def _pick_pair(ones: Any, others: Any, size: int, below: Any) -> int:
 
 @kernel
 def pick_layouts(
-    states: Words, half: Half, lists: LayoutLists, classes: Ints, cells: Ints, layouts: Ints
+    words: Words, half: Half, lists: LayoutLists, classes: Ints, cells: Ints, layouts: Ints, first_suit: int
 ) -> None:
-    """From each deal's class and cell in one half, draw two kinds, two rows and two layouts: [suit, deal].
+    """From each deal's class and cell in one half, draw two kinds, two rows and two layouts: [deal, suit].
 
     Deals are taken class by class, so that each class's weights are worked out once and never stored.
     """
@@ -269,15 +242,11 @@ def pick_layouts(
     pair_weights = np.empty((2, row_weight.shape[1], np.diff(class_start).max()), np.uint32)
     filled_for = np.full((2, row_weight.shape[1]), -1, np.int64)
     order, starts = _by_class(classes, len(class_start) - 1)
-    own = np.empty((np.diff(starts).max(), 5), np.uint64)
     for class_ in range(len(class_start) - 1):
         deals = order[starts[class_] : starts[class_ + 1]]
         if not len(deals):
             continue
-        for index, deal in enumerate(deals):  # in a tight loop, so that the waits for memory overlap
-            for word in range(4):
-                own[index, word] = states[deal, word]
-            own[index, 4] = cells[deal]
+        for deal in deals:
             sizes[cells[deal]] = 0
         count = _list_kinds(half, class_, sizes, totals, scratch, (entries, entry_totals))
         end = 0
@@ -288,9 +257,9 @@ def pick_layouts(
             by_cell[np.uint32(ends[np.uint32(entries[entry, 0])])] = entry
             ends[np.uint32(entries[entry, 0])] += 1
         pairs = class_start[class_ + 1] - class_start[class_]
-        for index, deal in enumerate(deals):
-            state, wanted = (own[index, 0], own[index, 1], own[index, 2], own[index, 3]), own[index, 4]
-            state, left = _below(state, totals[wanted])
+        for deal in deals:
+            wanted = np.uint64(cells[deal])
+            left = _below(words, deal, totals[wanted])
             span = np.int64(sizes[wanted])
             place = ends[wanted] - span
             while span > 1:
@@ -319,35 +288,34 @@ def pick_layouts(
                     kind_cell[suit, kinds[suit]] + row_place[suit, profile_of[suit, kinds[suit]], rows[suit]]
                 )
                 layout = cell_start[suit, cell]
-                state, left = _below(state, cell_weight[suit, cell])
+                left = _below(words, deal, cell_weight[suit, cell])
                 while left >= layout_weight[suit, layout]:
                     left -= layout_weight[suit, layout]
                     layout += 1
-                layouts[suit, deal] = layout
-            states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3] = state
+                layouts[deal, first_suit + suit] = layout
         sizes[:], totals[:] = -1, 0
 
 
 @kernel
-def place_cards(states: Words, deck: Deck, layouts: Ints, holdings: Holdings) -> None:
+def place_cards(words: Words, deck: Deck, layouts: Ints, holdings: Holdings) -> None:
     """Shuffle each group of ranks to the owners that its layout names, and then the pool to its seats."""
     owners, all_cards, choices, pool_seats = deck
     cards, pool, hands = np.empty(52, np.uint8), np.empty(53, np.uint8), np.empty(POOL + 1, np.uint64)
     packed = holdings.reshape(len(holdings), 16).view(np.uint64)  # a card is a bit: 16 * suit + rank
-    one = np.uint64(1)
-    for deal in range(len(states)):
-        state = states[deal, 0], states[deal, 1], states[deal, 2], states[deal, 3]
+    one, quarters = np.uint64(1), words.view(np.uint16)
+    for deal in range(len(words)):
+        used = np.uint64(4)  # quarters, with the four that hold the count
         for each in range(52):
-            cards[each] = all_cards[each]
+            cards[each] = pool[each] = all_cards[each]
         for owner in range(POOL):
             hands[owner] = 0
-        pooled = np.uint64(0)
-        for suit in range(4):
-            layout = np.uint64(layouts[suit, deal])
+        pooled = np.uint64(52 if len(pool_seats) == 4 else 0)
+        for suit in range(0 if pooled else 4):
+            layout = np.uint64(layouts[deal, suit])
             for rank in range(13):
                 place = other = np.uint64(13 * suit + rank)
                 if choices[place] > 1:
-                    state, step = _small_below(state, np.uint64(choices[place]))
+                    used, step = _small_below(quarters, deal, used, np.uint64(choices[place]))
                     other += step
                 card = cards[other]
                 cards[other] = cards[place]
@@ -360,10 +328,11 @@ def place_cards(states: Words, deck: Deck, layouts: Ints, holdings: Holdings) ->
             for _ in range(13):
                 other = pooled - one
                 if choosing:
-                    state, other = _small_below(state, pooled)
+                    used, other = _small_below(quarters, deal, used, pooled)
                 pooled -= one
                 hand |= one << pool[other]
                 pool[other] = pool[pooled]
             hands[seat] = hand
         for seat in range(4):
             packed[deal, seat] = hands[seat]
+        words[deal, 0] = (used - one) >> np.uint64(2)

@@ -11,16 +11,17 @@ import numpy as np
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import ALWAYS, Condition, cost_of
-from dealprints.counting.arrays import Ints
+from dealprints.counting.arrays import Ints, Words
 from dealprints.sampling.kernels import pick_by_totals
-from dealprints.sampling.sampler import Sampler, random_states
+from dealprints.sampling.randomness import Step, Tries
+from dealprints.sampling.sampler import BATCH, Sampler
 
-TEST_STEPS = 300  # roughly, of testing a deal by look-ups
+TEST_STEPS = 100  # roughly, of testing a deal by look-ups
 
 
 def stage_end(stage: int) -> int:
     """How many deals a stream has given by the end of a stage."""
-    return 32 << 2 * stage
+    return 64 << 3 * stage
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Branch:
     rate: float  # how often it did in a pilot run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proposal:
     """Each passing deal is one of `deals` equally likely tries, and is kept in just one of them."""
 
@@ -38,6 +39,8 @@ class Proposal:
     slow: Condition = ALWAYS  # what a deal must meet last of all, since it needs the solver
     later: Callable[[], Proposal] | None = None  # the next stage's, which may be better
     stage: int = 0
+    salt: str = ""  # for the keys, so that filters which overlap do not share the deals of a seed
+    searched: bool = True  # if not, the condition is so common that plain rejection was the quickest
 
     @property
     def deals(self) -> int:
@@ -51,8 +54,8 @@ class Proposal:
     @property
     def steps(self) -> int:
         """Roughly, the cost of one try: drawing a deal, and testing it."""
-        costs = ((each.sampler.steps + cost_of(each.rest)) * each.sampler.deals for each in self.branches)
-        return sum(costs) // self.deals + int(self.rate * cost_of(self.slow))
+        tests = sum(cost_of(each.rest) * each.sampler.deals for each in self.branches) // self.deals
+        return self.batch_steps(BATCH) // BATCH + tests + int(self.rate * cost_of(self.slow))
 
     @property
     def is_direct(self) -> bool:
@@ -71,24 +74,33 @@ class Proposal:
         return proposal
 
     def attempt(self, key: str, tries: range) -> tuple[Holdings, Ints]:
-        """The deals that these tries of a stream keep, and which tries those were."""
-        indices = np.arange(tries.start, tries.stop)
-        states = random_states(key, indices)
+        """The deals that these tries under a key keep, and which tries those were."""
+        holdings, places = self.candidates(Tries.first_at(key, tries))
+        kept = passing(self.slow, holdings)
+        return holdings[kept], places[kept] + tries.start
+
+    def candidates(self, tries: Tries) -> tuple[Holdings, Ints]:
+        """The deals that pass all but the slow tests, and their places among the tries, in order."""
         if len(self.branches) == 1:
-            holdings = self.branches[0].sampler.draw(states)
-            if self.is_direct:
-                return holdings, indices
-            kept = passing(self.branches[0].rest, holdings)
-        else:
-            totals = accumulate(branch.sampler.deals for branch in self.branches)
-            picks = np.empty(len(tries), np.int64)
-            pick_by_totals(states, np.array([divmod(total, 1 << 64) for total in totals], np.uint64), picks)
-            holdings, kept = np.empty((len(tries), 4, 4), np.uint16), np.empty(len(tries), np.bool_)
-            for number, branch in enumerate(self.branches):
-                chosen = np.flatnonzero(picks == number)
-                drawn = branch.sampler.draw(states.take(chosen, axis=0))
-                kept[chosen] = passed = passing(branch.rest, drawn)
-                holdings[chosen[passed]] = drawn[passed]
-        if self.slow != ALWAYS:
-            kept[kept] = passing(self.slow, holdings[kept])
-        return holdings[kept], indices[kept]
+            return _kept(self.branches[0], tries)
+        picks = tries.choose(Step.BRANCH, 1, self._pick_branches)
+        holdings, kept = np.empty((len(tries), 4, 4), np.uint16), np.zeros(len(tries), np.bool_)
+        for number, branch in enumerate(self.branches):
+            chosen = np.flatnonzero(picks == number)
+            drawn, places = _kept(branch, tries[chosen])
+            holdings[chosen[places]], kept[chosen[places]] = drawn, True
+        return holdings[kept], np.flatnonzero(kept)
+
+    def _pick_branches(self, words: Words) -> Ints:
+        totals = accumulate(branch.sampler.deals for branch in self.branches)
+        picks = np.empty(len(words), np.int64)
+        pick_by_totals(words, np.array([divmod(total, 1 << 64) for total in totals], np.uint64), picks)
+        return picks
+
+
+def _kept(branch: Branch, tries: Tries) -> tuple[Holdings, Ints]:
+    holdings = branch.sampler.draw(tries)
+    if branch.rest == ALWAYS:
+        return holdings, np.arange(len(tries))
+    places = np.flatnonzero(passing(branch.rest, holdings))
+    return holdings.take(places, axis=0), places

@@ -1,41 +1,34 @@
-"""Draws deals for any condition: directly if it can be counted, else from a part of it, by rejection."""
+"""Draws deals for any condition by rejection: from all deals or, where that pays, from a counted part.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+A stream's deals are numbered, and each is the first of its own tries that passes. So any one can be had
+without those before it.
+"""
+
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from math import ceil, inf
+from math import ceil, inf, log, log1p, sqrt
 
 import numpy as np
 
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import passing
-from dealprints.conditions.tree import (
-    ALWAYS,
-    ArithmeticTerm,
-    ChoiceTerm,
-    Condition,
-    RandomTerm,
-    SolvedTerm,
-    contents,
-    cost_of,
-    seats_read,
-)
-from dealprints.counting.arrays import Ints
+from dealprints.conditions.tree import ALWAYS, Condition, cost_of
+from dealprints.counting.arrays import Flags, Ints
 from dealprints.counting.limits import MAX_TRIES
 from dealprints.plumbing.files import usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.threads import in_threads
-from dealprints.sampling.greedy import GreedySearch
 from dealprints.sampling.proposal import Proposal, stage_end
+from dealprints.sampling.randomness import Tries
 from dealprints.sampling.sampler import BATCH
-from dealprints.sampling.search import Builder, Search
+from dealprints.sampling.search import Builder, ProposalSearch
 
-# The newest. The deals that a seed gives may change only with this number.
-SAMPLER_VERSION = 2
+DEALS_AT_ONCE = 4 * BATCH  # to ask of a stream, where many are wanted
+_NO_DEALS: Holdings = np.empty((0, 4, 4), np.uint16)
 
-_KEEPS_VERSION_1 = 0.014  # of pilot tries kept: the 2% that is promised, less four standard errors
-_LARGEST_BATCH = 8 * BATCH
+_LARGEST_BATCH = 4 * BATCH
+_STEPS_OF_A_ROUND = 10**6  # however few its tries
 _STEPS_OF_A_SLOW_TRY = 6000  # so that the default limit on tries allows about a minute of solving
 _MOST_SOLVED_AT_ONCE = 32
 
@@ -44,62 +37,56 @@ class Proposer:
     """Makes proposals, sharing work between them. They depend on the condition alone, never on a seed."""
 
     def __init__(self) -> None:
-        self._greedy, self._builder = GreedySearch(), Builder()
+        self._builder = Builder()
         self._proposals: dict[Condition, Proposal] = {}
 
     def propose(self, condition: Condition) -> Proposal:
-        """By the newest version. It has no branches if it turns out that no deal passes."""
+        """For a stream's first deals. It has no branches if it turns out that no deal passes."""
         if condition not in self._proposals:
-            self._proposals[condition] = Search(condition, self._builder).stage(0)
+            self._proposals[condition] = ProposalSearch(condition, self._builder).stage(0)
         return self._proposals[condition]
 
-    def propose_as_released(self, conditions: Sequence[Condition], forced: bool) -> list[Proposal] | None:
-        """Version 1's proposal for each thing that a filter means on some board.
 
-        None if version 1 had no such filters or, unless `forced`, kept too few of its tries on this one.
-        """
-        new_terms = ArithmeticTerm | ChoiceTerm | RandomTerm | SolvedTerm
-        if any(isinstance(part, new_terms) for part in contents(*conditions)):
-            return None
-        # What differs by dealer is who must pass first. Rejecting on that is cheap, and counting it dear.
-        proposals = [
-            self._greedy.propose(
-                each, try_whole=len(conditions) == 1 or len(seats_read(each)) <= 2, counting=forced
-            )
-            for each in conditions
-        ]
-        rates = [proposal.rate for proposal in proposals if proposal.branches]
-        if not forced and rates and (sum(rates) < _KEEPS_VERSION_1 * len(rates)):
-            self._greedy = GreedySearch()  # to free its tables
-            return None
-        return [
-            proposal if forced or proposal.rate else self._greedy.checked(condition, proposal)
-            for condition, proposal in zip(conditions, proposals, strict=True)
-        ]
+@dataclass
+class _Deals:
+    """Numbered deals that are being tried for, in one stage."""
+
+    proposal: Proposal
+    numbers: Ints
+    tried: Ints
+    found: Flags
+    holdings: Holdings
 
 
 class DealStream:
-    """The deals depend on the proposal and the key alone; `wanted` and `workers` only size the batches."""
+    """A deal depends on the proposal, the key and its number alone. `wanted` and `workers` size the batches.
+
+    `density` is the share of all numbers that a long run asks for, and stretches the stages to suit.
+    """
 
     def __init__(
-        self, proposal: Proposal, key: str, wanted: int, workers: int, max_tries: int = MAX_TRIES
+        self,
+        proposal: Proposal,
+        key: str,
+        wanted: int,
+        workers: int,
+        max_tries: int = MAX_TRIES,
+        density: float = 1,
     ) -> None:
-        self._slow = proposal.slow
-        self._batches = self._quick_batches(proposal, key, wanted, workers, max_tries)
-        self._spare: Holdings = np.empty((0, 4, 4), np.uint16)
-        self._solved: Holdings = self._spare
+        self._proposal, self._key, self._density = proposal, f"{key} {proposal.salt}", density
+        self._wanted, self._workers, self._max_tries = wanted, workers, max_tries
+        self._spare, self._next, self._is_dry = _NO_DEALS, 0, False
         self._slow_failures = 0
         self._most_slow_failures = min(
-            max_tries, max(100, max_tries * _STEPS_OF_A_SLOW_TRY // max(cost_of(self._slow), 1))
+            max_tries, max(100, max_tries * _STEPS_OF_A_SLOW_TRY // max(cost_of(proposal.slow), 1))
         )
-        self._tries = self._found = self._tested = self._passed = 0
+        self._found = 0
         self._coverage = Fraction()  # how often the tries so far would be expected to give any one deal
 
     @property
     def passing_deals(self) -> float:
         """How many deals meet the condition, as the tries so far show it; exact if drawn directly."""
         seen = self._found / self._coverage if self._coverage else Fraction()
-        seen *= Fraction(self._passed, self._tested) if self._tested else 1
         return seen.numerator if seen.denominator == 1 else float(seen)
 
     @property
@@ -108,78 +95,127 @@ class DealStream:
         return self._slow_failures if self._slow_failures >= self._most_slow_failures else 0
 
     def take(self, deals: int) -> Holdings:
-        """The next deals: fewer than asked for once too many tries in a row have failed."""
-        if self._slow == ALWAYS:
-            return self._candidates(deals)
-        parts, found = [self._solved], len(self._solved)
-        with progress("solving deals", None) as advance:
-            while found < deals and not self.gave_up_solving:
-                batch = self._candidates(min(max(deals - found, usable_cores()), _MOST_SOLVED_AT_ONCE))
-                if not len(batch):
+        """The next deals, from number 0 on: fewer than asked for once too many tries in a row have failed."""
+        if (missing := deals - len(self._spare)) > 0 and not self._is_dry:
+            ahead = min(self._wanted - self._next, DEALS_AT_ONCE) if self._proposal.slow == ALWAYS else 0
+            numbers = np.arange(self._next, self._next + max(missing, ahead))
+            drawn = self.at(numbers)
+            self._spare = np.concatenate([self._spare, drawn])
+            self._next, self._is_dry = self._next + len(numbers), len(drawn) < len(numbers)
+        taken, self._spare = self._spare[:deals], self._spare[deals:]
+        return taken
+
+    def at(self, numbers: Ints) -> Holdings:
+        """The deals with these rising numbers, as far as the first for which too many tries failed."""
+        parts, proposal = [_NO_DEALS], self._proposal
+        while len(numbers) and proposal.branches:
+            end = stage_end(proposal.stage) / self._density if proposal.later else inf
+            if size := np.count_nonzero(numbers < end):
+                parts.append(self._of_stage(proposal, numbers[:size]))
+                if len(parts[-1]) < size:
                     break
-                for place, passed in enumerate(passing(self._slow, batch)):
-                    if not self.gave_up_solving:
-                        self._slow_failures = 0 if passed else self._slow_failures + 1
-                        parts.append(batch[place : place + int(passed)])
-                        found += int(passed)
-                        self._tested += 1
-                        self._passed += int(passed)
-                advance(len(batch))
-        holdings = np.concatenate(parts)
-        self._solved = holdings[deals:]
-        return holdings[:deals]
+            if len(numbers := numbers[size:]) and proposal.later:
+                proposal = proposal.later()
+        return np.concatenate(parts)
 
-    def _candidates(self, deals: int) -> Holdings:
-        parts, found = [self._spare], len(self._spare)
-        while found < deals and (batch := next(self._batches, None)) is not None:
-            parts.append(batch)
-            found += len(batch)
-        holdings = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        self._spare = holdings[deals:]
-        return holdings[:deals]
+    def _of_stage(self, proposal: Proposal, numbers: Ints) -> Holdings:
+        size = len(numbers)
+        holdings = np.empty((size, 4, 4), np.uint16)
+        deals = _Deals(proposal, numbers, np.zeros(size, np.int64), np.zeros(size, np.bool_), holdings)
+        if proposal.slow == ALWAYS:
+            self._find_candidates(deals, np.arange(size))
+        else:
+            self._find_by_solving(deals)
+        size = size if deals.found.all() else int(deals.found.argmin())
+        self._found += size
+        self._coverage += Fraction(int(deals.tried[: size + 1].sum()), proposal.deals)
+        return holdings[:size]
 
-    def _quick_batches(
-        self, proposal: Proposal, key: str, wanted: int, workers: int, max_tries: int
-    ) -> Iterator[Holdings]:
-        """Tries are numbered on from stage to stage: each starts just after the last one's last deal."""
-        found, last_kept = 0, -1
-        while proposal.branches:
-            end = stage_end(proposal.stage) if proposal.later else inf
-            quick, found_before, start = replace(proposal, slow=ALWAYS), found, self._tries
-            while found < end:
-                rate = (found - found_before + 1) / (self._tries - start + 1 / max(quick.rate, 1 / BATCH))
-                deals = int(min(end, wanted if wanted > found else 2 * found + 16)) - found
-                ranges = _ranges(
-                    quick, self._tries, deals if quick.is_direct else int(1.05 * deals / rate) + 512
-                )
-                for tries, holdings, kept in in_threads(partial(_attempt, quick, key), ranges, workers):
-                    kept = kept[: int(min(len(kept), end - found))]
-                    found += len(kept)
-                    self._tries = int(kept[-1]) + 1 if found == end else tries.stop
-                    self._found = found
-                    self._coverage += Fraction(self._tries - tries.start, quick.deals)
-                    failures = np.diff(kept, prepend=last_kept, append=self._tries) - 1
-                    if failures.max() >= max_tries:
-                        yield holdings[: np.argmax(failures >= max_tries)]
-                        return
-                    last_kept = int(kept[-1]) if len(kept) else last_kept
-                    yield holdings[: len(kept)]
-                    if found == end:
-                        break
-            assert proposal.later is not None
-            proposal = proposal.later()
+    def _find_candidates(self, deals: _Deals, open_: Ints) -> None:
+        """Try on for these deals, a round at a time, until each passes all but the slow tests.
+
+        The earliest go first, so that giving up on one takes no tries for those after it.
+        """
+        proposal = deals.proposal
+        batch, overhead = _batch_and_overhead(proposal)
+        limit = self._max_tries if proposal.searched else max(self._max_tries, MAX_TRIES)
+        hits, tries = 1.0, 1 / max(proposal.rate, 1 / BATCH)
+        while len(open_) and deals.tried[open_[0]] < limit:
+            most = min(batch * self._workers, limit - int(deals.tried[open_[0]]))
+            each = min(_tries_each(hits / tries, overhead / len(open_)), most)
+            some = open_[: batch * self._workers // each]
+            attempts = (deals.tried[some, None] + np.arange(each)).ravel()
+            holdings, places = self._tried(proposal, np.repeat(deals.numbers[some], each), attempts, batch)
+            hits, tries = hits + len(places), tries + len(attempts)
+            in_time = np.flatnonzero(attempts[places] < limit)
+            firsts = in_time[np.diff(places[in_time] // each, prepend=-1) > 0]
+            done = some[places[firsts] // each]
+            deals.tried[some] += each
+            deals.tried[done], deals.found[done] = attempts[places[firsts]] + 1, True
+            deals.holdings[done] = holdings.take(firsts, axis=0)
+            open_ = open_[~deals.found[open_]]
+
+    def _tried(self, proposal: Proposal, numbers: Ints, attempts: Ints, batch: int) -> tuple[Holdings, Ints]:
+        """`Proposal.candidates`, in threads if there is more than a batch."""
+        tries = Tries(self._key, numbers, attempts)
+        if len(tries) <= batch:
+            return proposal.candidates(tries)
+        size = ceil(len(tries) / ceil(len(tries) / batch))
+        work = partial(_candidates, proposal, tries, size)
+        holdings, places = zip(*in_threads(work, range(0, len(tries), size), self._workers), strict=True)
+        return np.concatenate(holdings), np.concatenate(places)
+
+    def _find_by_solving(self, deals: _Deals) -> None:
+        """Only candidates are solved, and for each deal one at a time unless cores would be idle."""
+        passed, holdings = np.zeros_like(deals.found), np.empty_like(deals.holdings)
+        with progress("solving deals", None) as advance:
+            while len(open_ := np.flatnonzero(~passed)[:_MOST_SOLVED_AT_ONCE]) and not self.gave_up_solving:
+                turns = []
+                for _ in range(ceil(usable_cores() / len(open_))):
+                    deals.found[open_] = False
+                    self._find_candidates(deals, open_)
+                    some = open_[deals.found[open_]]
+                    turns.append((some, deals.tried[some], deals.holdings[some]))
+                places, tried, candidates = map(np.concatenate, zip(*turns, strict=True))
+                if open_[0] not in places:
+                    break
+                for turn, passes in enumerate(passing(deals.proposal.slow, candidates)):
+                    if not (passed[place := places[turn]] or self.gave_up_solving):
+                        self._slow_failures = 0 if passes else self._slow_failures + 1
+                        passed[place], holdings[place], deals.tried[place] = (
+                            passes,
+                            candidates[turn],
+                            tried[turn],
+                        )
+                advance(len(places))
+        deals.found[:], deals.holdings[:] = passed, holdings
 
 
-def _attempt(proposal: Proposal, key: str, tries: range) -> tuple[range, Holdings, Ints]:
-    return tries, *proposal.attempt(key, tries)
+def _candidates(proposal: Proposal, tries: Tries, size: int, start: int) -> tuple[Holdings, Ints]:
+    holdings, places = proposal.candidates(tries[start : start + size])
+    return holdings, places + start
 
 
-def _ranges(proposal: Proposal, start: int, tries: int) -> Iterator[range]:
-    """Batches of equal size. They are larger where each has much work of its own to share among its tries."""
-    largest = BATCH
-    while largest < _LARGEST_BATCH and proposal.batch_steps(2 * largest) < 1.7 * proposal.batch_steps(
-        largest
-    ):
-        largest *= 2
-    size = ceil(tries / ceil(tries / largest))
-    return (range(first, min(first + size, start + tries)) for first in range(start, start + tries, size))
+def _batch_and_overhead(proposal: Proposal) -> tuple[int, float]:
+    """How many tries a thread takes at once, and how many cost as much as a round does by itself.
+
+    Batches are larger where each has much work of its own to share among its tries.
+    """
+    batch = BATCH
+    while batch < _LARGEST_BATCH and proposal.batch_steps(2 * batch) < 1.7 * proposal.batch_steps(batch):
+        batch *= 2
+    each = (proposal.batch_steps(2 * batch) - proposal.batch_steps(batch)) / batch
+    return batch, (proposal.batch_steps(batch) + _STEPS_OF_A_ROUND) / each - batch
+
+
+def _tries_each(rate: float, overhead: float) -> int:
+    """The tries for each deal in a round that make a success cheapest, at an overhead for each deal.
+
+    More save rounds, but those after a deal's first success are lost. With t tries at a hazard h, the cost
+    (overhead + t) / (1 - exp(-ht)) is least near ht = log(1 + x + sqrt(2x)), where x = h * overhead.
+    """
+    if rate >= 1:
+        return 1
+    hazard = -log1p(-rate)
+    x = hazard * max(overhead, 0)
+    return max(1, round(log(1 + x + sqrt(2 * x)) / hazard))

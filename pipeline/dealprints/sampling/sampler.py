@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
 from itertools import accumulate
+from math import factorial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,28 +17,24 @@ from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
-from dealprints.conditions.tree import Condition
 from dealprints.counting.arrays import Ints, Words, distinct, distinct_tuples, groups_of, spans, starts_of
 from dealprints.counting.count import BlockCount, cheapest_count, counting_threads
 from dealprints.counting.folding import FoldedCount
 from dealprints.counting.kernels import run_products
 from dealprints.counting.limits import SAMPLING, TOO_MANY, Limits, check
-from dealprints.counting.plan import RUN_CELLS, Plan, class_steps, half_steps, make_plan, plan_steps
+from dealprints.counting.plan import RUN_CELLS, Plan, class_steps, half_steps, plan_steps
 from dealprints.counting.structs import Classes, Half, Links
 from dealprints.counting.suit_tables import SuitTable
 from dealprints.counting.tallies import HOLDINGS
 from dealprints.sampling import kernels
-from dealprints.sampling.kernels import POOL, Choices, Deck, LayoutLists
+from dealprints.sampling.kernels import POOL, Deck, LayoutLists, MajorPicks
+from dealprints.sampling.randomness import Step, Tries
 
 BATCH = 1 << 16  # deals at a time, over which the work for each class is shared
-
-
-def random_states(key: str, indices: Ints) -> Words:
-    """The generators with these indices in the stream that the key names."""
-    states = np.empty((len(indices), 4), np.uint64)
-    words = np.frombuffer(sha256(key.encode()).digest(), "<u8").astype(np.uint64)
-    kernels.seed_states(words, indices.astype(np.int64), states)
-    return states
+_CARDS_AT_ONCE = 1 << 12  # deals, whose random words stay in the processor's cache
+# Roughly, in steps: shuffling the cards of one deal, and all that any draw through a plan takes.
+_SHUFFLING_STEPS, _DRAWING_STEPS = 150, 600
+_BUNDLE_STEPS = 30_000  # of setting out on one bundle's tables
 
 
 class DrawCost(NamedTuple):
@@ -59,13 +55,43 @@ class Recipe(NamedTuple):
 
 
 class Sampler:
-    """Thread-safe. `deals` is the exact number that it draws from, and `steps` roughly the cost of one."""
+    """Draws from all deals. `deals` is the exact number that a sampler draws from. All are thread-safe."""
+
+    def __init__(self) -> None:
+        self.deals: int = factorial(52) // factorial(13) ** 4
+        self.cost = DrawCost(_SHUFFLING_STEPS, 0, 1)
+        cards = np.array([16 * suit + rank for suit in range(4) for rank in range(13)], np.uint8)
+        owners = np.full((4, 1, 13), POOL, np.uint8)
+        self._deck = Deck(owners, cards, np.ones(52, np.uint8), np.array(list(Seat), np.uint8))
+
+    def draw(self, tries: Tries) -> Holdings:
+        """One deal for each try."""
+        layouts, holdings = self._layouts(tries), np.empty((len(tries), 4, 4), np.uint16)
+        shuffled = np.count_nonzero(self._deck.choices > 1) + 13 * max(len(self._deck.pool_seats) - 1, 0)
+        blocks = (int(shuffled) + 4) // 32 + 1  # of 32 draws each, with a few to spare
+        for start in range(0, len(tries), _CARDS_AT_ONCE):
+            some = slice(start, start + _CARDS_AT_ONCE)
+            holdings[some] = tries[some].choose(Step.CARDS, blocks, self._place_cards, layouts[some])
+        return holdings
+
+    def _layouts(self, tries: Tries) -> Ints:
+        """By [deal, suit]."""
+        return np.zeros((len(tries), 4), np.int64)
+
+    def _place_cards(self, words: Words, layouts: Ints) -> Holdings:
+        holdings = np.empty((len(words), 4, 4), np.uint16)
+        kernels.place_cards(words, self._deck, layouts, holdings)
+        return holdings
+
+
+class PlanSampler(Sampler):
+    """Draws from the deals that a plan counts."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._totals = self._running_totals()
         high, low = self._totals[-1].tolist() if len(self._totals) else (0, 0)
-        self.deals: int = (high << 64 | low) * plan.pool_ways
+        self.deals = (high << 64 | low) * plan.pool_ways
         tables, matcher = plan.suits.tables, plan.matcher
         cells = [distinct_tuples([t.layout_kind, t.layout_row], len(t.layout_row)) for t in tables]
         self._lists = (
@@ -73,35 +99,36 @@ class Sampler:
             _layout_lists(plan.minors, tables[2:], cells[2:], matcher.minor_cells),
         )
         self.cost = _draw_cost(plan, keeps_tables=True)
-        self.steps: int = 600 + matcher.minor_cells // 2 + _listing_steps(plan) // BATCH
         self._deck = _deck(plan, [np.argsort(places, kind="stable") for _, places in cells])
 
-    def draw(self, states: Words) -> Holdings:
-        """One deal from each generator."""
-        count, plan = len(states), self._plan
-        picks, layouts = np.empty(count, np.int64), np.zeros((4, count), np.int64)
-        if plan.rule.seats:
-            kernels.pick_by_totals(states, self._totals, picks)
-            classes, cells = self._classes_and_cells(states, picks)
-            for side, (half, lists) in enumerate(zip((plan.majors, plan.minors), self._lists, strict=True)):
-                kernels.pick_layouts(states, half, lists, classes[side], cells[side], layouts[2 * side :])
-        holdings = np.empty((count, 4, 4), np.uint16)
-        kernels.place_cards(states, self._deck, layouts, holdings)
-        return holdings
+    def _layouts(self, tries: Tries) -> Ints:
+        if not (self._plan.rule.seats and len(tries)):
+            return super()._layouts(tries)
+        return tries.choose(Step.LAYOUTS, 2, self._pick_layouts)  # which takes a dozen of the 16 words
+
+    def _pick_layouts(self, words: Words) -> Ints:
+        picks, layouts = np.empty(len(words), np.int64), np.empty((len(words), 4), np.int64)
+        kernels.pick_by_totals(words, self._totals, picks)
+        classes, cells = self._classes_and_cells(words, picks)
+        for side, half in enumerate((self._plan.majors, self._plan.minors)):
+            kernels.pick_layouts(
+                words, half, self._lists[side], classes[side], cells[side], layouts, 2 * side
+            )
+        return layouts
 
     def _running_totals(self) -> Words:
         """Over the first choice: a link and a cell of the majors."""
         self._choices, totals = _choices(self._plan)
         return totals
 
-    def _classes_and_cells(self, states: Words, picks: Ints) -> Ints:
+    def _classes_and_cells(self, words: Words, picks: Ints) -> Ints:
         """Both by [half, deal]."""
-        found = np.empty((2, 2, len(states)), np.int64)
-        kernels.pick_minors(states, picks, self._choices, self._plan.links, found[0], found[1])
+        found = np.empty((2, 2, len(words)), np.int64)
+        kernels.pick_minors(words, picks, self._choices, self._plan.links, found[0], found[1])
         return found
 
 
-class BundleSampler(Sampler):
+class BundleSampler(PlanSampler):
     """For a plan whose tables are too large to keep, as counting does not keep them either.
 
     It keeps each bundle's total alone. Each batch picks bundles first, and makes the tables of just those.
@@ -111,18 +138,15 @@ class BundleSampler(Sampler):
         self._count = count
         super().__init__(plan)
         self.cost = _draw_cost(plan, keeps_tables=False)
-        self.steps = self.cost.of_batch(BATCH) // BATCH
 
     def _running_totals(self) -> Words:
         found = self._count.totals(counting_threads())
         totals = accumulate(found[bundle, 1] for bundle in range(len(self._plan.links.verdict)))
         return np.array([divmod(total, 1 << 64) for total in totals], np.uint64)
 
-    def _classes_and_cells(self, states: Words, picks: Ints) -> Ints:
+    def _classes_and_cells(self, words: Words, picks: Ints) -> Ints:
         links, matcher = self._plan.links, self._plan.matcher
-        found = np.empty((2, 2, len(states)), np.int64)
-        if not len(states):
-            return found
+        found = np.empty((2, 2, len(words)), np.int64)
         bundles, deals_of = distinct(picks)[0], groups_of(picks)
         cells = (np.diff(links.member_start)[bundles] + 1) * matcher.minor_cells
         cells += 4 * np.diff(links.link_start)[bundles] * matcher.major_cells
@@ -132,22 +156,13 @@ class BundleSampler(Sampler):
             starts = np.searchsorted(choices.link, plan.links.link_start)
             for place, start, end in zip(places, starts, starts[1:], strict=False):
                 deals = deals_of[place]
-                own, chosen = states[deals], np.empty(len(deals), np.int64)
+                own, chosen = words[deals], np.empty(len(deals), np.int64)
                 kernels.pick_by_totals(own, _counted_from(totals, start, end), chosen)
                 classes, cells = np.empty((2, 2, len(deals)), np.int64)
                 kernels.pick_minors(own, chosen + start, choices, plan.links, classes, cells)
-                states[deals] = own
+                words[deals] = own
                 found[:, :, deals] = (majors[classes[0]], minors[classes[1]]), cells
         return found
-
-
-def make_sampler(condition: Condition, limits: Limits) -> Sampler | None:
-    """None if no deal passes. Raises TooCostly past the limits."""
-    plan = make_plan(condition, (), limits)
-    if plan is None:
-        return None
-    sampler = sampler_for(plan, limits).make()
-    return sampler if sampler.deals else None
 
 
 def sampler_for(plan: Plan, limits: Limits) -> Recipe:
@@ -165,7 +180,7 @@ def sampler_for(plan: Plan, limits: Limits) -> Recipe:
         return Recipe(partial(BundleSampler, plan, count), count.steps, _draw_cost(plan, keeps_tables=False))
     check(kept, 2 * limits.cells, TOO_MANY)
     check(steps, limits.steps, TOO_MANY)
-    return Recipe(partial(Sampler, plan), steps, _draw_cost(plan, keeps_tables=True))
+    return Recipe(partial(PlanSampler, plan), steps, _draw_cost(plan, keeps_tables=True))
 
 
 def _listing_steps(plan: Plan) -> int:
@@ -177,8 +192,8 @@ def _draw_cost(plan: Plan, keeps_tables: bool) -> DrawCost:
     scanning = sum(len(half.first_row) // len(half.block) for half in halves)
     shared = 2 * _listing_steps(plan)
     if not keeps_tables:
-        shared += plan_steps(plan) // 2 + 30_000 * len(plan.links.verdict)
-    each = 600 + plan.matcher.minor_cells // 2 + scanning
+        shared += plan_steps(plan) // 2 + _BUNDLE_STEPS * len(plan.links.verdict)
+    each = _DRAWING_STEPS + plan.matcher.minor_cells // 2 + scanning
     return DrawCost(each, shared, max(len(half.block) for half in halves))
 
 
@@ -218,7 +233,7 @@ def _counted_from(totals: Words, start: int, end: int) -> Words:
     return part
 
 
-def _choices(plan: Plan) -> tuple[Choices, Words]:
+def _choices(plan: Plan) -> tuple[MajorPicks, Words]:
     links, matcher = plan.links, plan.matcher
     bundles = len(links.verdict)
     minors = plan.minor_layouts(range(len(plan.minors.classes.block)))
@@ -236,7 +251,7 @@ def _choices(plan: Plan) -> tuple[Choices, Words]:
     run_products(majors[links.link_class[link], cell], matching, totals)
     outer, inner = matcher.outer, matcher.inner
     layers = outer.joint, outer.after, inner.joint, (inner.after > 0).astype(np.float64)
-    return Choices(
+    return MajorPicks(
         link.astype(np.int32), cell.astype(np.int32), matching, link_bundle, bundled, minors, layers
     ), totals
 

@@ -1,12 +1,12 @@
-"""Sampler version 2's search for the countable part of a condition that is cheapest to deal from.
+"""The search for the countable part of a condition that is cheapest to deal from. It starts from all deals.
 
 The part is a set of pieces (see `relaxations`). It grows by those that pilot deals show to gain most for
 their price. If a good piece no longer fits, the search backtracks and starts from that one. A costly `or`
 is split into branches, each with a part of its own.
 
 The search goes in stages, and spends on each about as much as dealing that stage would cost without it. So
-a few boards come at once, and a long run gets faster as it goes. Costs come from sizes and pilots have a
-fixed seed, so each stage's proposal depends on the condition alone.
+a few boards of a common filter come by plain rejection, and a long run gets faster as it goes. Costs come
+from sizes and pilots have a fixed seed, so each stage's proposal depends on the condition alone.
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from hashlib import sha256
 from math import inf, prod
-from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,6 +25,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import passing, passing_each
 from dealprints.conditions.tree import (
     ALWAYS,
+    NEVER,
     Condition,
     all_of,
     any_of,
@@ -38,30 +39,27 @@ from dealprints.counting.limits import COUNTING, FIRST_LOOK, SAMPLING, Limits, T
 from dealprints.counting.plan import make_plan
 from dealprints.counting.tallies import conjuncts
 from dealprints.sampling.proposal import TEST_STEPS, Branch, Proposal, stage_end
+from dealprints.sampling.randomness import Tries
 from dealprints.sampling.relaxations import Features, Relaxations, alternatives, price
-from dealprints.sampling.sampler import (
-    BATCH,
-    DrawCost,
-    Recipe,
-    Sampler,
-    make_sampler,
-    random_states,
-    sampler_for,
-)
+from dealprints.sampling.sampler import BATCH, DrawCost, Recipe, Sampler, sampler_for
 
 _PILOT = 1 << 13
+_PLAIN_PILOT = 1 << 16  # of all deals, which shows rarer conditions to be common enough for a few boards
 _FEW_HITS = 24  # in a pilot, too few to choose the next piece by
-_GOOD_STEPS = 11_000  # for each deal kept, at which the search stops
+_GOOD_STEPS = 2_000  # for each deal kept, at which the search stops
 _HOPE = 4  # a run that outlasts its first stage is taken to go on for this many times each later one
 _STEPS_IN_THE_DARK = 4 * 10**9  # to spend in any case while no pilot deal passes
 _MOST_STEPS = 8 * 10**9  # for each stage, after which no job starts
 _HOPELESS = 1e-7  # a rate at which the costliest counts are tried before any splitting
 _PLANNING_STEPS = (10**7, 10**7, 4 * 10**7, 10**8, 10**8)  # by the number of seats
+_STARTING_STEPS = 10**8  # of loading the counter, and finding the pieces
 _WORTH_A_TRIAL = 0.7  # pieces that more pilot deals meet are not
 _MOST_BRANCHES = 24
 _MOST_REFUSALS = 3  # in growing one part
 _MOST_RESTARTS = 2
 _MOST_KEPT = 12  # samplers
+_LEAST_GAIN, _LEAST_WORTH = 0.5, 0.08  # of a piece: in quarter bits, and in those for each of its price
+_LEAST_GAIN_OF_A_SPLIT = 4
 
 Work = Generator[int, None, None]  # yields the steps of each job before doing it
 
@@ -74,12 +72,14 @@ class _Effort:
     whole_price: int  # of a whole condition, whose pieces often share more than their prices show
 
 
-_QUICK, _CAREFUL = _Effort(FIRST_LOOK, 60, 92, 184), _Effort(SAMPLING, 76, 108, 124)
-_DEEP, _UTMOST = _Effort(replace(COUNTING, steps=4 * 10**9), 84, 140, 156), _Effort(COUNTING, 84, 1000, 1000)
+_QUICK = _Effort(FIRST_LOOK, sure_price=60, top_price=92, whole_price=184)
+_CAREFUL = _Effort(SAMPLING, sure_price=76, top_price=108, whole_price=124)
+_DEEP = _Effort(replace(COUNTING, steps=4 * 10**9), sure_price=84, top_price=140, whole_price=156)
+_UTMOST = _Effort(COUNTING, sure_price=84, top_price=1000, whole_price=1000)
 
 
 @dataclass
-class _Part:
+class _Candidate:
     """Some pieces of a branch, their sampler, and how its pilot deals do."""
 
     pieces: tuple[Condition, ...]
@@ -101,7 +101,7 @@ class _Node:
 
     asks: list[Condition]
     earlier: Condition  # deals that meet this belong to an earlier branch
-    best: _Part | None = None  # None once it is known that no deal passes
+    best: _Candidate | None = None  # None once it is known that no deal passes
     children: list[_Node] | None = None
     wholes_tried: list[_Effort] = field(default_factory=list)
     is_whole: bool = False  # whether the best part has all that can be counted
@@ -115,7 +115,7 @@ class _Node:
         return bool(self.best and self.children and sum(each.cost for each in self.children) < self.best.cost)
 
     @property
-    def parts(self) -> list[_Part]:
+    def parts(self) -> list[_Candidate]:
         if self.is_split:
             return [part for child in self.children or () for part in child.parts]
         return [self.best] if self.best else []
@@ -136,8 +136,12 @@ class Builder:
     def __init__(self) -> None:
         self._recipes: dict[tuple[Condition, Limits], Recipe] = {}
         self._refusals: dict[tuple[Condition, Limits], str] = {}
-        self.plain = cast(Sampler, make_sampler(ALWAYS, FIRST_LOOK))  # of any deal
+        self.plain = Sampler()
         self._pilots: WeakKeyDictionary[Sampler, Holdings] = WeakKeyDictionary()
+
+    @cached_property
+    def plain_pilot(self) -> Holdings:
+        return self.plain.draw(Tries.first_at("pilot", range(_PLAIN_PILOT)))
 
     def build(
         self, condition: Condition, limits: Limits, most_steps: float
@@ -166,20 +170,29 @@ class Builder:
 
     def pilot(self, sampler: Sampler) -> Holdings:
         if sampler not in self._pilots:
-            self._pilots[sampler] = sampler.draw(random_states("pilot", np.arange(_PILOT)))
+            self._pilots[sampler] = sampler.draw(Tries.first_at("pilot", range(_PILOT)))
         return self._pilots[sampler]
 
 
-class Search:
+class ProposalSearch:
     def __init__(self, condition: Condition, builder: Builder) -> None:
         self._slow = all_of(part for part in conjuncts(condition) if is_slow(part))
-        quick = without_slow_tests(condition)
-        self._relaxations, self._builder = Relaxations(quick), builder
-        self._root = _Node(conjuncts(quick), any_of(()))
-        self._plain, self._branches, self._started = builder.plain, 1, False
+        self._quick, self._builder = without_slow_tests(condition), builder
+        self._plain, self._branches = builder.plain, 1
+        self._root = _Node(conjuncts(self._quick), any_of(()))
+        passes = passing(self._quick, builder.plain_pilot)
+        self._salt, hits = sha256(np.packbits(passes).data).hexdigest(), int(np.count_nonzero(passes))
+        if self._quick != NEVER:
+            self._root.best = _Candidate(
+                (), self._plain, self._quick, max(hits, 0.5) / _PLAIN_PILOT, hits, {}
+            )
         self._work = self._search()
         self._spent, self._next_job = 0, next(self._work, None)
         self._stages: list[Proposal] = []
+
+    @cached_property
+    def _relaxations(self) -> Relaxations:
+        return Relaxations(self._quick)
 
     def stage(self, number: int) -> Proposal:
         """The proposal for this stage. It has no branches if no deal passes."""
@@ -190,11 +203,12 @@ class Search:
                 self._next_job = next(self._work, None)
             branches = tuple(Branch(part.sampler, part.rest, part.rate) for part in self._root.parts)
             later = None if self._next_job is None else partial(self.stage, len(self._stages) + 1)
-            self._stages.append(Proposal(branches, self._slow, later, len(self._stages)))
+            stage, searched = len(self._stages), self._spent > 0
+            self._stages.append(Proposal(branches, self._slow, later, stage, self._salt, searched))
         return self._stages[number]
 
     def _is_worth(self, job: int, deals: int) -> bool:
-        if not self._started or (self._is_dark and self._spent < _STEPS_IN_THE_DARK):
+        if self._is_dark and self._spent < _STEPS_IN_THE_DARK:
             return True
         saving = deals * (self._root.cost / self._root.kept - _GOOD_STEPS) if self._root.parts else 0
         return self._spent + job <= saving and self._spent < _MOST_STEPS * (len(self._stages) + 1)
@@ -206,12 +220,16 @@ class Search:
 
     def _search(self) -> Work:
         root = self._root
-        yield from self._try_whole(root, _QUICK)
-        if root.is_whole:
+        if not self._needs_work(root):
             return
-        root.best = self._measured(root, (), self._plain)
-        self._started = True
-        yield from self._grow(root, root.best, _QUICK)
+        yield _STARTING_STEPS + _PLANNING_STEPS[len(seats_read(self._quick))]
+        yield from self._try_whole(root, _QUICK)
+        if root.is_whole or root.best is None:
+            return
+        plain = self._measured(root, (), self._plain)
+        if root.best.sampler is self._plain:
+            root.best = replace(plain, rate=root.best.rate, hits=root.best.hits) if root.best.hits else plain
+        yield from self._grow(root, plain, _QUICK)
         if root.is_hopeless:
             yield from self._deepen(root, _DEEP)
         if root.is_hopeless:
@@ -271,7 +289,7 @@ class Search:
             node.wholes_tried += (_CAREFUL, _DEEP, _UTMOST)  # they would give the same
 
     def _grow(
-        self, node: _Node, part: _Part | None, effort: _Effort, hints: Sequence[Condition] = ()
+        self, node: _Node, part: _Candidate | None, effort: _Effort, hints: Sequence[Condition] = ()
     ) -> Generator[int, None, list[Condition]]:
         """Returns the pieces that did not fit. The `hints` served a similar branch, and are tried first."""
         sure_price, top_price, refused = effort.sure_price, effort.top_price, list[Condition]()
@@ -296,7 +314,7 @@ class Search:
                 sure_price = (self._price(part.pieces) + self._price(pieces) - 1) // 2
         return refused
 
-    def _offer(self, node: _Node, part: _Part | None) -> bool:
+    def _offer(self, node: _Node, part: _Candidate | None) -> bool:
         """Keep the part if it is the best so far."""
         better = part is None or node.best is None or part.cost < node.best.cost
         if better:
@@ -304,8 +322,8 @@ class Search:
         return better
 
     def _part(
-        self, node: _Node, pieces: tuple[Condition, ...], effort: _Effort, rival: _Part | None
-    ) -> Generator[int, None, _Part | None]:
+        self, node: _Node, pieces: tuple[Condition, ...], effort: _Effort, rival: _Candidate | None
+    ) -> Generator[int, None, _Candidate | None]:
         """Raises TooCostly, without the work of counting, also where it could not beat the rival."""
         most_steps = inf
         if rival and rival.hits >= _FEW_HITS:
@@ -316,10 +334,10 @@ class Search:
         sampler = yield from self._builder.build(all_of(pieces), effort.limits, most_steps)
         return self._measured(node, pieces, sampler) if sampler else None
 
-    def _measured(self, node: _Node, pieces: tuple[Condition, ...], sampler: Sampler) -> _Part:
+    def _measured(self, node: _Node, pieces: tuple[Condition, ...], sampler: Sampler) -> _Candidate:
         tests = [each for each in (*node.asks, negation(node.earlier)) if each not in (*pieces, ALWAYS)]
         if not tests:
-            return _Part(pieces, sampler, ALWAYS, 1.0, _PILOT, {})
+            return _Candidate(pieces, sampler, ALWAYS, 1.0, _PILOT, {})
         others = [each for each in self._relaxations.pieces(node.asks) if each not in pieces]
         flags = passing_each([*tests, *others], self._builder.pilot(sampler))
         passed = [int(np.count_nonzero(each)) for each in flags[: len(tests)]]
@@ -328,7 +346,9 @@ class Search:
             1e-30, min(0.5 / _PILOT, prod(max(each, 0.1) / _PILOT for each in passed))
         )
         rest = all_of(tests[place] for place in np.argsort(passed, kind="stable"))
-        return _Part(pieces, sampler, rest, rate, hits, dict(zip(others, flags[len(tests) :], strict=True)))
+        return _Candidate(
+            pieces, sampler, rest, rate, hits, dict(zip(others, flags[len(tests) :], strict=True))
+        )
 
     def _features(self, pieces: tuple[Condition, ...]) -> Features:
         return {key: cost for piece in pieces for key, cost in self._relaxations.features(piece).items()}
@@ -337,7 +357,7 @@ class Search:
         return price(self._features(pieces))
 
     def _additions(
-        self, part: _Part, refused: list[Condition], sure_price: int, top_price: int
+        self, part: _Candidate, refused: list[Condition], sure_price: int, top_price: int
     ) -> tuple[Condition, ...]:
         """The next pieces, by their gain on the pilot deals for their price. Only one past `sure_price`."""
         added: tuple[Condition, ...] = ()
@@ -350,7 +370,7 @@ class Search:
                 then = price(features | self._relaxations.features(piece))
                 # A new seat is dear, but its price is shared by all that is asked of that seat.
                 worth = gain / (2 + then - now - _seat_discount(features, self._relaxations.features(piece)))
-                if then <= top_price and gain >= 0.5 and worth > max(best_worth, 0.08):
+                if then <= top_price and gain >= _LEAST_GAIN and worth > max(best_worth, _LEAST_WORTH):
                     best, best_worth = piece, worth
             if best is None:
                 break
@@ -373,7 +393,7 @@ class Search:
                 passed = int(np.count_nonzero(passing(ask, deals)))
                 outlined = int(np.count_nonzero(passing(self._relaxations.outline(ask), deals)))
                 gain = _quarter_bits(outlined + 1, passed + 1) + _quarter_bits(_PILOT, passed) / 4
-                if gain >= 4 and (worth := gain / (len(ways) + 4)) > best_worth:
+                if gain >= _LEAST_GAIN_OF_A_SPLIT and (worth := gain / (len(ways) + 4)) > best_worth:
                     best, best_worth = ask, worth
         if best is None:
             return []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,8 +12,8 @@ from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import SOLVED_COLUMNS
 from dealprints.formats.bulk import POINT_COLUMNS, Boards, boards_frame, holdings_from_text
 from dealprints.formats.provenance import Provenance
-from dealprints.formats.template import Choice, Words
-from dealprints.plumbing.errors import DealprintsWarning
+from dealprints.formats.template import PickedWords, Words
+from dealprints.plumbing.errors import warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -127,8 +126,7 @@ class Writer(ABC):
 def may_show_results(show: tuple[Seat, ...]) -> bool:
     """Whether double-dummy results may stand beside these hands. If not, the user is told why."""
     if hides := len(show) < len(Seat):
-        message = "double-dummy results would give the hidden hands away, so they are left out"
-        warnings.warn(message, DealprintsWarning, stacklevel=4)
+        warn("double-dummy results would give the hidden hands away, so they are left out")
     return not hides
 
 
@@ -147,9 +145,9 @@ def players(record: Record, seats: Iterable[Seat] = Seat) -> list[str]:
 
 def board_choices(
     boards: Boards, dealers: Iterable[str], vulnerabilities: Iterable[str]
-) -> dict[str, Choice]:
+) -> dict[str, PickedWords]:
     """The template fields `dealer` and `vulnerable`, in a format's own words."""
     return {
-        "dealer": Choice(Words.of(dealers), boards.dealers),
-        "vulnerable": Choice(Words.of(vulnerabilities), boards.vulnerabilities),
+        "dealer": PickedWords(Words.of(dealers), boards.dealers),
+        "vulnerable": PickedWords(Words.of(vulnerabilities), boards.vulnerabilities),
     }

@@ -9,7 +9,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import Boards, hand_points
-from dealprints.formats.template import Choice, Field, Words, fill, holding_words, number
+from dealprints.formats.template import Field, PickedWords, Words, fill, holding_words, number
 from dealprints.formats.writers import captions
 from dealprints.formats.writers.base import Record, Writer, board_choices, players, records_of
 from dealprints.plumbing.text import printable
@@ -42,9 +42,11 @@ class FormatWriter(Writer):
         for seat in self.show:
             width = _COLUMN if seat is Seat.WEST and Seat.EAST in self.show else 0
             titles = Words.of(f"{seat.name.title()}, {hcp} HCP".ljust(width) for hcp in range(38))
-            fields[seat.letter] = Choice(titles, points[:, seat])
+            fields[seat.letter] = PickedWords(titles, points[:, seat])
             ranks = holding_words(void="-", width=max(width - 2, 0))
-            fields |= {seat.letter + suit.letter: Choice(ranks, holdings[:, seat, suit]) for suit in Suit}
+            fields |= {
+                seat.letter + suit.letter: PickedWords(ranks, holdings[:, seat, suit]) for suit in Suit
+            }
         return fields
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from dealprints.cards.arrays import Holdings
 from dealprints.formats.bulk import Boards, holdings_from_text
-from dealprints.formats.template import Choice, fill, holding_words
+from dealprints.formats.template import PickedWords, fill, holding_words
 from dealprints.formats.writers.base import Writer
 
 if TYPE_CHECKING:
@@ -29,6 +29,6 @@ class FormatWriter(Writer):
             end = "\n" if seat == self.show[-1] else " "
             marks = [(f"{seat.letter.lower()} ", ""), (".", ""), (".", ""), (".", end)]
             suits += [
-                Choice(holding_words(*mark), holdings[:, seat, suit]) for suit, mark in enumerate(marks)
+                PickedWords(holding_words(*mark), holdings[:, seat, suit]) for suit, mark in enumerate(marks)
             ]
         return fill("{suits}", len(holdings), {"suits": suits})
