@@ -11,7 +11,7 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions import arithmetic as ar
 from dealprints.conditions.evaluate import passing, sum_values
-from dealprints.conditions.tree import HoldingTerm, ShapeTerm, all_of
+from dealprints.conditions.tree import HoldingTerm, ShapeTerm, TableTerm, all_of
 from dealprints.counting.count import count_deals
 
 OWNERS = np.random.default_rng(1).permuted(np.tile(np.arange(52) // 13, (300, 1)), axis=1).reshape(-1, 4, 13)
@@ -69,7 +69,7 @@ def test_numbers_bounds_and_comparisons_are_those_of_plain_arithmetic():
         sign, bound = rng.choice(list(SIGNS)), rng.choice(expected)
         condition = ar.compare(number, sign, ar.constant(bound))
         assert passing(condition, DEALS).tolist() == [SIGNS[sign](value, bound) for value in expected]
-        nested += not ar.is_plain(number) and len(set(expected)) > 2
+        nested += not all(isinstance(term, TableTerm) for _, term in number.terms) and len(set(expected)) > 2
     assert nested > 80
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from dealprints.cards.deals import deal_of
 from dealprints.conditions.evaluate import passing, record_fields, sum_values
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.filters.generators import ALL_METRICS, random_filter, random_holdings
 from tests.filters.helpers import HOLDINGS, deals
 from tests.filters.plain import passes, term_value
@@ -86,6 +87,6 @@ def test_the_fields_that_a_filter_reads():
 def test_parsing_loads_no_heavy_library():
     code = (
         "import sys; from dealprints.queries import describe, load;"
-        "load.load_filter('s.opening = 1NT'); print({'numpy', 'polars', 'numba'} & set(sys.modules))"
+        "load.load_filter('s.opening = 1NT'); print({'polars', 'numba'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

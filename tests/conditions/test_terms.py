@@ -25,7 +25,8 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.count import count_deals, count_rows
 from dealprints.counting.limits import TooCostly
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from dealprints.sampling.rejection import DealStream, Proposer
 from tests.filters.helpers import HOLDINGS, deals
 from tests.filters.plain import term_value

@@ -93,3 +93,10 @@ def test_four_hands_points_equal_the_count_by_ranks(text, holds):
 def test_lengths_equal_a_sum_over_the_dealprint_table(full_dataset, text, where):
     query = f"SELECT sum(combinations) FROM specific_dealprints WHERE {where}"
     assert dealprints.odds(text).deals == int(dealprints.sql(query, out=full_dataset).item())
+
+
+def test_three_busy_hands_count_the_same_with_cells_merged_or_not(monkeypatch):
+    text = "s.hcp = 12:14 and s.losers <= 7 or s.hcp >= 18; n.hcp = 6:9; w.hcp < 12; every nsw.shape = 4333"
+    merged = dealprints.odds(text).deals
+    monkeypatch.setattr("dealprints.counting.cells._WORTH_MERGING", 10**9)
+    assert dealprints.odds(text).deals == merged > 0

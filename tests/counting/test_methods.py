@@ -11,13 +11,14 @@ import pytest
 import dealprints
 from dealprints.cards.counts import multinomial, total_deals
 from dealprints.conditions.tree import ArithmeticTerm, ChoiceTerm, Linear, NumberGrouping, Within, all_of
-from dealprints.counting.count import _SpotCount, _PlanCount, count_deals, count_rows
+from dealprints.counting.count import _PlanCount, _SpotCount, count_deals, count_rows
 from dealprints.counting.lengths import length_count
 from dealprints.counting.limits import COUNTING, TooCostly
 from dealprints.counting.plan import make_plan
 from dealprints.counting.spots import spot_cases
 from dealprints.filters.presets import parse_presets
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.counting.endings import ending
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")

@@ -27,7 +27,8 @@ from dealprints.counting.count import BlockCount, count_deals
 from dealprints.counting.folding import folded
 from dealprints.counting.limits import COUNTING
 from dealprints.counting.plan import make_plan
-from dealprints.queries.load import load_filter, load_grouping
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.load import load_filter
 from tests.counting.endings import ending
 from tests.filters.generators import HAND_METRICS, LENGTH_METRICS, random_filter
 from tests.filters.plain import passes

@@ -3,10 +3,12 @@
 A holding is a 13-bit mask: bit 0 is the two and bit 12 the ace.
 """
 
+import re
 from enum import IntEnum
 
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, quoted
+from dealprints.plumbing.tomlfile import whole_number
 
 Holding = int
 
@@ -61,6 +63,20 @@ def parse_ranks(text: str) -> tuple[Holding, int]:
         else:
             holding |= 1 << RANKS.index(rank)
     return holding, small
+
+
+def parse_one_suit(text: str) -> tuple[Holding, int]:
+    """As `parse_ranks`, where only one suit is in question: people write it in front, and commas between."""
+    cards = re.sub("^[SHDC]:?(?=.)|,", "", compact(text))
+    return parse_ranks("-" if cards == "VOID" else cards)
+
+
+def vacant_places(pair: object) -> tuple[int, int]:
+    """The unknown cards of each of two hidden hands."""
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise InputError("the vacant places are two whole numbers, one for each hidden hand")
+    first, second = (whole_number(places, "a hand's vacant places", 0, 13) for places in pair)
+    return first, second
 
 
 def parse_holding(text: str) -> Holding:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
 from hashlib import sha256
-from math import gcd
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -142,7 +141,7 @@ def choose(test: Condition, yes: Linear, no: Linear) -> Linear:
         return add(no, times(truth(test), gain.constant))
     shared = Linear(tuple(each for each in yes.terms if each in no.terms))
     yes, no = subtract(yes, shared), subtract(no, shared)
-    if is_plain(gain):
+    if all(isinstance(term, TableTerm) for _, term in gain.terms):
         for signs, extreme in (((">", ">="), maximum), (("<", "<="), minimum)):
             if any(test == compare(gain, sign, constant(0)) for sign in signs):
                 return add(shared, extreme(yes, no))
@@ -200,20 +199,6 @@ def _either(test: Condition, yes: Condition, no: Condition) -> Condition:
     if no == ALWAYS:
         return any_of([negation(test), yes])
     return any_of([all_of([test, yes]), all_of([negation(test), no])])
-
-
-def value_cases(number: Linear) -> list[tuple[int, Condition]] | None:
-    """Each value that the number may have, with the condition that it has it. None if they are too many."""
-    low, high = bounds(number)
-    values = range(low, high + 1, gcd(*(factor for factor, _ in number.terms)) or 1)
-    if len(values) > 400:
-        return None
-    cases = ((value, among(number, ((value, value),))) for value in values)
-    return [(value, condition) for value, condition in cases if condition != NEVER]
-
-
-def is_plain(number: Linear) -> bool:
-    return all(isinstance(term, TableTerm) for _, term in number.terms)
 
 
 def bounds(number: Linear) -> tuple[int, int]:

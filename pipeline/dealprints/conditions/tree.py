@@ -253,6 +253,8 @@ def contents(*roots: Condition | Term) -> Iterator[Condition | Term]:
 
 @lru_cache(maxsize=1 << 14)
 def seats_read(condition: Condition) -> frozenset[Seat]:
+    if isinstance(condition, _Compound):
+        return frozenset().union(*map(seats_read, condition.parts))
     seats: set[Seat] = set()
     for part in contents(condition):
         if isinstance(part, ShapeIn | HoldingTerm | ShapeTerm):

@@ -44,7 +44,7 @@ def distinct_tuples(columns: list[Ints], size: int) -> tuple[Ints, Ints]:
     return first_of(places), places
 
 
-def distinct_rows(table: Ints) -> tuple[Ints, Ints]:
+def distinct_rows(table: Ints | Flags) -> tuple[Ints, Ints]:
     """Number a table's rows in order of appearance: the first index of each, and places."""
     seen: dict[bytes, int] = {}
     rows = np.ascontiguousarray(table)

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 
 from dealprints.counting import kernels
-from dealprints.counting.arrays import Floats, Ints, distinct, distinct_rows, distinct_tuples, first_of
+from dealprints.counting.arrays import Flags, Floats, Ints, distinct, distinct_rows, distinct_tuples, first_of
 from dealprints.counting.limits import TOO_MANY, Limits, TooCostly, check
 from dealprints.counting.rule import Rule
 from dealprints.counting.structs import Cells
@@ -149,6 +149,25 @@ def _merged(cells: Cells, rows: Ints, vectors: Ints) -> tuple[Ints, Cells]:
 _CACHED_CELLS = 12_000_000
 PRODUCTS_A_STEP = 14
 _STEPS_A_CALL = 25_000
+_WORTH_MERGING = 2_000  # cells of a half
+
+
+@dataclass(frozen=True)
+class _Merged:
+    """A matrix of zeros and ones without its repeated rows and columns. One of zeros has the place -1."""
+
+    rows: Ints
+    columns: Ints
+    matrix: Floats
+
+    @classmethod
+    def of(cls, passes: Flags) -> "_Merged":
+        places = []
+        for _ in range(2):
+            example, numbers = distinct_rows(np.vstack([np.zeros(passes.shape[1], np.bool_), passes]))
+            places.append(numbers[1:] - 1)
+            passes = passes[example[1:] - 1].T
+        return cls(places[0], places[1], passes.astype(np.float64))
 
 
 class Matcher:
@@ -176,6 +195,11 @@ class Matcher:
         room = max(1, _CACHED_CELLS // inner.joint.size)
         self._all_cached = len(states) <= room
         self._inner_matrices = lru_cache(room)(self._make_inner_matrices)
+        self._merges = not grouped and self.minor_cells > _WORTH_MERGING
+        self._merged_inner = lru_cache(room)(lambda state: _Merged.of((inner.after[state] > 0)[inner.joint]))
+        self._merged_outer = lru_cache(max(1, _CACHED_CELLS // outer.joint.size))(
+            lambda verdict, state: _Merged.of((outer.after[verdict] == state)[outer.joint])
+        )
 
     def matches(self, verdict: int, layouts: Floats) -> Iterator[tuple[Floats, Ints]]:
         """Parts of the matching layouts, each with its labels by inner cell of the majors.
@@ -183,6 +207,9 @@ class Matcher:
         Both tables are by [outer cell, bundle, inner cell]: `layouts` of the minors, the parts of the majors.
         """
         outer_cells, bundles, inner_cells = layouts.shape
+        if self._merges:
+            yield self._merged_matches(verdict, layouts), np.ones(len(self.inner.joint), np.int32)
+            return
         for state in self._middles[verdict]:
             leads_there = (self.outer.after[verdict] == state).astype(np.float64)[self.outer.joint]
             halfway = layouts
@@ -210,6 +237,19 @@ class Matcher:
                 * (calls * _STEPS_A_CALL + (bundles + links) * self.major_cells)
             )
         return int(steps)
+
+    def _merged_matches(self, verdict: int, layouts: Floats) -> Floats:
+        """One state tells few of the cells apart, so those that it treats alike are multiplied once."""
+        bundles = layouts.shape[1]
+        matches = np.zeros((len(self.outer.joint), bundles, len(self.inner.joint)))
+        for state in self._middles[verdict]:
+            outer, inner = self._merged_outer(verdict, state), self._merged_inner(state)
+            merged = np.zeros((outer.matrix.shape[1], bundles, inner.matrix.shape[1]))
+            kernels.merge_cells(layouts, outer.columns, inner.columns, merged)
+            halfway = outer.matrix @ merged.reshape(len(merged), -1)
+            matched = halfway.reshape(-1, merged.shape[2]) @ inner.matrix.T
+            kernels.spread_cells(matched.reshape(len(halfway), bundles, -1), outer.rows, inner.rows, matches)
+        return matches
 
     def _runs(self, state: int) -> list[int]:
         ends = np.empty(self.inner.joint.shape[1], np.int64)

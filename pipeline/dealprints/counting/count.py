@@ -4,24 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 
-from dealprints.conditions.tree import Condition, Grouping
+from dealprints.conditions.tree import Condition, Grouping, contents
 from dealprints.counting import kernels
 from dealprints.counting.folding import FoldedCount, Totals, folded, wide_totals
 from dealprints.counting.lengths import LengthCount, length_count
 from dealprints.counting.limits import COUNTING, SAMPLING, TOO_MANY, Limits, TooCostly, check
+from dealprints.counting.pairs import PairCount
 from dealprints.counting.plan import BlockRun, Plan, check_runs, make_plan, plan_steps
 from dealprints.counting.rule import Row
 from dealprints.counting.spots import SpotCases, spot_cases
+from dealprints.counting.tallies import all_roots
 from dealprints.plumbing.files import usable_cores
+from dealprints.plumbing.threads import ThreadPool
 
 _MOST_THREADS = 4  # each holds a run's tables, and memory is to stay under 2 GB
 _WORTH_FOLDING = 4 * 10**8  # steps
+_MANY_PARTS = 100  # of a question, as a system's calls have: its rule would cost more than two hands apart
 
 
 def count_deals(condition: Condition, limits: Limits = COUNTING) -> int:
@@ -48,8 +51,11 @@ def counting_threads() -> int:
 
 def _prepared(
     condition: Condition, groupings: Sequence[Grouping], limits: Limits
-) -> _PlanCount | _SpotCount | LengthCount | None:
+) -> _PlanCount | _SpotCount | LengthCount | PairCount | None:
     """The first method that fits the limits; None if no deal passes."""
+    is_large = sum(1 for _ in contents(*all_roots(condition, *groupings))) > _MANY_PARTS
+    if is_large and (pair := _pair_count(condition, groupings, limits)):
+        return pair
     on_lengths = length_count(condition, groupings, limits)
     try:
         with suppress(TooCostly):
@@ -58,9 +64,16 @@ def _prepared(
         plan = make_plan(condition, groupings, SAMPLING if on_lengths else limits)
         return _PlanCount(plan, limits) if plan else None
     except TooCostly:
-        if on_lengths:
-            return on_lengths
+        if other := on_lengths or (None if is_large else _pair_count(condition, groupings, limits)):
+            return other
         raise
+
+
+def _pair_count(condition: Condition, groupings: Sequence[Grouping], limits: Limits) -> PairCount | None:
+    try:
+        return PairCount(condition, groupings, limits)
+    except TooCostly:
+        return None
 
 
 class _PlanCount:
@@ -100,7 +113,7 @@ class BlockCount:
 
     def totals(self, threads: int) -> Totals:
         waiting, totals = list(self._plan.runs), Totals()
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPool(threads) as pool:
             try:
                 for some in pool.map(self._count_runs, [waiting] * min(threads, len(waiting))):
                     totals.update(some)

@@ -37,7 +37,7 @@ _multiply_add = intrinsic(_typed_multiply_add)
 
 
 @kernel
-def _number_rows(table: Ints, rows: int, columns: int, classes: Ints, first: int, models: Ints) -> int:
+def number_rows(table: Ints, rows: int, columns: int, classes: Ints, first: int, models: Ints) -> int:
     """Give equal rows one class, from `first` on, but none to a row of zeros. Returns how many there are."""
     digests = np.empty(rows, np.int64)
     count = 0
@@ -86,7 +86,7 @@ def join_blocks(
         size = max(size, minor_bounds[block, 1] - minor_bounds[block, 0])
     outcomes, turned = np.empty((size, size), np.int32), np.empty((size, size), np.int32)
     major_models, minor_models = np.empty(size, np.int64), np.empty(size, np.int64)
-    count: Any = np.int64(0)  # with a plain 0, numba would compile _number_rows a second time
+    count: Any = np.int64(0)  # with a plain 0, numba would compile number_rows a second time
     major_count = minor_count = count
     for block in range(len(major_bounds)):
         top, left = major_bounds[block, 0], minor_bounds[block, 0]
@@ -98,13 +98,11 @@ def join_blocks(
                     lengths = major_lengths[top + row, step] + minor_lengths[left + column, step]
                     state = steps[step_start[step] + state, shape_by_lengths[lengths]]
                 outcomes[row, column] = state
-        new_majors = _number_rows(outcomes, rows, columns, major_classes[top:], major_count, major_models)
+        new_majors = number_rows(outcomes, rows, columns, major_classes[top:], major_count, major_models)
         for row in range(new_majors):
             for column in range(columns):
                 turned[column, row] = outcomes[major_models[row], column]
-        new_minors = _number_rows(
-            turned, columns, new_majors, minor_classes[left:], minor_count, minor_models
-        )
+        new_minors = number_rows(turned, columns, new_majors, minor_classes[left:], minor_count, minor_models)
         for row in range(new_majors):
             for column in range(new_minors):
                 if turned[minor_models[column], row]:
@@ -165,6 +163,30 @@ def fill_bundles(links: Links, bundles: Ints, minors: Floats, first_class: int, 
                 source, target = minors[member - first_class, outer * inner_cells :], table[outer, place]
                 for inner in range(inner_cells):
                     target[inner] += source[inner]
+
+
+@kernel
+def merge_cells(layouts: Floats, outer_places: Ints, inner_places: Ints, merged: Floats) -> None:
+    """Add up cells by their places, if they have any. Both tables are by [outer, bundle, inner]."""
+    kept = np.flatnonzero(inner_places >= 0)
+    for outer, place in enumerate(outer_places):
+        if place >= 0:
+            for bundle in range(layouts.shape[1]):
+                source, target = layouts[outer, bundle], merged[place, bundle]
+                for inner in kept:
+                    target[np.uint64(inner_places[np.uint64(inner)])] += source[np.uint64(inner)]
+
+
+@kernel
+def spread_cells(merged: Floats, outer_places: Ints, inner_places: Ints, layouts: Floats) -> None:
+    """Add to each cell what its place holds."""
+    kept = np.flatnonzero(inner_places >= 0)
+    for outer, place in enumerate(outer_places):
+        if place >= 0:
+            for bundle in range(layouts.shape[1]):
+                source, target = merged[place, bundle], layouts[outer, bundle]
+                for inner in kept:
+                    target[np.uint64(inner)] += source[np.uint64(inner_places[np.uint64(inner)])]
 
 
 @kernel

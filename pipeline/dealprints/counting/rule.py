@@ -145,7 +145,7 @@ _UNCOUNTABLE = {
     **dict.fromkeys((RecordTest, RecordTerm), "it asks about a played deal's record"),
 }
 _MOST_TALLIES = 64
-_MOST_TALLY_VALUES = 4096
+MOST_TALLY_VALUES = 4096
 
 Row = tuple[int, ...]  # for each grouping, the number of its case or the value of its sum
 
@@ -263,7 +263,7 @@ def _numbers_in(term: NestedTerm) -> tuple[Linear, ...]:
     return term.operands if isinstance(term, ArithmeticTerm) else (term.yes, term.no)
 
 
-def _of_tables(terms: Sum) -> Sum:
+def of_tables(terms: Sum) -> Sum:
     return tuple(each for each in terms if not isinstance(each[1], NestedTerm))
 
 
@@ -298,8 +298,8 @@ class _Builder:
         shaped = {
             part.seat for part in contents(*all_roots(condition, *groupings)) if isinstance(part, ShapeIn)
         }
-        self._sums = split_sums(map(_of_tables, [*sums, *sums_in([condition])]), read | shaped)
-        self._grouped = {tally for terms in grouped if (tally := self._sums[_of_tables(terms)].tally)}
+        self._sums = split_sums(map(of_tables, [*sums, *sums_in([condition])]), read | shaped)
+        self._grouped = {tally for terms in grouped if (tally := self._sums[of_tables(terms)].tally)}
         tallies = list(dict.fromkeys(split.tally for split in self._sums.values() if split.tally))
         check(len(tallies), _MOST_TALLIES, "different sums")
         # Families stay together, and what a grouping reads comes last, where it costs least.
@@ -344,7 +344,7 @@ class _Builder:
 
     def _value(self, terms: Sum) -> Automaton:
         if terms not in self._values:
-            split = self._sums[_of_tables(terms)]
+            split = self._sums[of_tables(terms)]
             addends = self._addends(split)
             for times, term in terms:
                 if isinstance(term, NestedTerm):
@@ -372,7 +372,7 @@ class _Builder:
             addends.append(minimal({level: pairs[:1], level + 1: pairs}, values.ravel()))
         if split.tally:
             low, high = split.tally.bounds
-            check(high - low, _MOST_TALLY_VALUES, "values of one sum")
+            check(high - low, MOST_TALLY_VALUES, "values of one sum")
             level = len(_SEAT_ORDER) + self._tallies.index(split.tally)
             addends.append(lookup(level, split.times * np.arange(low, high + 1)))
         return addends

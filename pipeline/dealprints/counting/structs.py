@@ -51,3 +51,31 @@ class Half(NamedTuple):
     second: Profiles
     outer: Cells
     inner: Cells
+
+
+class Diagram(NamedTuple):
+    """The verdicts of one hand. A state is a label or, if negative, the complement of a branch's number."""
+
+    start: Ints  # by [shape, points]
+    shift: Ints  # by branch: where its tally lies in a code
+    mask: Ints
+    child_start: Ints
+    children: Ints
+
+
+class HalfTypes(NamedTuple):
+    """What one hand can hold in a half, in blocks by its number of cards in the majors."""
+
+    block_start: Ints
+    lengths: Ints  # its part of an index into SHAPE_BY_LENGTHS
+    code: Ints  # its part of each tally, packed
+    number: Ints  # of its class in the block, or -1
+
+
+class HandHalf(NamedTuple):
+    """One hand's classes of a half, in the same blocks. Each is a run of pairs of kinds."""
+
+    block_start: Ints
+    start: Ints
+    first: Ints
+    second: Ints

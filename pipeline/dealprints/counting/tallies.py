@@ -136,7 +136,7 @@ Place = tuple[Seat, Suit]
 
 
 @dataclass(frozen=True)
-class _HoldingTest:
+class HoldingTest:
     place: Place
     passes: Flags  # by holding
 
@@ -162,7 +162,7 @@ def seats_of(grouping: Grouping) -> frozenset[Seat]:
 
 class HoldingTests:
     def __init__(self) -> None:
-        self._tests: dict[Condition, _HoldingTest | None] = {}
+        self._tests: dict[Condition, HoldingTest | None] = {}
         self._merged: dict[Condition, Condition] = {}
 
     def separate(self, condition: Condition) -> tuple[dict[Place, Flags], Condition]:
@@ -186,7 +186,7 @@ class HoldingTests:
         if not isinstance(condition, AllOf | AnyOf | NoneOf):
             return condition
         if condition not in self._merged:
-            tests = {part: test for part in condition.parts if (test := self._test_of_cards(part))}
+            tests = {part: test for part in condition.parts if (test := self.test_of_cards(part))}
             if len(tests) < 2:
                 tests = {}
             parts = [self.merged(part) for part in condition.parts if part not in tests]
@@ -196,26 +196,26 @@ class HoldingTests:
             self._merged[condition] = negation(joined) if isinstance(condition, NoneOf) else joined
         return self._merged[condition]
 
-    def _test_of_cards(self, condition: Condition) -> _HoldingTest | None:
+    def test_of_cards(self, condition: Condition) -> HoldingTest | None:
         test = self._test(condition)
         return test if test and table_with(test.passes).by_length is None else None
 
-    def _test(self, condition: Condition) -> _HoldingTest | None:
+    def _test(self, condition: Condition) -> HoldingTest | None:
         if condition not in self._tests:
             self._tests[condition] = self._find_test(condition)
         return self._tests[condition]
 
-    def _find_test(self, condition: Condition) -> _HoldingTest | None:
+    def _find_test(self, condition: Condition) -> HoldingTest | None:
         if isinstance(condition, Within):
             terms = [(times, term) for times, term in condition.terms if isinstance(term, HoldingTerm)]
             places = {(term.seat, term.suit) for _, term in terms}
             if len(places) != 1 or len(terms) < len(condition.terms):
                 return None
             values = sum((times * table_of(term).values for times, term in terms), np.zeros_like(HOLDINGS))
-            return _HoldingTest(places.pop(), in_ranges(values, condition.ranges))
+            return HoldingTest(places.pop(), in_ranges(values, condition.ranges))
         if not isinstance(condition, AllOf | AnyOf | NoneOf) or not condition.parts:
             return None
-        tests: list[_HoldingTest] = []
+        tests: list[HoldingTest] = []
         for part in condition.parts:
             test = self._test(part)
             if test is None or (tests and test.place != tests[0].place):
@@ -223,10 +223,10 @@ class HoldingTests:
             tests.append(test)
         join = np.logical_and if isinstance(condition, AllOf) else np.logical_or
         passes = join.reduce([test.passes for test in tests])
-        return _HoldingTest(tests[0].place, ~passes if isinstance(condition, NoneOf) else passes)
+        return HoldingTest(tests[0].place, ~passes if isinstance(condition, NoneOf) else passes)
 
 
-def _as_sum(tests: list[_HoldingTest], every: bool) -> Within:
+def _as_sum(tests: list[HoldingTest], every: bool) -> Within:
     """`and` becomes "the number of failed tests is 0", and `or` "the number passed is at least 1"."""
     counted: dict[Place, Flags] = {}
     for test in tests:
@@ -291,10 +291,10 @@ def split_sums(sums: Iterable[Sum], shaped: set[Seat]) -> dict[Sum, SplitSum]:
         (side for side in SIDES if not shaped & set(side) and all(_follows(terms, side) for terms in sums)),
         (),
     )
-    whole = {terms: _split(terms, unread, apart=False) for terms in sums}
+    whole = {terms: split_sum(terms, unread, apart=False) for terms in sums}
     tallies = {split.tally for split in whole.values()}
     # Points for length are read from the shape instead of being tallied, unless that adds a new tally.
-    apart = {terms: _split(terms, unread, apart=True) for terms in sums}
+    apart = {terms: split_sum(terms, unread, apart=True) for terms in sums}
     return {terms: (apart if apart[terms].tally in tallies | {None} else whole)[terms] for terms in sums}
 
 
@@ -315,7 +315,7 @@ def _follows(terms: Sum, side: Side) -> bool:
     )
 
 
-def _split(terms: Sum, unread: tuple[Seat, ...], apart: bool) -> SplitSum:
+def split_sum(terms: Sum, unread: tuple[Seat, ...] = (), apart: bool = True) -> SplitSum:
     constant = 0
     by_shape: dict[Seat, Ints] = {}
     by_side: dict[Seat, Ints] = {}
