@@ -11,8 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dealprints.cards.holdings import CARD_NAMES, TEN, WHOLE_SUIT, Holding, cards_in
-from dealprints.combinations.holding import EIGHT, Cards, runs_of
-from dealprints.combinations.kernels import top_card
+from dealprints.combinations.holding import EIGHT, Holdings, runs_of
+from dealprints.combinations.positions import top_card
 from dealprints.combinations.solver import Trick, Variation
 from dealprints.plumbing.text import listed
 
@@ -29,18 +29,18 @@ class _Case(NamedTuple):
     plays: str
 
 
-def lead_text(cards: Cards, variations: Sequence[Variation]) -> str:
+def lead_text(cards: Holdings, variations: Sequence[Variation]) -> str:
     """The first card and its hand: "K from South"."""
     tricks = variations[0].tricks
     card = tricks[0].lead if tricks else top_card(cards.north, cards.south, cards.missing)
     return f"{cards.text(card)} from {'North' if card & cards.north else 'South'}"
 
 
-def sentences(cards: Cards, variations: Sequence[Variation]) -> list[str]:
+def sentences(cards: Holdings, variations: Sequence[Variation]) -> list[str]:
     """The main variation, and then the others, from the least obvious."""
     main, start = variations[0], (cards.north, cards.south, cards.missing)
     first = _plays(*start, main.tricks, main.need, 0)
-    # Cards of one defender at one trick that call for the same play are named together.
+    # Holdings of one defender at one trick that call for the same play are named together.
     alike: dict[_Case, Holding] = {}
     twice: dict[tuple[int, _Case], Holding] = {}
     for variation in filter(lambda each: each.differs, variations[1:]):

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.combinations.describe import lead_text, sentences
-from dealprints.combinations.holding import EVEN, Cards, defenders_text, lies, parse_cards
+from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards
 from dealprints.combinations.solver import MAX_STEPS, Solution, Solver
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import progress
@@ -130,7 +130,7 @@ def _is_whole(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
-def _checked_places(vacant: tuple[int, int], cards: Cards) -> tuple[int, int]:
+def _checked_places(vacant: tuple[int, int], cards: Holdings) -> tuple[int, int]:
     is_pair = isinstance(vacant, tuple | list) and len(vacant) == 2
     if not (is_pair and all(_is_whole(places) and 0 <= places <= 13 for places in vacant)):
         raise InputError("the vacant places are two whole numbers from 0 to 13: West's, then East's")
@@ -142,7 +142,7 @@ def _checked_places(vacant: tuple[int, int], cards: Cards) -> tuple[int, int]:
     return int(vacant[0]), int(vacant[1])
 
 
-def _line(cards: Cards, vacant: tuple[int, int], goal: int | None, found: Solution) -> Line:
+def _line(cards: Holdings, vacant: tuple[int, int], goal: int | None, found: Solution) -> Line:
     total, missing = comb(sum(vacant), vacant[0]), cards.missing
     possible = [pair for pair in zip(lies(missing, vacant), found.tricks, strict=True) if pair[0].weight]
     possible.sort(key=lambda pair: (pair[0].west.bit_count(), pair[0].west), reverse=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dealprints.cards.holdings import WHOLE_SUIT, Holding
-from dealprints.combinations import kernels
-from dealprints.combinations.holding import Cards, lies
+from dealprints.combinations import positions, search, variations
+from dealprints.combinations.holding import Holdings, lies
 
 MAX_STEPS = 300_000_000  # for one line: some seconds
 
@@ -52,22 +52,18 @@ class Solver:
 
     def __init__(self, vacant: tuple[int, int], max_steps: int = MAX_STEPS) -> None:
         self._vacant, self._max_steps = vacant, max_steps
-        # The system gives these pages only as they are touched.
-        self._words = np.zeros(1 << 24, np.int64)
-        self._cells = self._words.view(np.uint8)
-        self._memo = (np.zeros(1 << 24, np.int32), self._cells, self._words)
-        self._words[[kernels.BOOK_END, kernels.WORDS_END]] = kernels.FIRST_ENTRY, kernels.FIRST_WORD
-        self._room = np.zeros(1 << 18, np.int64)
-        self._rows = np.zeros((kernels.MOST_VARIATIONS, kernels.PLAYS + 13), np.int64)
-        self._weights: dict[Holding, kernels.Words] = {}
+        self._memo, self._ledger = positions.new_memo(), search.new_ledger()
+        self._words, self._cells = self._memo.words, self._memo.cells
+        self._rows = np.zeros((variations.MOST_VARIATIONS, variations.PLAYS + 13), np.int64)
+        self._weights: dict[Holding, search.Weights] = {}
 
-    def for_goals(self, cards: Cards, goals: Sequence[int]) -> list[Solution]:
+    def for_goals(self, cards: Holdings, goals: Sequence[int]) -> list[Solution]:
         """For each number of tricks, the line that makes it most often."""
         position = self._enter(cards)
         return [self._solve(cards, position, goal - 1, goal, 1 << 62) for goal in goals]
 
     def for_all(
-        self, cards: Cards, advance: Callable[[int], None] = lambda _: None
+        self, cards: Holdings, advance: Callable[[int], None] = lambda _: None
     ) -> tuple[list[Solution], Solution]:
         """The lines for 1 trick, for 2, and so on, and the line for the most tricks on average."""
         solutions = []
@@ -75,48 +71,57 @@ class Solver:
             solutions += self.for_goals(cards, [goal])
             advance(1)
         # The average is the sum of the chances of each goal, and no line beats the best at any of them.
-        ceiling = sum(solution.bound for solution in solutions) << kernels.TIE_BITS
+        ceiling = sum(solution.bound for solution in solutions) << search.TIE_BITS
         return solutions, self._solve(cards, self._enter(cards), 0, cards.rounds, ceiling)
 
-    def next_trick(self, cards: Cards, solution: Solution, played: Sequence[Trick], second: Holding) -> Trick:
+    def next_trick(
+        self, cards: Holdings, solution: Solution, played: Sequence[Trick], second: Holding
+    ) -> Trick:
         """What the line leads after these tricks, and what it plays in third hand over second hand's card."""
-        position, demand, left = self._enter(cards), kernels.DEMAND, WHOLE_SUIT
-        self._words[demand : demand + kernels.SPAN] = 0
+        position, demand, left = self._enter(cards), search.DEMAND, WHOLE_SUIT
+        self._words[demand : demand + positions.SPAN] = 0
         self._cells[8 * demand :][: len(solution.tricks)] = np.frombuffer(solution.tricks, np.uint8)
-        self._words[kernels.WORK_LEFT] = self._max_steps
+        self._words[positions.WORK_LEFT] = self._max_steps
         main = solution.variations[0].tricks if solution.variations else ()
-        for turn, trick in enumerate([*played, Trick(0, second, 0, kernels.ANY)]):
+        for turn, trick in enumerate([*played, Trick(0, second, 0, variations.ANY)]):
             plan = _packed(main[turn]) if turn < len(main) else 0
             hands = (cards.north & left, cards.south & left, cards.missing & left)
-            chosen, position, _, _ = kernels.play_trick(
-                *self._memo, position, *hands, demand, demand + kernels.SPAN, plan, trick.second, trick.fourth
+            chosen, position, _, _ = variations.play_trick(
+                self._memo,
+                position,
+                *hands,
+                demand,
+                demand + positions.SPAN,
+                plan,
+                trick.second,
+                trick.fourth,
             )
-            demand, left = demand + kernels.SPAN, left & ~trick.cards
+            demand, left = demand + positions.SPAN, left & ~trick.cards
         return _unpacked(chosen)
 
-    def _enter(self, cards: Cards) -> int:
-        return kernels.enter(*self._memo, cards.north, cards.south, cards.missing)
+    def _enter(self, cards: Holdings) -> int:
+        return positions.enter(self._memo, cards.north, cards.south, cards.missing)
 
-    def _weigh(self, missing: Holding) -> kernels.Words:
+    def _weigh(self, missing: Holding) -> search.Weights:
         """Ties go to layouts in which West has the high cards, so that the memo does not choose the line."""
         if missing not in self._weights:
             weights = enumerate((lie.weight for lie in lies(missing, self._vacant)), 1)
             self._weights[missing] = np.array(
-                [weight and (weight << kernels.TIE_BITS) + number**2 for number, weight in weights], np.int64
+                [weight and (weight << search.TIE_BITS) + number**2 for number, weight in weights], np.int64
             )
         return self._weights[missing]
 
-    def _solve(self, cards: Cards, position: int, floor: int, goal: int, ceiling: int) -> Solution:
+    def _solve(self, cards: Holdings, position: int, floor: int, goal: int, ceiling: int) -> Solution:
         missing = cards.missing
         weights = self._weigh(missing)
-        self._words[kernels.WORK_LEFT] = self._max_steps
-        worth, bound = kernels.best(*self._memo, self._room, position, weights, floor, goal, ceiling)
-        tricks = self._cells[8 * kernels.DEMAND : 8 * kernels.DEMAND + len(weights)].tobytes()
-        worth, bound = worth >> kernels.TIE_BITS, bound >> kernels.TIE_BITS
+        self._words[positions.WORK_LEFT] = self._max_steps
+        worth, bound = search.best(self._memo, self._ledger, position, weights, floor, goal, ceiling)
+        tricks = self._cells[8 * search.DEMAND : 8 * search.DEMAND + len(weights)].tobytes()
+        worth, bound = worth >> search.TIE_BITS, bound >> search.TIE_BITS
         if not worth:
             return Solution(0, bound, tricks, ())
-        self._words[kernels.WORK_LEFT] = self._max_steps
-        count = kernels.outline(*self._memo, position, cards.north, cards.south, missing, self._rows)
+        self._words[positions.WORK_LEFT] = self._max_steps
+        count = variations.outline(self._memo, position, cards.north, cards.south, missing, self._rows)
         return Solution(worth, bound, tricks, tuple(map(_variation, self._rows[:count].tolist())))
 
 
@@ -128,7 +133,7 @@ def _variation(row: list[int]) -> Variation:
 
 
 def _packed(trick: Trick) -> int:
-    return sum(card << seat * kernels.CARD_BITS for seat, card in enumerate(trick))
+    return sum(card << seat * variations.CARD_BITS for seat, card in enumerate(trick))
 
 
 @lru_cache(maxsize=1 << 16)
