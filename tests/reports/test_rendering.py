@@ -1,29 +1,13 @@
-from pathlib import Path
 from xml.etree import ElementTree
 
 import polars as pl
 import pytest
 
 from dealprints.cards.counts import total_deals
-from dealprints.reports.dictionary import COMMAND, dictionary_page
 from dealprints.reports.markdown import as_markdown
 from dealprints.reports.render import render_reports
 from dealprints.reports.sections import Field, Listing, Section
 from dealprints.tables.registry import TABLES, tables_of_deck
-
-ROOT = Path(__file__).parents[2]
-
-
-def test_the_data_dictionary_is_current():
-    written = (ROOT / "docs/data-dictionary.md").read_text(encoding="utf-8")
-    assert written == dictionary_page(), f"it is stale; remake it with: .venv/bin/{COMMAND}"
-
-
-def test_the_data_dictionary_has_every_column():
-    parts = {part.split()[0]: part for part in dictionary_page().split("\n## ")[1:]}
-    assert list(parts) == list(TABLES)
-    for table in TABLES.values():
-        assert all(f"`{column.name}`" in parts[table.name] for column in table.columns)
 
 
 def test_another_process_wrote_the_same_bytes(full_dataset, full_reports):

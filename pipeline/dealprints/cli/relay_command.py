@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +6,7 @@ import typer
 
 from dealprints.cli.app import example
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
+from dealprints.plumbing.rows import Columns, Row
 
 EXAMPLE = "dealprints relay plan --ask 2C --method golden"
 
@@ -12,6 +14,16 @@ command = typer.Typer(help="Plan, score and bid schemes that describe a hand's s
 
 Ceiling = Annotated[str, typer.Option(metavar="BID", help="The highest bid that may describe a hand.")]
 _SCHEME_HELP = "A TOML file, or the name of one in configs/relays, such as romex."
+_NOT_TEXT: Columns = {
+    **dict.fromkeys(("probability", "coverage", "fit_known"), "share"),
+    **dict.fromkeys(
+        ("capacity", "auctions", "bits", "max_bits", "both_bits", "mean_final_bid", "left_out"), "number"
+    ),
+}
+
+
+def _print(rows: Sequence[Row], row_format: RowFormat, digits: int | None) -> None:
+    print_rows({name: _NOT_TEXT.get(name, "text") for name in rows[0]}, rows, row_format, digits)
 
 
 @command.command(epilog=example("dealprints relay capacity --ceiling 3NT"))
@@ -22,7 +34,7 @@ def capacity(
     from dealprints.cards.calls import parse_bid
     from dealprints.relays.rooms import capacities
 
-    print_rows(("bid", "capacity", "coverage"), capacities(parse_bid(ceiling)), row_format, digits)
+    _print(capacities(parse_bid(ceiling)), row_format, digits)
 
 
 @command.command(epilog=example('dealprints relay plan --ask 2C --hands "s.hcp = 15:17; s.balanced;"'))
@@ -62,8 +74,7 @@ def plan(
     if row_format is RowFormat.TABLE and digits is None:
         print(planned)
     else:
-        rows = plan_rows(planned)
-        print_rows(list(rows[0]), rows, row_format, digits)
+        _print(plan_rows(planned), row_format, digits)
 
 
 @command.command(epilog=example("dealprints relay score romex romex-relay"))
@@ -87,9 +98,9 @@ def score(
     scores = [relay_score(scheme, hands=hands, system=system) for scheme in schemes]
     rows = [vars(each) for each in scores]
     if not row_format.for_people:
-        print_rows(list(rows[0]), rows, row_format, digits)
+        _print(rows, row_format, digits)
         return
-    print_rows(list(rows[0]), [{**row, "left_out": len(row["left_out"])} for row in rows], row_format, digits)
+    _print([{**row, "left_out": len(row["left_out"])} for row in rows], row_format, digits)
     for each in scores:
         if each.left_out:
             print(f"\n{printable(each.scheme)} leaves out:\n{textwrap.fill(' '.join(each.left_out), 100)}")
@@ -108,4 +119,4 @@ def bid(
     """Give the auction for these shapes, and what each call shows."""
     from dealprints.relays.api import bid_rows
 
-    print_rows(("seat", "call", "shows"), bid_rows(scheme, south, north), row_format, digits)
+    _print(bid_rows(scheme, south, north), row_format, digits)

@@ -1,10 +1,9 @@
 import re
-from fractions import Fraction
 from typing import Annotated
 
 import typer
 
-from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, percent_text, print_rows
+from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
 
 EXAMPLE = "dealprints split Qxxx --vacant 7 11 --seen x xx"
 
@@ -37,18 +36,14 @@ def command(
     from dealprints.splits.layouts import COLUMNS, row_of, split, words_of
 
     answer = split(missing, vacant=vacant, seen=seen)
+    heading, conclusion = words_of(answer, digits)
     if row_format.for_people:
-        print(_prose(words_of(answer).heading, row_format, digits), end="\n\n")
+        print(_with_breaks(heading, row_format), end="\n\n")
     print_rows(COLUMNS, map(row_of, answer.layouts), row_format, digits)
     if row_format.for_people:
-        print(f"\n{_prose(words_of(answer).conclusion, row_format, digits)}")
+        print(f"\n{_with_breaks(conclusion, row_format)}")
 
 
-def _prose(text: str, row_format: RowFormat, digits: int | None) -> str:
-    """Each percentage stands before its exact fraction. Markdown keeps a line break only after two spaces."""
-    text = re.sub(
-        r">?[\d.e-]+% \((\d+/\d+)\)",
-        lambda odds: f"{percent_text(Fraction(odds[1]), digits)} ({odds[1]})",
-        text,
-    )
+def _with_breaks(text: str, row_format: RowFormat) -> str:
+    """Markdown keeps a line break only after two spaces."""
     return re.sub(r"(?<=.)\n(?=.)", "  \n", text) if row_format is RowFormat.MARKDOWN else text

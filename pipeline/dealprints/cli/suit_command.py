@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, percent_text, print_rows
+from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_rows
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.rows import Columns, percent_text
 from dealprints.plumbing.text import counted
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def command(
     digits: DigitsOption = None,
 ) -> None:
     """Give the best line and its exact chance for each number of tricks from one suit."""
-    from dealprints.combinations.lines import suit
+    from dealprints.combinations.lines import COLUMNS, suit
     from dealprints.combinations.solver import MAX_STEPS
 
     if average and tricks is not None:
@@ -53,7 +54,7 @@ def command(
         _print_for_people(answer, goals, single, row_format, digits)
     else:
         rows = [_machine_row(line, with_layouts=line is single) for line in ([single] if single else goals)]
-        print_rows(list(rows[0]), rows, row_format, digits)
+        print_rows({name: COLUMNS.get(name, "text") for name in rows[0]}, rows, row_format, digits)
     if not all(line.exact for line in [*goals, most] if line):
         print(
             f"The search stopped at its limit of {counted(steps, 'step')}, so these are bounds: each "
@@ -79,7 +80,7 @@ def _machine_row(line: Line, with_layouts: bool) -> dict[str, Any]:
 def _print_for_people(
     answer: Combination, goals: list[Line], single: Line | None, row_format: RowFormat, digits: int | None
 ) -> None:
-    from dealprints.combinations.lines import row_of
+    from dealprints.combinations.lines import COLUMNS, row_of
 
     west, east = answer.vacant
     print(f"North {answer.north}, South {answer.south}. Vacant places: West {west}, East {east}.")
@@ -95,7 +96,7 @@ def _print_for_people(
             rows.append({**row_of(line), "line": said[0]})
             rows.extend({**dict.fromkeys(columns), "line": sentence} for sentence in said[1:])
         print()
-        print_rows(columns, rows, row_format, digits, percents={"at_most"})
+        print_rows({name: COLUMNS[name] for name in columns}, rows, row_format, digits)
     if most := answer.most_tricks:
         places = 2 if digits is None else digits
         bound = "" if most.exact else f", and no line makes over {float(most.at_most):.{places}f}"
@@ -119,9 +120,8 @@ def _print_layouts(line: Line, row_format: RowFormat, digits: int | None) -> Non
     rows = [{**each._asdict(), "result": "wins" if each.tricks else "loses"} for each in line.layouts]
     rows.sort(key=lambda row: -row["tricks"])
     print()
-    print_rows(
-        ["west", "east", "probability", "result" if line.tricks else "tricks"], rows, row_format, digits
-    )
+    last: Columns = {"result": "text"} if line.tricks else {"tricks": "number"}
+    print_rows({"west": "text", "east": "text", "probability": "share", **last}, rows, row_format, digits)
     won = sum(bool(each.tricks) for each in line.layouts)
     share = f"It wins {won} of {counted(len(rows), 'layout')}, {percent_text(line.value, digits)}. "
     alike = "Missing cards that touch are alike, so a row includes their exchanges."

@@ -40,7 +40,7 @@ def sentences(cards: Holdings, variations: Sequence[Variation]) -> list[str]:
     """The main variation, and then the others, from the least obvious."""
     main, start = variations[0], (cards.north, cards.south, cards.missing)
     first = _plays(*start, main.tricks, main.need, 0)
-    # Holdings of one defender at one trick that call for the same play are named together.
+    # Cards of one defender at one trick that call for the same play are named together.
     alike: dict[_Case, Holding] = {}
     twice: dict[tuple[int, _Case], Holding] = {}
     for variation in filter(lambda each: each.differs, variations[1:]):

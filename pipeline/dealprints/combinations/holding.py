@@ -1,5 +1,6 @@
 """North's and South's cards in one suit, and the ways that the rest can lie."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
@@ -16,7 +17,8 @@ from dealprints.cards.holdings import (
     parse_ranks,
 )
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.text import compact, plain, quoted
+from dealprints.plumbing.text import compact, quoted
+from dealprints.plumbing.tomlfile import whole_number
 
 EIGHT = TEN >> 2
 EVEN = (13, 13)  # vacant places when nothing is known of the other suits
@@ -46,10 +48,7 @@ def parse_cards(north: str, south: str) -> Holdings:
     """Two holdings as typed. Each x is the lowest card left, and the longer hand has the higher ones."""
     if not (isinstance(north, str) and isinstance(south, str)):
         raise InputError("give North's and South's cards as two texts, such as 'AJxx' and 'K9xx'")
-    # People write the suit in front and commas between; neither changes the play.
-    typed = [plain(text).strip().lstrip("SHDCshdc").lstrip(":").replace(",", "") for text in (north, south)]
-    typed = ["-" if compact(text) == "VOID" else text for text in typed]
-    (north_named, north_small), (south_named, south_small) = map(parse_ranks, typed)
+    (north_named, north_small), (south_named, south_small) = parse_one_suit(north), parse_one_suit(south)
     if twice := north_named & south_named:
         raise InputError(
             f"the {CARD_NAMES[cards_in(twice)[0]]} is in both hands, {quoted(north)} and {quoted(south)}"
@@ -115,3 +114,15 @@ def defenders_text(holding: Holding, missing: Holding) -> str:
 @lru_cache(maxsize=1 << 14)
 def _written(holding: Holding, small: Holding) -> str:
     return holding_text(holding & ~small) + "x" * (holding & small).bit_count() or "-"
+
+
+def parse_one_suit(text: str) -> tuple[Holding, int]:
+    cards = re.sub("^[SHDC]:?(?=.)|,", "", compact(text))
+    return parse_ranks("-" if cards == "VOID" else cards)
+
+
+def vacant_places(pair: object) -> tuple[int, int]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise InputError("the vacant places are two whole numbers from 0 to 13, one for each hidden hand")
+    first, second = (whole_number(places, "a hand's vacant places", 0, 13) for places in pair)
+    return first, second

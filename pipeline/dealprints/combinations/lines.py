@@ -5,20 +5,28 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import comb
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.combinations.describe import lead_text, sentences
-from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards
+from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards, vacant_places
 from dealprints.combinations.solver import MAX_STEPS, Solution, Solver
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import progress
+from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import percent
+from dealprints.plumbing.tomlfile import whole_number
 
 if TYPE_CHECKING:
     import polars as pl
 
-COLUMNS = ("tricks", "probability", "fraction", "lead", "line", "at_most")
+COLUMNS: Columns = {
+    "tricks": "number",
+    "probability": "share",
+    "fraction": "text",
+    "lead": "text",
+    "line": "text",
+    "at_most": "share",
+}
 
 
 class Outcome(NamedTuple):
@@ -59,7 +67,7 @@ class Combination:
 
     def probability(self, tricks: int) -> Fraction:
         """The best chance of at least so many tricks."""
-        if not _is_whole(tricks) or tricks not in self.lines:
+        if tricks not in self.lines:
             raise InputError(
                 f"there is no line for {tricks!r}: the goals are {', '.join(map(str, self.lines))}"
             )
@@ -102,20 +110,19 @@ def suit(
     """
     cards = parse_cards(north, south)
     places = _checked_places(vacant, cards)
-    if tricks is not None and not (_is_whole(tricks) and 1 <= tricks <= cards.rounds):
-        raise InputError(
-            f"the tricks are a whole number from 1 to {cards.rounds}, the length of the longer hand, "
-            f"not {tricks!r}"
-        )
-    if not (_is_whole(max_steps) and 0 <= max_steps <= 10**18):
-        raise InputError("the most steps are a whole number from 0 to 10**18")
-    solver, most = Solver(places, int(max_steps)), None
+    solver, most = Solver(places, whole_number(max_steps, "the most steps", 0, 10**18)), None
     if tricks is None:
         with progress("Searching", cards.rounds + 1) as advance:
             solutions, average = solver.for_all(cards, advance)
         goals, most = dict(enumerate(solutions, 1)), _line(cards, places, None, average)
     else:
-        goals = {int(tricks): solver.for_goals(cards, [int(tricks)])[0]}
+        goal = whole_number(
+            tricks,
+            f"the tricks from {cards.text(cards.north)} opposite {cards.text(cards.south)}",
+            1,
+            cards.rounds,
+        )
+        goals = {goal: solver.for_goals(cards, [goal])[0]}
     lines = {goal: _line(cards, places, goal, solution) for goal, solution in goals.items()}
     return Combination(cards.text(cards.north), cards.text(cards.south), places, lines, most)
 
@@ -126,20 +133,14 @@ def row_of(line: Line) -> dict[str, Any]:
     return dict(zip(COLUMNS, values, strict=True))
 
 
-def _is_whole(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
-
-
 def _checked_places(vacant: tuple[int, int], cards: Holdings) -> tuple[int, int]:
-    is_pair = isinstance(vacant, tuple | list) and len(vacant) == 2
-    if not (is_pair and all(_is_whole(places) and 0 <= places <= 13 for places in vacant)):
-        raise InputError("the vacant places are two whole numbers from 0 to 13: West's, then East's")
+    vacant = vacant_places(vacant)
     if cards.missing.bit_count() > sum(vacant):
         raise InputError(
             f"the vacant places, {vacant[0]} and {vacant[1]}, are too few for the missing cards, "
             f"of which there are {cards.missing.bit_count()}"
         )
-    return int(vacant[0]), int(vacant[1])
+    return vacant
 
 
 def _line(cards: Holdings, vacant: tuple[int, int], goal: int | None, found: Solution) -> Line:

@@ -280,7 +280,7 @@ def _limits(memo: Memo, branch: int, layout: int) -> tuple[int, int]:
 
 @kernel
 def _settle(memo: Memo, ledger: Ledger, conflicts: int, branch: int, layouts: int) -> bool:
-    """Deny each claim that is the last open one of a conflict. False if the branch grants a whole conflict."""
+    """Deny the last open claim of any conflict. False if the branch grants a whole conflict."""
     settled = False
     while not settled:
         settled = True

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import warnings
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.calls import parse_bid
 from dealprints.cards.shapes import Shape
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.relays import display
 from dealprints.relays.auctions import Bidding, bid_all_deals, odds_of
@@ -84,7 +83,7 @@ def relay_score(
     odds = odds_of(loaded) if hands is None else shape_odds(hands, loaded.hands.system)
     bidding = bid_all_deals(loaded, odds)
     for message in first_few(bidding.warnings()):
-        warnings.warn(message, DealprintsWarning, stacklevel=2)
+        warn(message)
     return score(bidding)
 
 

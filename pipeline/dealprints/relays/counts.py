@@ -9,7 +9,7 @@ from dealprints.counting.count import count_rows
 from dealprints.counting.limits import TooCostly
 from dealprints.counting.tallies import by_shape
 from dealprints.plumbing.errors import InputError
-from dealprints.queries.request import board_cycle, meanings
+from dealprints.queries.board_cycle import board_cycle, meanings
 
 
 def shape_counts(condition: Condition, seats: Sequence[Seat]) -> dict[tuple[Shape, ...], int]:

@@ -1,7 +1,6 @@
 """Auctions as rows, as a tree for people, and for one pair of shapes."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -10,7 +9,7 @@ from dealprints.cards.calls import BIDS
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.text import percent, printable, quoted
 from dealprints.relays.auctions import Bidding, Stage, some_shapes
 from dealprints.relays.meanings import NO_CAP
@@ -96,8 +95,7 @@ def bid_one_deal(bidding: Bidding, south: Shape, north: Shape | None) -> list[di
     _check_possible(bidding.odds, south, north)
     scheme, auction = bidding.scheme, _auction(bidding, south, north)
     if max(*south, *(north or ())) > scheme.max_length:
-        message = f"in this scheme's ranges, {scheme.max_length} cards means {scheme.max_length} or more"
-        warnings.warn(message, DealprintsWarning, stacklevel=4)
+        warn(f"in this scheme's ranges, {scheme.max_length} cards means {scheme.max_length} or more")
     return [
         {"seat": bidder(auction[:end]).letter, "call": BIDS[bid], "shows": shows(bidding, auction[:end])}
         for end, bid in enumerate((scheme.room.ask, *auction))
@@ -124,8 +122,7 @@ def _auction(bidding: Bidding, south: Shape, north: Shape | None) -> Auction:
             before = bidding.stages[auction].shown[seat]
             made = [reply for reply in replies if bidding.stages[reply].shown[seat] == before]
             if not made:
-                message = f"the bid after {scheme.room.spell(auction)} depends on North: give both shapes"
-                warnings.warn(message, DealprintsWarning, stacklevel=5)
+                warn(f"the bid after {scheme.room.spell(auction)} depends on North: give both shapes")
                 return auction
         else:
             made = [reply for reply in replies if shape in bidding.stages[reply].shown[seat]]

@@ -10,6 +10,7 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.shapes import BALANCED, SEMIBALANCED, Shape, all_shapes
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.text import plain, quoted
+from dealprints.plumbing.tomlfile import whole_number
 from dealprints.relays.odds import EVERY_SHAPE, MAJORS, Shapes, at_least
 
 NO_CAP = 13
@@ -153,8 +154,4 @@ def _of_lengths(words: str, suit_name: str, max_length: int) -> Shapes:
 
 
 def check_max_length(max_length: object) -> int:
-    if type(max_length) is not int or not LEAST_CAP <= max_length <= NO_CAP:
-        raise InputError(
-            f"the longest length must be a number from {LEAST_CAP} to {NO_CAP}, not {quoted(str(max_length))}"
-        )
-    return max_length
+    return whole_number(max_length, "max_length", LEAST_CAP, NO_CAP)

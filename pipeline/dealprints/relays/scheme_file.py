@@ -4,16 +4,14 @@ import json
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
 
 from dealprints.cards.calls import BIDS, parse_bid
 from dealprints.cards.seats import Seat
-from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike, find_config, replacing
 from dealprints.plumbing.text import compact, quoted
 from dealprints.plumbing.tomlfile import TomlFile
@@ -24,82 +22,60 @@ from dealprints.relays.schemes import Scheme, refuse
 
 VERSION = 1
 
-T = TypeVar("T")
-
 _BOTH_PLAYERS = "Write both players' bids; if North describes too, add dialogue = true."
 
-# Each key's type, and an example for messages.
-_KEYS: dict[str, tuple[type, str]] = {
-    "version": (int, "version = 1"),
-    "description": (str, 'description = "Our relays over 1NT"'),
-    "ask": (str, 'ask = "2C"'),
-    "ceiling": (str, 'ceiling = "3H"'),
-    "max_length": (int, "max_length = 7"),
-    "hands": (str, 'hands = "s.balanced;"'),
-    "system": (str, 'system = "acol"'),
-    "dialogue": (bool, "dialogue = true"),
-    "bids": (dict, '[bids], and under it 2D = "0-3 hearts"'),
-}
+_KEYS = ("version", "description", "ask", "ceiling", "max_length", "hands", "system", "dialogue", "bids")
 
 
 def read_scheme(source: PathLike) -> Scheme:
     """From a file, or the name of one in configs/relays. Every illegal bid or meaning is named at once."""
     file = TomlFile.read(find_config(source, "relays", ".toml", "relay scheme"))
-    header = _Header(file)
-    ceiling = header.value("ceiling", parse_bid, DEFAULT_CEILING)
-    room = header.value("ask", lambda ask: Room(parse_bid(ask), ceiling))
-    max_length = header.value("max_length", check_max_length, NO_CAP)
-    dialogue = header.value("dialogue", bool, False)
-    meanings, lines = _read_bids(header, room, max_length, dialogue)
+    replace(file, data={key.lower(): value for key, value in file.data.items()}).version(VERSION, "scheme")
+    keys = _spellings(file)
+    ask, ceiling, hands, system, description = (
+        file.string(keys[key]) for key in ("ask", "ceiling", "hands", "system", "description")
+    )
+    with file.at(keys["ceiling"]):
+        highest = parse_bid(DEFAULT_CEILING if ceiling is None else ceiling)
+    with file.at(keys["ask"]):
+        if ask is None:
+            raise InputError("'ask' is missing: write, for example, ask = \"2C\"")
+        room = Room(parse_bid(ask), highest)
+    with file.at(keys["max_length"]):
+        cap = file.data.get(keys["max_length"], NO_CAP)
+        max_length = check_max_length(int(cap) if re.fullmatch("[0-9]{1,9}", str(cap)) else cap)
+    with file.at(keys["system"]):
+        system = DEFAULT_SYSTEM if system is None else _find_system(system, Path(file.name).parent)
+    if not isinstance(dialogue := file.data.get(keys["dialogue"], False), bool):
+        raise file.error("dialogue must be true or false, without quotes", keys["dialogue"])
+    meanings, lines = _read_bids(file, keys["bids"], room, max_length, dialogue)
     scheme = Scheme(
         room,
         meanings,
         max_length,
-        Hands(
-            header.value("hands", lambda text: text if text.strip() else None, ""),
-            header.value("system", partial(_find_system, folder=Path(file.name).parent))
-            if "system" in header.spellings
-            else DEFAULT_SYSTEM,
-        ),
+        Hands(hands if hands and hands.strip() else None, system),
         dialogue=dialogue,
-        description=header.value("description", str, ""),
+        description=description or "",
         name=Path(file.name).stem,
         path=file.name,
         lines=lines,
-        hands_line=file.line_of(header.spellings.get("hands", "hands")),
+        hands_line=file.line_of(keys["hands"]),
     )
     refuse(_missing_meanings(scheme, ()))
     return scheme
 
 
-class _Header:
-    """The top-level keys, in any letter case."""
-
-    def __init__(self, file: TomlFile) -> None:
-        self.file = file
-        self.spellings: dict[str, str] = {}
-        for spelling in file.data:
-            if self.spellings.setdefault(spelling.lower().replace("-", "_"), spelling) != spelling:
-                raise file.error(f"the key {quoted(spelling)} is given twice", spelling)
-        self.value("version", _check_version, VERSION)  # first, since a newer file may have new keys
-        for key, spelling in self.spellings.items():
-            if key not in _KEYS:
-                hint = " Bids go under [bids]." if key[:1].isdigit() else did_you_mean(key, _KEYS)
-                raise file.error(f"{quoted(spelling)} is not a key of a scheme.{hint}", spelling)
-
-    def value(self, key: str, convert: Callable[[Any], T], default: object = None) -> T:
-        kind, example = _KEYS[key]
-        spelling = self.spellings.get(key, key)
-        value = self.file.data.get(spelling, default)
-        if kind is int and isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value):
-            value = int(value)
-        if type(value) is not kind:
-            problem = "is missing" if value is None else "has the wrong kind of value"
-            raise self.file.error(f"'{key}' {problem}: write, for example, {example}", spelling)
-        try:
-            return convert(value)
-        except InputError as error:
-            raise self.file.error(str(error), spelling) from None
+def _spellings(file: TomlFile) -> dict[str, str]:
+    """Each key as the file has it: in any letter case, and with - for _."""
+    found: dict[str, str] = {}
+    for spelling in file.data:
+        if spelling[:1].isdigit():
+            raise file.error(f"{quoted(spelling)} is not a key of a scheme. Bids go under [bids].", spelling)
+        if found.setdefault(spelling.lower().replace("-", "_"), spelling) != spelling:
+            raise file.error(f"the key {quoted(spelling)} is given twice", spelling)
+    keys = {key: found.get(key, key) for key in _KEYS}
+    file.check_keys(keys.values())
+    return keys
 
 
 def _find_system(name: str, folder: Path) -> str:
@@ -110,19 +86,12 @@ def _find_system(name: str, folder: Path) -> str:
     return check_system(name)
 
 
-def _check_version(version: int) -> None:
-    if version != VERSION:
-        advice = ": upgrade dealprints" if version > VERSION else ""
-        raise InputError(f"the scheme has format version {version}, and this release reads {VERSION}{advice}")
-
-
 def _read_bids(
-    header: _Header, room: Room, max_length: int, dialogue: bool
+    file: TomlFile, table: str, room: Room, max_length: int, dialogue: bool
 ) -> tuple[dict[Auction, Meaning], dict[Auction, int]]:
-    entries = header.value("bids", dict)
-    file, table = header.file, header.spellings["bids"]
+    entries = file.table(table)
     if not entries:
-        raise file.error('the scheme has no bids: write, for example, 2D = "0-3 hearts"', table)
+        raise file.error('the scheme has no bids: write [bids], and under it 2D = "0-3 hearts"', table)
     key_lines = file.lines()
     table_line = key_lines.get((table,), 1)
     meanings: dict[Auction, Meaning] = {}

@@ -1,6 +1,7 @@
 """Every file of `outputs/reports`, from the built tables. The same tables always give the same bytes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -14,7 +15,7 @@ from dealprints.reports import (
     relay_section,
     split_section,
 )
-from dealprints.reports.downloads import Files, downloads
+from dealprints.reports.downloads import Files
 from dealprints.reports.jinja import render
 from dealprints.reports.markdown import as_markdown
 from dealprints.reports.sections import Section, Tables
@@ -52,24 +53,24 @@ _CONTENTS = {
 }
 
 
-def render_reports(tables: Tables, ranks: int, files: Files | None = None) -> dict[str, bytes]:
+def render_reports(
+    tables: Tables, ranks: int, files: Files | None = None, declared: Sequence[Table] | None = None
+) -> dict[str, bytes]:
     """The reports by name, from every built table but `specific_dealprints`. A section needs its tables.
 
-    `files` are those of the dataset that the page is to link to.
+    `files` are those of the dataset that the page is to link to, and `declared` are the tables as a
+    fetched manifest describes them.
     """
     rows = {name: table.height for name, table in tables.items()}
     if "generic_dealprints" in tables:
         rows["specific_dealprints"] = int(tables["generic_dealprints"]["p"].cast(pl.Int64).sum())
-    declared = [_without_paths(TABLES[name]) for name in TABLES if name in rows]
+    declared = [*map(_without_paths, declared or (TABLES[name] for name in TABLES if name in rows))]
 
     made = [make(tables[name], ranks) for name, make in _SECTIONS.items() if name in tables]
     if "relay_capacity" in tables and "relay_scores" in tables:
         made.append(relay_section.relays(tables["relay_capacity"], tables["relay_scores"]))
     made.append(lookup_sections.dealprints(rows, ranks))
-    made.append(reference_sections.checks(declared, rows, ranks))
-    made.append(reference_sections.data_dictionary(declared, ranks))
-    if files:
-        made.append(downloads(declared, rows, files, ranks))
+    made += reference_sections.about_the_data(declared, rows, files or {}, ranks)
     if ranks == FULL_DECK:
         made.append(lookup_sections.dealprint_lookup())
     sections = {section.name: section for section in made}

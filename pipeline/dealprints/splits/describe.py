@@ -4,9 +4,10 @@ from collections import Counter
 from fractions import Fraction
 
 from dealprints.cards.holdings import CARD_NAMES, cards_in
-from dealprints.plumbing.text import counted, percent
+from dealprints.plumbing.rows import percent_text
+from dealprints.plumbing.text import counted
 from dealprints.splits.chances import Lie, chance_on_left
-from dealprints.splits.request import Defender, Question
+from dealprints.splits.request import Defender, Evidence
 
 
 def fraction_text(chance: Fraction) -> str:
@@ -22,37 +23,40 @@ def either_way(lies: list[Lie]) -> dict[str, Fraction]:
     return {f"{most}-{cards - most}": Fraction(weights[most], weights.total()) for most in sorted(weights)}
 
 
-def heading(question: Question) -> str:
+def heading(known: Evidence) -> str:
     """The question as it was understood."""
-    missing = counted(len(question.missing), "card") if question.by_number else question.missing
-    left, right = question.left, question.right
+    missing = counted(len(known.missing), "card") if known.by_number else known.missing
+    left, right = known.left, known.right
     text = f"Missing {missing}. Vacant places: {left.vacant} on the left, {right.vacant} on the right."
-    return (
-        f"{text}\nThe left hand {_play(left)}; the right hand {_play(right)}." if question.has_play else text
-    )
+    return f"{text}\nThe left hand {_play(left)}; the right hand {_play(right)}." if known.has_play else text
 
 
-def conclusion(question: Question, lies: list[Lie]) -> str:
+def conclusion(known: Evidence, lies: list[Lie], digits: int | None) -> str:
     """The mirrored splits, what counting places is worth here, and last the answer."""
     left_lengths = {len(lie.left) for lie in lies}
     splits = {_split_name(name, left_lengths): chance for name, chance in either_way(lies).items()}
-    width = max(len(name) + len(percent(chance)) for name, chance in splits.items()) + 2
-    paragraphs = ["\n".join(name + _odds(chance, width - len(name)) for name, chance in splits.items())]
-    if question.has_play or question.missing.named or len(question.missing) == 1:
-        paragraphs.append(_counting_places(question, lies))
-    answers = [
-        _whereabouts(CARD_NAMES[card], chance_on_left(lies, card)) for card in cards_in(question.unseen.named)
+    width = max(len(name) + len(percent_text(chance, digits)) for name, chance in splits.items()) + 2
+    paragraphs = [
+        "\n".join(name + _odds(chance, digits, width - len(name)) for name, chance in splits.items())
     ]
-    if not answers and len(question.unseen) == 1:
-        answers = [_whereabouts("last card" if question.has_play else "card", _last_on_left(question, lies))]
+    if known.has_play or known.missing.named or len(known.missing) == 1:
+        paragraphs.append(_counting_places(known, lies))
+    answers = [
+        _whereabouts(CARD_NAMES[card], chance_on_left(lies, card), digits)
+        for card in cards_in(known.unseen.named)
+    ]
+    if not answers and len(known.unseen) == 1:
+        answers = [
+            _whereabouts("last card" if known.has_play else "card", _last_on_left(known, lies), digits)
+        ]
     if not answers:
         likeliest = " or ".join(name for name, chance in splits.items() if chance == max(splits.values()))
-        answers = [f"the likeliest split is {likeliest}, {_odds(max(splits.values()))}"]
+        answers = [f"the likeliest split is {likeliest}, {_odds(max(splits.values()), digits)}"]
     return "\n\n".join([*paragraphs, "So " + ";\nand ".join(answers) + "."])
 
 
-def _counting_places(question: Question, lies: list[Lie]) -> str:
-    left, right, unseen = question.left, question.right, question.unseen
+def _counting_places(known: Evidence, lies: list[Lie]) -> str:
+    left, right, unseen = known.left, known.right, known.unseen
     places = left.vacant - len(left.played), right.vacant - len(right.played)
     count = f"{places[0]} to {places[1]}"
     if not unseen:
@@ -61,11 +65,11 @@ def _counting_places(question: Question, lies: list[Lie]) -> str:
         return (
             f"There is no need to count places: the {'left' if left.showed_out else 'right'} hand showed out."
         )
-    if not question.has_play:
+    if not known.has_play:
         return f"No card of the suit has been played, so any one card lies by the vacant places, {count}."
     if len(unseen) > 1:
         reason = f"that needs every other card of the suit to have been seen, and {unseen} are still unseen"
-    elif (chance := _last_on_left(question, lies)) == Fraction(places[0], sum(places)):
+    elif (chance := _last_on_left(known, lies)) == Fraction(places[0], sum(places)):
         return f"Every other card has been seen, so counting places applies: {count}."
     elif chance in (0, 1):
         reason = f"the {'right' if chance else 'left'} hand would have played the last card sooner"
@@ -74,16 +78,17 @@ def _counting_places(question: Question, lies: list[Lie]) -> str:
     return f"Counting places ({count}) does not apply:\n{reason}."
 
 
-def _last_on_left(question: Question, lies: list[Lie]) -> Fraction:
+def _last_on_left(known: Evidence, lies: list[Lie]) -> Fraction:
     """The chance that the one unseen card is on the left."""
-    on_left = sum(lie.weight for lie in lies if lie.left != question.left.played)
+    on_left = sum(lie.weight for lie in lies if lie.left != known.left.played)
     return Fraction(on_left, sum(lie.weight for lie in lies))
 
 
-def _whereabouts(card: str, on_left: Fraction) -> str:
+def _whereabouts(card: str, on_left: Fraction, digits: int | None) -> str:
     if on_left in (0, 1):
-        return f"the {card} is with the {'left' if on_left else 'right'} hand {_odds(Fraction(1))}"
-    return f"the {card} is with the left hand {_odds(on_left)}, with the right hand {_odds(1 - on_left)}"
+        return f"the {card} is with the {'left' if on_left else 'right'} hand {_odds(Fraction(1), digits)}"
+    left, right = _odds(on_left, digits), _odds(1 - on_left, digits)
+    return f"the {card} is with the left hand {left}, with the right hand {right}"
 
 
 def _play(hand: Defender) -> str:
@@ -98,5 +103,5 @@ def _split_name(split: str, left_lengths: set[int]) -> str:
     return f"{split} either way" if longer != shorter and {longer, shorter} <= left_lengths else split
 
 
-def _odds(chance: Fraction, width: int = 0) -> str:
-    return f"{percent(chance):>{width}} ({fraction_text(chance)})"
+def _odds(chance: Fraction, digits: int | None, width: int = 0) -> str:
+    return f"{percent_text(chance, digits):>{width}} ({fraction_text(chance)})"

@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.holdings import cards_in, holding_text
+from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import percent
 from dealprints.splits import describe
-from dealprints.splits.chances import chance_on_left, weigh
-from dealprints.splits.request import parse_question
+from dealprints.splits.chances import Lie, chance_on_left, weigh
+from dealprints.splits.request import Evidence, parse_evidence
 
 if TYPE_CHECKING:
     import polars as pl
 
-COLUMNS = ("left", "right", "ways", "probability", "fraction", "each")
+COLUMNS: Columns = {
+    "left": "label",
+    "right": "label",
+    "ways": "number",
+    "probability": "share",
+    "fraction": "text",
+    "each": "share",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +41,6 @@ class Layout:
         return self.probability / self.ways
 
 
-class Words(NamedTuple):
-    """What people read before and after the layouts."""
-
-    heading: str  # the question, as it was understood
-    conclusion: str
-
-
 @dataclass(frozen=True, repr=False)
 class Split:
     """How a suit can lie. Printed, it lists the layouts and ends with the answer in words."""
@@ -47,7 +48,8 @@ class Split:
     layouts: tuple[Layout, ...]
     either_way: dict[str, Fraction]  # each split with its mirror image: "3-1" is 3-1 or 1-3
     on_left: dict[str, Fraction]  # the chance that each named card, such as "Q", is with the left hand
-    _words: Words
+    _known: Evidence
+    _lies: list[Lie]
 
     def to_frame(self) -> pl.DataFrame:
         """The layouts as a frame: `left`, `right`, `ways`, `probability`, `fraction` and `each`."""
@@ -62,7 +64,8 @@ class Split:
             f" ({describe.fraction_text(layout.probability)})"
             for layout in self.layouts
         ]
-        return "\n".join([self._words.heading, "", *lines, "", self._words.conclusion])
+        heading, conclusion = words_of(self)
+        return "\n".join([heading, "", *lines, "", conclusion])
 
 
 def split(
@@ -77,22 +80,24 @@ def split(
 
     The result has `layouts`, `either_way` and `on_left`, in fractions, and `to_frame()` for polars.
     """
-    question = parse_question(missing, vacant, seen)
-    lies = weigh(question)
+    known = parse_evidence(missing, vacant, seen)
+    lies = weigh(known)
     total = sum(lie.weight for lie in lies)
-    name = len if question.by_number else str
+    name = len if known.by_number else str
     return Split(
         layouts=tuple(
             Layout(name(lie.left), name(lie.right), lie.ways, Fraction(lie.weight, total)) for lie in lies
         ),
         either_way=describe.either_way(lies),
-        on_left={holding_text(card): chance_on_left(lies, card) for card in cards_in(question.missing.named)},
-        _words=Words(describe.heading(question), describe.conclusion(question, lies)),
+        on_left={holding_text(card): chance_on_left(lies, card) for card in cards_in(known.missing.named)},
+        _known=known,
+        _lies=lies,
     )
 
 
-def words_of(answer: Split) -> Words:
-    return answer._words
+def words_of(answer: Split, digits: int | None = None) -> tuple[str, str]:
+    """What people read before and after the layouts: the question as it was understood, and the answer."""
+    return describe.heading(answer._known), describe.conclusion(answer._known, answer._lies, digits)
 
 
 def row_of(layout: Layout) -> dict[str, Any]:

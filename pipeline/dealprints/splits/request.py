@@ -16,12 +16,13 @@ from dealprints.cards.holdings import (
 )
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, counted, quoted
+from dealprints.plumbing.tomlfile import whole_number
 
 SIDES = ("left", "right")
 
 
 @dataclass(frozen=True, slots=True)
-class Cards:
+class SuitCards:
     """Cards of one suit: those that are told apart, and a number of small ones that are not."""
 
     named: Holding
@@ -33,8 +34,8 @@ class Cards:
     def __str__(self) -> str:
         return holding_text(self.named) + "x" * self.small or "-"
 
-    def __sub__(self, other: "Cards") -> "Cards":
-        return Cards(self.named & ~other.named, self.small - other.small)
+    def __sub__(self, other: "SuitCards") -> "SuitCards":
+        return SuitCards(self.named & ~other.named, self.small - other.small)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,19 +44,21 @@ class Defender:
 
     side: str
     vacant: int  # before any card of the suit was played
-    played: Cards
+    played: SuitCards
     showed_out: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
-    missing: Cards
+class Evidence:
+    """The missing cards, and what is known of the two hands that hold them."""
+
+    missing: SuitCards
     by_number: bool  # asked with a number of cards, so answered with numbers
     left: Defender
     right: Defender
 
     @property
-    def unseen(self) -> Cards:
+    def unseen(self) -> SuitCards:
         return self.missing - self.left.played - self.right.played
 
     @property
@@ -63,13 +66,12 @@ class Question:
         return any(hand.played or hand.showed_out for hand in (self.left, self.right))
 
 
-def parse_question(missing: int | str, vacant: Sequence[int], seen: Sequence[str]) -> Question:
+def parse_evidence(missing: int | str, vacant: Sequence[int], seen: Sequence[str]) -> Evidence:
     typed, by_number = _parse_missing(missing)
-    if not _is_pair(vacant, Integral) or not all(0 <= places <= 13 for places in vacant):
-        raise InputError(
-            "the vacant places are two whole numbers from 0 to 13: the left hand's, then the right's"
-        )
-    if not _is_pair(seen, str):
+    vacant = vacant_places(vacant)
+    if not (
+        isinstance(seen, tuple | list) and len(seen) == 2 and all(isinstance(each, str) for each in seen)
+    ):
         raise InputError(
             "the cards seen are two texts, such as 'x' and 'Jx': the left hand's, then the right's"
         )
@@ -88,26 +90,20 @@ def parse_question(missing: int | str, vacant: Sequence[int], seen: Sequence[str
                 f"the {side} hand cannot have played {counted(len(played), 'card')}: "
                 f"it had {counted(places, 'vacant place')}"
             )
-        hands.append(Defender(side, int(places), _blurred(played, named), showed_out))
-    return Question(_blurred(typed, named), by_number, *hands)
+        hands.append(Defender(side, places, _blurred(played, named), showed_out))
+    return Evidence(_blurred(typed, named), by_number, *hands)
 
 
-def _is_pair(value: object, kind: type) -> bool:
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        return False
-    return all(isinstance(item, kind) and not isinstance(item, bool) for item in value)
-
-
-def _parse_missing(missing: int | str) -> tuple[Cards, bool]:
+def _parse_missing(missing: int | str) -> tuple[SuitCards, bool]:
     """The cards as typed. One or two digits are a number of cards; a longer row, such as 8532, names them."""
     if isinstance(missing, bool) or not isinstance(missing, Integral | str):
         raise InputError("give the missing cards as a whole number, or as text such as 'Qxxx'")
     if not isinstance(missing, str):
-        cards, by_number = Cards(0, int(missing)), True
+        cards, by_number = SuitCards(0, int(missing)), True
     elif re.fullmatch("-?[0-9]{1,2}", compact(missing)):
-        cards, by_number = Cards(0, int(compact(missing))), True
+        cards, by_number = SuitCards(0, int(compact(missing))), True
     else:
-        cards, by_number = Cards(*parse_ranks(_without_suit(missing))), False
+        cards, by_number = SuitCards(*parse_one_suit(missing)), False
     if not 1 <= cards.named.bit_count() + cards.small <= 13:
         raise InputError(
             "a suit has 13 cards, so from 1 to 13 can be missing: give their number, or cards as in Qxxx"
@@ -115,17 +111,12 @@ def _parse_missing(missing: int | str) -> tuple[Cards, bool]:
     return cards, by_number
 
 
-def _parse_play(text: str) -> tuple[Cards, bool]:
+def _parse_play(text: str) -> tuple[SuitCards, bool]:
     """The cards that a hand has played, and whether it then showed out."""
     cards, *after_out = re.split("(?i)out", text, maxsplit=1)
     if "".join(after_out).strip():
         raise InputError(f"nothing can follow 'out' in {quoted(text)}: write the cards first, as in x,out")
-    return Cards(*parse_ranks(_without_suit(cards))), bool(after_out)
-
-
-def _without_suit(text: str) -> str:
-    """People write the suit in front and commas between; neither changes the odds."""
-    return re.sub(r"^\s*[♠♥♦♣♤♡♢♧SHDCshdc](?=.)|,", "", text)
+    return SuitCards(*parse_one_suit(cards)), bool(after_out)
 
 
 def _told_apart(typed: Holding) -> Holding:
@@ -137,11 +128,11 @@ def _told_apart(typed: Holding) -> Holding:
     return named
 
 
-def _blurred(cards: Cards, named: Holding) -> Cards:
-    return Cards(cards.named & named, cards.small + (cards.named & ~named).bit_count())
+def _blurred(cards: SuitCards, named: Holding) -> SuitCards:
+    return SuitCards(cards.named & named, cards.small + (cards.named & ~named).bit_count())
 
 
-def _check_seen(missing: Cards, named: Holding, left: Cards, right: Cards) -> None:
+def _check_seen(missing: SuitCards, named: Holding, left: SuitCards, right: SuitCards) -> None:
     if twice := cards_in(left.named & right.named):
         raise InputError(f"the {CARD_NAMES[twice[0]]} is named twice: both hands cannot have played it")
     strangers = (left.named | right.named) & ~missing.named
@@ -156,3 +147,15 @@ def _check_seen(missing: Cards, named: Holding, left: Cards, right: Cards) -> No
         raise InputError(
             f"the cards seen ({holding_text(strangers)}) cannot all be among the missing ({missing})"
         )
+
+
+def parse_one_suit(text: str) -> tuple[Holding, int]:
+    cards = re.sub("^[SHDC]:?(?=.)|,", "", compact(text))
+    return parse_ranks("-" if cards == "VOID" else cards)
+
+
+def vacant_places(pair: object) -> tuple[int, int]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise InputError("the vacant places are two whole numbers from 0 to 13, one for each hidden hand")
+    first, second = (whole_number(places, "a hand's vacant places", 0, 13) for places in pair)
+    return first, second
