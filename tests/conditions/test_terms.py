@@ -88,3 +88,11 @@ def test_a_board_settles_what_terms_ask_of_it():
     settled = ArithmeticTerm("max", (Linear(((1, ParTerm(Vulnerability.EW, Seat.WEST)),)), LEAD))
     assert reads_board(condition) and not reads_board(settled)
     assert on_board(condition, Seat.WEST, Vulnerability.EW) == positive(settled)
+
+
+def test_tricks_that_are_known_are_looked_up():
+    tricks = np.random.default_rng(1).integers(0, 14, (len(HOLDINGS), 4, 5), np.int8)
+    strong = passing(load_filter("s.hcp >= 15").condition, HOLDINGS)
+    condition = load_filter("s.hcp >= 15; s.makes = 3NT; n.h.ddtricks < 7").condition
+    expected = strong & (tricks[:, Seat.SOUTH, 4] >= 9) & (tricks[:, Seat.NORTH, 1] < 7)
+    assert expected.any() and (passing(condition, HOLDINGS, tricks=tricks) == expected).all()

@@ -28,6 +28,7 @@ from dealprints.conditions.tree import (
     AllOf,
     AnyOf,
     ArithmeticTerm,
+    AuctionTerm,
     ChoiceTerm,
     Condition,
     FitTerm,
@@ -50,6 +51,7 @@ from dealprints.conditions.tree import (
 )
 
 _HIGHEST_SCORE = 7_600
+_MOST_SHOWN = 1_000  # far more than any number that an auction settles
 
 
 def constant(number: int) -> Linear:
@@ -247,6 +249,8 @@ def _term_bounds(term: Term) -> tuple[int, int]:
             return 0, 13
         case ParTerm():
             return -_HIGHEST_SCORE, _HIGHEST_SCORE
+        case AuctionTerm():
+            return -_MOST_SHOWN, _MOST_SHOWN
         case RecordTerm():
             return term.low, term.high
         case RandomTerm():

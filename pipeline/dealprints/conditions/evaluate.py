@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial, reduce
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,6 @@ from dealprints.conditions.tree import (
     Within,
     contents,
     cost_of,
-    is_slow,
     roots_of,
 )
 from dealprints.double_dummy.contracts import Strain
@@ -58,48 +57,40 @@ _BLOCK = 1 << 15  # deals at a time: a megabyte, which stays in the processor's 
 _FEW = 256  # deals that cost less to test again than to pick out
 
 
-def passing(
-    condition: Condition,
-    holdings: NDArray[np.uint16],
-    *,
-    dealers: NDArray[np.int8] | None = None,
-    vulnerabilities: NDArray[np.int8] | None = None,
-    records: pl.DataFrame | None = None,
-) -> Flags:
-    """Which deals pass. `holdings` is indexed [deal, seat, suit]; the rest have a row a deal.
+class Known(TypedDict, total=False):
+    """What is known of some deals besides their cards, with a row a deal.
 
     A dealer or vulnerability of -1 is unknown. A test of that, of a null or of anything left out is false.
     """
-    facts = _Facts(dealers, vulnerabilities, records, cost_of(condition) >= SLOW)
+
+    dealers: NDArray[np.int8] | None
+    vulnerabilities: NDArray[np.int8] | None
+    records: pl.DataFrame | None
+    tricks: (
+        NDArray[np.int8] | None
+    )  # double dummy, by [deal, declarer, strain]; without them deals are solved
+
+
+def passing(condition: Condition, holdings: NDArray[np.uint16], **known: Unpack[Known]) -> Flags:
+    """Which deals pass. `holdings` is indexed [deal, seat, suit]."""
+    facts = _Facts(_is_dear([condition], known), **known)
     return _by_blocks(lambda batch: batch.meets(condition), holdings, facts, np.bool_)
 
 
 def passing_each(conditions: Sequence[Condition], holdings: NDArray[np.uint16]) -> list[Flags]:
     """Which deals pass each condition. What the conditions share is tested once."""
-    batch = _Batch(holdings, np.arange(len(holdings)), _Facts(None, None, None, slow=False))
+    batch = _Batch(holdings, np.arange(len(holdings)), _Facts(slow=False))
     return [batch.meets(condition) for condition in conditions]
 
 
-def sum_values(
-    terms: Sum,
-    holdings: NDArray[np.uint16],
-    *,
-    dealers: NDArray[np.int8] | None = None,
-    vulnerabilities: NDArray[np.int8] | None = None,
-    records: pl.DataFrame | None = None,
-) -> NDArray[np.int64]:
+def sum_values(terms: Sum, holdings: NDArray[np.uint16], **known: Unpack[Known]) -> NDArray[np.int64]:
     """The value of a sum on each deal."""
-    facts = _Facts(dealers, vulnerabilities, records, any(cost_of(term) >= SLOW for _, term in terms))
+    facts = _Facts(_is_dear([term for _, term in terms], known), **known)
     return _by_blocks(lambda batch: batch.total(terms), holdings, facts, np.int64)
 
 
 def group_values(
-    grouping: Grouping,
-    holdings: NDArray[np.uint16],
-    *,
-    dealers: NDArray[np.int8] | None = None,
-    vulnerabilities: NDArray[np.int8] | None = None,
-    records: pl.DataFrame | None = None,
+    grouping: Grouping, holdings: NDArray[np.uint16], **known: Unpack[Known]
 ) -> NDArray[np.int64]:
     """For each deal, what `grouping.label` takes: the value of the sum, or the number of the case."""
 
@@ -111,8 +102,7 @@ def group_values(
             [batch.meets(case) for _, case in grouping.cases], range(len(grouping.cases)), UNKNOWN
         )
 
-    facts = _Facts(dealers, vulnerabilities, records, is_slow(grouping))
-    return _by_blocks(values, holdings, facts, np.int64)
+    return _by_blocks(values, holdings, _Facts(_is_dear(roots_of(grouping), known), **known), np.int64)
 
 
 def one_search(test: Condition | Term) -> tuple[TricksTerm, int, bool] | None:
@@ -129,10 +119,17 @@ def record_fields(asked: Condition | Grouping) -> set[str]:
 
 
 class _Facts(NamedTuple):
-    dealers: Array | None
-    vulnerabilities: Array | None
-    records: pl.DataFrame | None
-    slow: bool  # whether any deal may have to be solved
+    slow: bool  # whether some test is worth making last, and only on the deals that need it
+    dealers: Array | None = None
+    vulnerabilities: Array | None = None
+    records: pl.DataFrame | None = None
+    tricks: Array | None = None
+
+
+def _is_dear(roots: Sequence[Condition | Term], known: Known) -> bool:
+    if all(cost_of(root) < SLOW for root in roots):
+        return False
+    return known.get("tricks") is None or any(isinstance(part, ParTerm) for part in contents(*roots))
 
 
 def _by_blocks(work: Callable[[_Batch], Array], holdings: Array, facts: _Facts, kind: type) -> Array:
@@ -186,7 +183,9 @@ class _Batch:
                 return ~self._all_are(False, condition.parts)
             case NoneOf():
                 return self._all_are(False, condition.parts)
-            case Within() if self._facts.slow and (asked := one_search(condition)):
+            case Within() if (
+                self._facts.slow and self._facts.tricks is None and (asked := one_search(condition))
+            ):
                 return self._takes(*asked[:2]) if asked[2] else ~self._takes(*asked[:2])
             case Within(terms, ranges):
                 return in_ranges(self.total(terms), ranges)
@@ -253,18 +252,26 @@ class _Batch:
                 if records is None or field not in records.columns:
                     return np.zeros(len(self._rows), np.int64)
                 return records[field].gather(self._rows).fill_null(0).to_numpy()
+            case TricksTerm(declarer, strain) if self._facts.tricks is not None:
+                return self._facts.tricks[self._rows, declarer, Strain.NOTRUMP if strain is None else strain]
             case TricksTerm(declarer, strain):
                 from dealprints.double_dummy.solver import tricks
 
                 return tricks(self._holdings, declarer, Strain.NOTRUMP if strain is None else strain)
             case ParTerm(vulnerable, dealer):
                 from dealprints.double_dummy.par import par_scores
-                from dealprints.double_dummy.solver import tables
 
                 dealers = self._own(self._facts.dealers) if dealer is None else dealer
                 sides = self._own(self._facts.vulnerabilities) if vulnerable is None else vulnerable
-                return par_scores(tables(self._holdings), dealers, sides)
+                return par_scores(self._trick_tables(), dealers, sides)
         raise DealprintsError(f"a {type(term).__name__} cannot be worked out")
+
+    def _trick_tables(self) -> Array:
+        if self._facts.tricks is not None:
+            return self._facts.tricks.take(self._rows, axis=0)
+        from dealprints.double_dummy.solver import tables
+
+        return tables(self._holdings)
 
     def _takes(self, term: TricksTerm, at_least: int) -> Flags:
         from dealprints.double_dummy.solver import makes

@@ -10,6 +10,7 @@ from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
     UNBOUNDED,
+    AuctionTerm,
     Condition,
     FitTerm,
     HoldingTerm,
@@ -94,6 +95,8 @@ def _order(term: Term) -> tuple[int, str, int, tuple[Suit, ...]]:
         return 1, term.name, term.seat, ()
     if isinstance(term, FitTerm):
         return 2, "", term.seat, term.suits
+    if isinstance(term, AuctionTerm):
+        return 4, term.name, 0, () if term.suit is None else (term.suit,)
     return 3, "", 0, ()  # the others stay as written
 
 

@@ -129,10 +129,21 @@ class RecordTerm:
     high: int
 
 
+@dataclass(frozen=True)
+class AuctionTerm:
+    """A whole number that the auction so far settles, such as the least points that partner has shown.
+
+    Only the rules of a system hold one, and it is filled in before they are counted or tested.
+    """
+
+    name: str
+    suit: Suit | None = None
+
+
 TableTerm = HoldingTerm | ShapeTerm | FitTerm  # those that counting knows
 SolvedTerm = TricksTerm | ParTerm
 NestedTerm = ArithmeticTerm | ChoiceTerm
-Term = TableTerm | NestedTerm | RandomTerm | RecordTerm | SolvedTerm
+Term = TableTerm | NestedTerm | RandomTerm | RecordTerm | AuctionTerm | SolvedTerm
 Sum = tuple[tuple[int, Term], ...]  # coefficients and terms
 
 
@@ -352,8 +363,6 @@ class Statement:
     condition: Condition
     text: str
     line: int
-    # Version 1 of the sampler draws from this form of the condition, where that was another.
-    released: Condition | None = None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,13 +15,15 @@ from dealprints.counting import kernels
 from dealprints.counting.folding import FoldedCount, Totals, folded, wide_totals
 from dealprints.counting.lengths import LengthCount, length_count
 from dealprints.counting.limits import COUNTING, SAMPLING, TOO_MANY, Limits, TooCostly, check
-from dealprints.counting.pairs import PairCount
 from dealprints.counting.plan import BlockRun, Plan, check_runs, make_plan, plan_steps
 from dealprints.counting.rule import Row
 from dealprints.counting.spots import SpotCases, spot_cases
 from dealprints.counting.tallies import all_roots
 from dealprints.plumbing.files import usable_cores
 from dealprints.plumbing.threads import ThreadPool
+
+if TYPE_CHECKING:
+    from dealprints.counting.pairs import PairCount
 
 _MOST_THREADS = 4  # each holds a run's tables, and memory is to stay under 2 GB
 _WORTH_FOLDING = 4 * 10**8  # steps
@@ -70,6 +73,8 @@ def _prepared(
 
 
 def _pair_count(condition: Condition, groupings: Sequence[Grouping], limits: Limits) -> PairCount | None:
+    from dealprints.counting.pairs import PairCount
+
     try:
         return PairCount(condition, groupings, limits)
     except TooCostly:
