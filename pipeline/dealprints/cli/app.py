@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 import threading
 import warnings
@@ -14,6 +15,7 @@ import typer
 from dealprints import __version__
 from dealprints.cli.streams import drop_output, set_up_streams
 from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
+from dealprints.plumbing.files import files_read
 from dealprints.plumbing.progress import show_progress
 from dealprints.plumbing.text import printable
 
@@ -26,6 +28,7 @@ COMMANDS = (
     *("import", "find", "similar", "duplicates", "audit"),
     *("split", "suit", "relay"),
 )
+_SIGNALLED = 128  # plus the signal's number is the exit status, as in shells
 
 
 def example(command_line: str) -> str:
@@ -88,20 +91,33 @@ def main() -> None:
     # Counting runs its own threads, and idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     set_up_streams()
+    stopped_by: int = signal.SIGINT
+
+    def interrupt(number: int, _: object) -> NoReturn:
+        nonlocal stopped_by
+        stopped_by = number
+        raise KeyboardInterrupt
+
+    # Being told to end tidies up as Ctrl-C does. Under nohup, SIGHUP is ignored and stays so.
+    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, interrupt)
     try:
         run(sys.argv[1:])
     except SystemExit as stop:
-        if stop.code == 130 and threading.active_count() > 1:  # a solver's search cannot be stopped
+        if stop.code != _SIGNALLED + signal.SIGINT:
+            raise
+        if threading.active_count() > 1:  # a solver's search cannot be stopped
             sys.stderr.flush()
-            os._exit(130)
-        raise
+            os._exit(_SIGNALLED + stopped_by)
+        sys.exit(_SIGNALLED + stopped_by)
 
 
 def run(arguments: list[str]) -> None:
     app = make_app((arguments[0],) if arguments and arguments[0] in COMMANDS else COMMANDS)
     show_progress(True)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), files_read():
             warnings.simplefilter("always", DealprintsWarning)
             warnings.showwarning = _show_warning
             try:
@@ -124,6 +140,6 @@ def run(arguments: list[str]) -> None:
     except MemoryError:
         _fail("there is not enough memory", 1)
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_SIGNALLED + signal.SIGINT)
     finally:
         show_progress(False)
