@@ -1,0 +1,1 @@
+"""Libraries of random deals that are solved double dummy: the shipped one, and users' own."""
