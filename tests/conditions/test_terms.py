@@ -73,7 +73,7 @@ def test_counting_refuses_boards_and_records(atom):
 
 def test_the_countable_part_is_drawn_and_the_rest_tested():
     condition = all_of([load_filter("s.hcp >= 25").condition, positive(PRODUCT)])
-    proposal = Proposer().propose(condition)
+    proposal = Proposer().propose(condition).for_deals(100_000)
     drawn = DealStream(proposal, "test", 50, 1).take(50)
     assert proposal.rate > 0.2 and len(drawn) == 50 and passing(condition, drawn).all()
 

@@ -66,9 +66,7 @@ class Known(TypedDict, total=False):
     dealers: NDArray[np.int8] | None
     vulnerabilities: NDArray[np.int8] | None
     records: pl.DataFrame | None
-    tricks: (
-        NDArray[np.int8] | None
-    )  # double dummy, by [deal, declarer, strain]; without them deals are solved
+    tricks: NDArray[np.int8] | None  # by [deal, declarer, strain]; without them, deals are solved
 
 
 def passing(condition: Condition, holdings: NDArray[np.uint16], **known: Unpack[Known]) -> Flags:
@@ -253,7 +251,9 @@ class _Batch:
                     return np.zeros(len(self._rows), np.int64)
                 return records[field].gather(self._rows).fill_null(0).to_numpy()
             case TricksTerm(declarer, strain) if self._facts.tricks is not None:
-                return self._facts.tricks[self._rows, declarer, Strain.NOTRUMP if strain is None else strain]
+                return self._facts.tricks[:, declarer, Strain.NOTRUMP if strain is None else strain].take(
+                    self._rows
+                )
             case TricksTerm(declarer, strain):
                 from dealprints.double_dummy.solver import tricks
 
