@@ -1,6 +1,5 @@
 """North's and South's cards in one suit, and the ways that the rest can lie."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
@@ -14,11 +13,10 @@ from dealprints.cards.holdings import (
     Holding,
     cards_in,
     holding_text,
-    parse_ranks,
+    parse_one_suit,
 )
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.text import compact, quoted
-from dealprints.plumbing.tomlfile import whole_number
+from dealprints.plumbing.text import quoted
 
 EIGHT = TEN >> 2
 EVEN = (13, 13)  # vacant places when nothing is known of the other suits
@@ -114,15 +112,3 @@ def defenders_text(holding: Holding, missing: Holding) -> str:
 @lru_cache(maxsize=1 << 14)
 def _written(holding: Holding, small: Holding) -> str:
     return holding_text(holding & ~small) + "x" * (holding & small).bit_count() or "-"
-
-
-def parse_one_suit(text: str) -> tuple[Holding, int]:
-    cards = re.sub("^[SHDC]:?(?=.)|,", "", compact(text))
-    return parse_ranks("-" if cards == "VOID" else cards)
-
-
-def vacant_places(pair: object) -> tuple[int, int]:
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise InputError("the vacant places are two whole numbers from 0 to 13, one for each hidden hand")
-    first, second = (whole_number(places, "a hand's vacant places", 0, 13) for places in pair)
-    return first, second

@@ -7,8 +7,9 @@ from fractions import Fraction
 from math import comb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dealprints.cards.holdings import vacant_places
 from dealprints.combinations.describe import lead_text, sentences
-from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards, vacant_places
+from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards
 from dealprints.combinations.solver import MAX_STEPS, Solution, Solver
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import progress

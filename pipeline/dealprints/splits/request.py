@@ -12,11 +12,11 @@ from dealprints.cards.holdings import (
     Holding,
     cards_in,
     holding_text,
-    parse_ranks,
+    parse_one_suit,
+    vacant_places,
 )
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, counted, quoted
-from dealprints.plumbing.tomlfile import whole_number
 
 SIDES = ("left", "right")
 
@@ -147,15 +147,3 @@ def _check_seen(missing: SuitCards, named: Holding, left: SuitCards, right: Suit
         raise InputError(
             f"the cards seen ({holding_text(strangers)}) cannot all be among the missing ({missing})"
         )
-
-
-def parse_one_suit(text: str) -> tuple[Holding, int]:
-    cards = re.sub("^[SHDC]:?(?=.)|,", "", compact(text))
-    return parse_ranks("-" if cards == "VOID" else cards)
-
-
-def vacant_places(pair: object) -> tuple[int, int]:
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise InputError("the vacant places are two whole numbers from 0 to 13, one for each hidden hand")
-    first, second = (whole_number(places, "a hand's vacant places", 0, 13) for places in pair)
-    return first, second
