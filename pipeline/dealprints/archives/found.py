@@ -8,8 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.archives.chunks import Chunk, Rows
+from dealprints.archives.outcomes import dealer_or_by_board, vulnerable_or_by_board
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.conditions.tree import Condition, Grouping, ParTerm, contents, roots_of
 
 Seats = NDArray[np.int8]  # for each record, the seat that passes as South, or -1
 
@@ -34,7 +36,9 @@ def turned(holdings: Holdings, records: pl.DataFrame, steps: int) -> tuple[Holdi
     names = {seat.after(steps).name.lower(): seat.name.lower() for seat in Seat}
     sides = {"NS": "EW", "EW": "NS"} if steps % 2 else {"NS": "NS"}
     return np.roll(holdings, -steps, axis=1), records.rename(names, strict=False).with_columns(
-        pl.col("^(dealer|declarer)$").replace(seats), pl.col("^vulnerable$").replace(sides)
+        pl.col("^(dealer|declarer|opening_seat)$").replace(seats),
+        pl.col("^vulnerable$").replace(sides),
+        pl.col("^score$") * (-1) ** steps,
     )
 
 
@@ -50,6 +54,22 @@ def board_codes(records: pl.DataFrame) -> dict[str, Any]:
         "dealers": _codes(records["dealer"], [seat.letter for seat in Seat]),
         "vulnerabilities": _codes(records["vulnerable"], [side.label for side in Vulnerability]),
     }
+
+
+def facts(asked: Condition | Grouping, records: pl.DataFrame) -> pl.DataFrame:
+    """The records as a question reads them. For par, a board's number stands for what it does not state."""
+    return (
+        records.with_columns(dealer_or_by_board(), vulnerable_or_by_board()) if asks_par(asked) else records
+    )
+
+
+def asks_par(asked: Condition | Grouping) -> bool:
+    return any(isinstance(part, ParTerm) for part in contents(*roots_of(asked)))
+
+
+def scoring_codes(records: pl.DataFrame) -> dict[str, Any]:
+    """As `board_codes`, but what a record does not state is taken from its `board`."""
+    return board_codes(records.select(dealer_or_by_board(), vulnerable_or_by_board()))
 
 
 def _codes(column: pl.Series, labels: list[str]) -> NDArray[np.int8]:

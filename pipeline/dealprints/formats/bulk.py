@@ -16,7 +16,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import RANKS, WHOLE_SUIT, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import LENGTH_DIGITS
-from dealprints.formats.template import Choice, fill, holding_words
+from dealprints.formats.template import PickedWords, fill, holding_words
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import quoted
 
@@ -88,9 +88,13 @@ def hand_points(holdings: Holdings) -> NDArray[np.int8]:
     return points[..., 0] + points[..., 1] + points[..., 2] + points[..., 3]
 
 
-def hand_field(holdings: Holdings, seat: Seat, before: Iterable[str] = ("", ".", ".", ".")) -> list[Choice]:
+def hand_field(
+    holdings: Holdings, seat: Seat, before: Iterable[str] = ("", ".", ".", ".")
+) -> list[PickedWords]:
     """One seat's cards for a template, with the given text before each suit."""
-    return [Choice(holding_words(mark), holdings[:, seat, s]) for s, mark in zip(Suit, before, strict=True)]
+    return [
+        PickedWords(holding_words(mark), holdings[:, seat, s]) for s, mark in zip(Suit, before, strict=True)
+    ]
 
 
 def deal_texts(holdings: Holdings, show: Collection[Seat] = tuple(Seat)) -> pl.Series:
@@ -184,6 +188,14 @@ def scan_hands(text: NDArray[np.uint8]) -> Holdings:
     holdings = np.diff(np.cumsum(bits, dtype=np.uint16)[ends], prepend=np.uint16(0))
     holdings[np.bitwise_count(holdings) != np.diff(ends, prepend=-1) - 1] = 0xFFFF
     return holdings.reshape(-1, 4, 4)
+
+
+def are_placeholders(holdings: Holdings) -> NDArray[np.bool_]:
+    """Which deals are four whole suits, as programs write a deal that nobody has entered."""
+    found = np.zeros(len(holdings), np.bool_)
+    rows = np.flatnonzero(np.bitwise_or.reduce(holdings[:, 0], axis=1) == WHOLE_SUIT)
+    found[rows] = (holdings[rows].max(axis=2) == WHOLE_SUIT).all(axis=1)
+    return found
 
 
 def are_whole(holdings: Holdings) -> NDArray[np.bool_]:
