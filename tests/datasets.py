@@ -77,7 +77,7 @@ def with_cell(frame, column, row, change):
     return frame.with_columns(pl.Series(column, values, frame[column].dtype))
 
 
-def flip_byte(path):
+def flip_byte(path, place=None):
     data = bytearray(path.read_bytes())
-    data[len(data) // 2] ^= 1
+    data[place or len(data) // 2] ^= 1
     path.write_bytes(data)

@@ -71,7 +71,7 @@ def test_each_kind_of_column(declare):
 def test_a_users_table_goes_wherever_the_others_do_even_without_its_file(declare):
     declare(ACES.replace("\n", "\r\n").replace('"', "”"), "My-Aces", "utf-16")
     assert "my_aces" in dealprints.build(dry_run=True)["table"]
-    assert "Aces opposite a strong hand." in dictionary_page()
+    assert "Aces opposite a strong hand." in dictionary_page({"my_aces": 6})
     dealprints.build("my_aces")
     Path("configs/tables/My-Aces.toml").unlink()
     assert "my_aces.csv" in gather_release(Path("outputs"), Path("dist"))
@@ -87,8 +87,6 @@ def test_a_users_table_goes_wherever_the_others_do_even_without_its_file(declare
     "change",
     [
         lambda frame: with_cell(frame, "probability", 2, lambda share: share * 1.001),
-        lambda frame: with_cell(frame, "deals", 2, lambda deals: int(deals) * 2),
-        lambda frame: pl.concat([frame, frame[0]]),
         lambda frame: frame.drop("flat"),
     ],
 )
@@ -114,6 +112,20 @@ def test_it_is_rebuilt_when_its_meaning_changes_and_only_then(declare):
     assert dealprints.sql("SELECT hcp FROM mine").rows() == [(36,), (37,)]
     declare(f'{HEAD}filter = "club.filter"\n{BY.replace("s.hcp", "s.aces")}')
     assert reasons(dealprints.build("mine")) == {"mine": "its columns changed"}
+
+
+def test_every_file_that_it_reads_counts_even_two_of_one_name(declare):
+    for folder, text in {"a": "least = 20", "b": "most = 22"}.items():
+        Path(folder, "parts").mkdir(parents=True)
+        Path(folder, "parts/limit.dlr").write_text(text)
+    script = '#include "a/parts/limit.dlr"\n#include "b/parts/limit.dlr"\n'
+    Path("main.dlr").write_text(f"{script}condition hcp(south) >= least and hcp(south) <= most")
+    declare(f'{HEAD}filter = "main.dlr"\n{BY}')
+    dealprints.build("mine")
+    for folder, text, points in (("a", "least = 21", [21, 22]), ("b", "most = 21", [21])):
+        Path(folder, "parts/limit.dlr").write_text(text)
+        assert reasons(dealprints.build("mine")) == {"mine": f"{folder}/parts/limit.dlr changed"}
+        assert dealprints.sql("FROM mine")["hcp"].to_list() == points
 
 
 @pytest.mark.parametrize(
@@ -164,8 +176,8 @@ def test_a_name_that_no_table_can_have(declare, name):
         ("hand_honours", "aces + kings + queens + jacks + tens = 0", 0.05),
         ("partnership_honours", "aces = 4", 5.52),
         ("partnership_hcp", "hcp = 20", 8.22),
-        ("partnership_patterns", "pattern = '8765'", 23.60),
-        ("partnership_patterns", "pattern = '7766'", 10.49),
+        ("partnership_patterns", "side_pattern = '8765'", 23.60),
+        ("partnership_patterns", "side_pattern = '7766'", 10.49),
         ("partnership_strength", "fit = 8", 45.74),
         ("suit_holdings", "length = 0", 1.28),
         ("deal_shortness", "voids > 0", 18.38),

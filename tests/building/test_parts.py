@@ -9,8 +9,8 @@ import pytest
 from dealprints import DealprintsError, InputError, build
 from dealprints.tables.declaration import Column, Parts, Table
 from dealprints.tables.registry import TABLES
-from tests.building.helpers import contents
-from tests.datasets import flip_byte
+from tests.building.helpers import contents, edit_manifest
+from tests.datasets import flip_byte, rewrite
 
 
 class Squares:
@@ -107,6 +107,28 @@ def test_a_machine_that_cannot_do_the_work_is_refused_first(squares):
     with pytest.raises(InputError, match="install it"):
         squares.build(5)
     assert not squares.made
+
+
+def test_numbers_that_are_known_need_no_preparing(squares):
+    def prepare():
+        raise InputError("install it")
+
+    squares.declare(
+        prepare=prepare, known=lambda: 9, make=lambda *given: parts.append(given[1]) or squares.make(*given)
+    )
+    parts = []
+    squares.build(9)
+    assert parts == [range(9)]
+    with pytest.raises(InputError, match="install it"):
+        squares.build(10)
+
+
+def test_rows_that_format_1_published_are_kept_in_todays_types(squares):
+    squares.build(5)
+    rewrite(squares.out, "squares", lambda frame: frame.cast(pl.Int16))
+    edit_manifest(squares.out, format_version=1)
+    assert squares.build(7) == [5, 6]
+    assert pl.read_parquet(squares.out / "squares.parquet").dtypes == [pl.Int32] * 2
 
 
 def test_a_part_with_too_few_rows_is_refused(squares):

@@ -90,7 +90,7 @@ def test_a_changed_setting_rebuilds_what_uses_it(out, tmp_path):
 def test_a_table_may_be_empty(out, tmp_path):
     (tmp_path / "mine.toml").write_text("ranks = 4\nmost_common_above = 1\n")
     build(out=out, config=tmp_path / "mine.toml")
-    assert pl.read_parquet(out / "most_common.parquet").shape == (0, 4)
+    assert pl.read_parquet(out / "most_common.parquet").shape == (0, 5)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_a_changed_file_rebuilds_its_table_and_those_that_read_it(out, tmp_path,
     for text, change in (("one", "is new"), ("two", "changed")):
         source.write_text(text)
         assert reasons(build(TEN, out=out, ranks=4)) == {
-            "partnership_shapes": f"{tmp_path.name}/mine.txt {change}",
+            "partnership_shapes": f"…/{tmp_path.name}/mine.txt {change}",
             "fits": "its input partnership_shapes changed",
         }
 
@@ -173,7 +173,7 @@ def test_a_file_that_no_build_wrote_is_never_replaced(tmp_path, path):
 
 
 def test_a_newer_format_is_refused(out):
-    edit_manifest(out, format_version=2)
+    edit_manifest(out, format_version=3)
     with pytest.raises(InputError, match="newer"):
         build(TEN, out=out, ranks=4, force=True)
 

@@ -57,6 +57,10 @@ def freakness(hands):
     return sum(map(of_hand, hands))
 
 
+def fits(hands):
+    return tuple(max(map(sum, zip(*side, strict=True))) for side in (hands[1::2], hands[::2]))
+
+
 def tally(ranks, key):
     counts = Counter()
     for hands, deals in dealt(ranks).items():
@@ -98,6 +102,7 @@ def test_generic_dealprints(table, ranks):
                 dealt(ranks)[hands],
                 deals[hands],
                 deals[hands] / total,
+                *sorted(fits(hands), reverse=True),
             ),
         )
         for number, (hands, size) in enumerate(sorted(sizes(ranks).items()), 1)
@@ -121,7 +126,7 @@ def test_summaries_of_classes(table, ranks):
 def test_most_common(table, ranks):
     total = dealt(ranks).total()
     rows = [
-        (text(*hands), sizes(ranks)[hands], deals, deals / total)
+        (text(*hands), sizes(ranks)[hands], deals, deals / total, sorted(sizes(ranks)).index(hands) + 1)
         for hands, deals in tally(ranks, label).items()
     ]
     common = [row for row in rows if row[2] * 1000 > total]
@@ -143,9 +148,6 @@ def test_shapes_and_patterns(table, ranks):
 
 
 def test_partnerships_and_fits(table, ranks):
-    def fits(hands):
-        return tuple(max(map(sum, zip(*side, strict=True))) for side in (hands[1::2], hands[::2]))
-
     total = dealt(ranks).total()
     assert table("partnership_shapes").rows() == [
         (text(north), text(south), *north, *south, deals, deals / total)

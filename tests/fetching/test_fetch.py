@@ -1,4 +1,5 @@
 import json
+import re
 from base64 import b64encode
 from dataclasses import replace
 
@@ -26,7 +27,10 @@ def out(tmp_path):
 
 
 def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """But for the page, which a fetch makes itself and adds to the manifest."""
+    found = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    found.pop("reports/index.html", None)
+    return found | {"manifest.json": replace(manifest_of(folder), reports=None).to_json()}
 
 
 def test_a_fetched_folder_is_the_built_one(cli, site, out):
@@ -44,6 +48,22 @@ def test_tables_can_be_fetched_a_few_at_a_time(site, out):
     assert fetched.select("table", "action").rows() == [("fits", "fetched"), ("most_common", "up to date")]
     assert [name for name, _, _ in site.requests] == ["most_common.parquet", "fits.parquet"]
     assert set(dealprints.sql("SHOW TABLES", out=out)["name"]) == {"fits", "most_common"}
+
+
+def test_a_fetched_dataset_has_a_page_of_its_own_tables(site, out):
+    for table in ("fits", "specific_dealprints"):
+        dealprints.fetch(site.url, table, out=out)
+        links = re.findall(
+            r'href="\.\./([^"]+parquet)"', (out / "reports/index.html").read_text(encoding="utf-8")
+        )
+        assert sorted(links) == sorted(file.path for file in manifest_of(out).files)
+
+
+def test_a_users_own_page_stays(site, out):
+    (out / "reports").mkdir(parents=True)
+    (out / "reports/index.html").write_text("my own")
+    dealprints.fetch(site.url, "shapes", out=out)
+    assert (out / "reports/index.html").read_text() == "my own"
 
 
 def test_only_a_damaged_file_is_fetched_again(tmp_path_factory, out):

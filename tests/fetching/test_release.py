@@ -7,10 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 import dealprints
 from dealprints.dataset.release import gather_release
-from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, copy_tables, flip_byte
+from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, copy_tables, flip_byte, manifest_of
 from tests.web import serving
 
 ROOT = Path(__file__).parents[2]
@@ -70,7 +71,20 @@ def test_a_served_release_can_be_checked_queried_and_fetched(dataset, tmp_path):
         for place in (site.url, tmp_path / "out"):
             assert set(dealprints.verify(place)["result"]) == {"ok"}
             assert dealprints.sql(total, out=place).item() == DEALS_OF_FIVE_RANKS
-    assert files(tmp_path / "out") == files(dataset)
+    assert files(tmp_path / "out") == {*files(dataset), "reports/index.html"}
+
+
+def test_the_card_gives_the_viewer_every_table_and_says_how_to_cite(dataset, tmp_path):
+    gather_release(dataset, tmp_path / "dist")
+    _, front, text = (tmp_path / "dist/README.md").read_text(encoding="utf-8").split("---\n", 2)
+    card = yaml.safe_load(front)
+    assert {each["config_name"]: each["data_files"] for each in card["configs"]} == {
+        name: [{"split": "train", "path": [file.path for file in entry.files]}]
+        for name, entry in manifest_of(tmp_path / "dist").tables.items()
+    }
+    digest = hashlib.sha256((tmp_path / "dist/manifest.json").read_bytes()).hexdigest()
+    assert f"dealprints, version {dealprints.__version__}, manifest.json SHA-256 `{digest}`" in text
+    assert "license" not in card and "http" not in text
 
 
 def test_csv_is_exact_and_only_for_small_tables(full_dataset, tmp_path):

@@ -9,14 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import duckdb
+import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import dealprints
 from dealprints.archives.folder import MARKER
 from dealprints.cli.rows import RowFormat, print_rows
 from dealprints.tables.registry import tables_of_deck
-from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, built, copy_tables, manifest_of
+from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, built, copy_tables, flip_byte, manifest_of
 from tests.servers import wait_until
 from tests.web import serving, upload
 
@@ -104,7 +106,7 @@ def test_no_rows_and_no_result(sql, dataset):
     query = "SELECT p, deals FROM multiplicities WHERE p = 7"
     assert sql(query, "--format", "json").rows == []
     assert sql(query, "--format", "csv").out == "p,deals\n"
-    assert dealprints.sql(query, out=dataset).schema == {"p": pl.Int16, "deals": pl.Decimal(11, 0)}
+    assert dealprints.sql(query, out=dataset).schema == {"p": pl.Int64, "deals": pl.Decimal(11, 0)}
     assert sql("CREATE TABLE t (a INT)").out == ""
     assert sql("CREATE MACRO twice(a) AS 2 * a; SELECT twice(4) AS b;", "--format", "json").rows == [{"b": 8}]
 
@@ -181,6 +183,54 @@ def test_a_lost_file_stops_only_the_queries_of_its_table(sql, dataset):
     outcome = sql("SELECT * FROM fits")
     assert outcome.status == 1 and "fits" in outcome.err and "dealprints verify" in outcome.err
     assert sql(TOTAL).status == 0
+
+
+@pytest.mark.parametrize("table", ["fits", "specific_dealprints"])
+def test_a_flipped_bit_is_reported_before_any_row(sql, dataset, table):
+    flip_byte(dataset / manifest_of(dataset).tables[table].files[0].path)
+    for query in (
+        f"SELECT sum(probability) FROM {table}",
+        f"FROM query_table('{table[:2]}' || '{table[2:]}')",
+    ):
+        outcome = sql(query)
+        assert (outcome.status, outcome.out) == (1, "") and "is damaged" in outcome.err
+    assert sql("FROM shapes").status == sql("SHOW TABLES").status == 0
+
+
+def test_a_flipped_bit_in_a_small_table_on_the_web(dataset):
+    flip_byte(dataset / "fits.parquet")
+    with serving(dataset) as site:
+        with pytest.raises(dealprints.DealprintsError, match=r"fits\.parquet is damaged"):
+            dealprints.sql("FROM fits", out=site.url)
+        assert dealprints.sql("FROM shapes", out=site.url).height == 56
+
+
+def test_parameters_stay_values(dataset):
+    query = "SELECT hands FROM shapes WHERE shape = {}"
+    assert dealprints.sql(query.format("?"), ["5000"], out=dataset).item() == 1
+    assert dealprints.sql(query.format("$s"), params={"s": "' OR true --"}, out=dataset).is_empty()
+    for params in ("5000", [], ["5000", 1], {"t": 1}):
+        with pytest.raises(dealprints.InputError):
+            dealprints.sql(query.format("?"), params, out=dataset)
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pl.LazyFrame, pd.DataFrame, pa.table])
+def test_a_users_own_frame_joins_the_tables(dataset, kind, tmp_path, monkeypatch):
+    frames = {"mine": kind({"shape": ["5000", "4100"]})}
+    joined = dealprints.sql(
+        "SELECT hands FROM mine JOIN shapes USING (shape) ORDER BY 1", frames=frames, out=dataset
+    )
+    assert joined["hands"].to_list() == [1, 25]
+    monkeypatch.chdir(tmp_path)
+    assert dealprints.sql("SELECT count(*) FROM mine", frames=frames).item() == 2
+
+
+@pytest.mark.parametrize(
+    ("frames", "words"), [({"Fits": pl.DataFrame({"a": [1]})}, "already"), ({"mine": [1]}, "a list")]
+)
+def test_a_frame_that_cannot_be_used(dataset, frames, words):
+    with pytest.raises(dealprints.InputError, match=words):
+        dealprints.sql("SELECT 1", frames=frames, out=dataset)
 
 
 def test_a_cut_part_is_reported_before_any_row(cli, tmp_path_factory, tmp_path):

@@ -15,7 +15,7 @@ SPECIFIC = "specific_dealprints"
 PART = f"{SPECIFIC}/part-000.parquet"
 RELAYS = ["relay_schemes", "relay_scores"]
 
-# What users type into their configs. A dataset does not carry those, so there is nothing to compare with.
+# What users type into their configs, which only a recount from those can check.
 # A filter's deals are known only as far as the digits of its probability go.
 FREE_CELLS = {
     "filter_odds": {"name", "filter", "deals"},
@@ -32,6 +32,12 @@ def failures(cli):
         return failed
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def without_the_generator(monkeypatch):
+    """These are the verifier's own checks. test_recounts.py has those for which it runs the build's code."""
+    monkeypatch.setattr("dealprints.verification.tables.recounted", lambda *_: iter(()))
 
 
 def naming(failed, table, words):

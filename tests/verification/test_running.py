@@ -22,7 +22,7 @@ def test_the_full_dataset_passes_with_the_published_figures(full_dataset):
     checks = dealprints.verify(full_dataset)
     assert set(checks["result"]) == {"ok"}
     for name in tables_of_deck(13):
-        assert checks.filter(table=name).height > 1, f"only the checksum of {name} is checked"
+        assert {"recount", "simulation"} & set(checks.filter(table=name)["method"]), name
     published = {table for table, check in checks.select("table", "check").rows() if "published" in check}
     assert published >= {
         "specific_dealprints",
@@ -52,6 +52,7 @@ def test_the_command_prints_a_line_a_check(cli, dataset):
     assert outcome.status == 0
     assert outcome.out.splitlines() == [
         *(f"ok      {row['table']}: {row['check']}" for row in rows),
+        "10 tables recounted.",
         f"All {len(rows)} checks passed.",
     ]
 
@@ -66,7 +67,7 @@ def test_one_table_needs_no_other_and_the_rest_are_said_to_be_absent(dataset, tm
 def test_an_unknown_table_has_its_checksum_checked(dataset):
     manifest = manifest_of(dataset)
     describe(dataset, replace(manifest, tables={"mine": manifest.tables["fits"]}))
-    assert dealprints.verify(dataset).filter(table="mine")["result"].to_list() == ["ok"]
+    assert dealprints.verify(dataset).filter(table="mine")["result"].to_list() == ["ok", "unchecked"]
 
 
 def test_python_raises_with_every_failure(dataset):
@@ -99,6 +100,7 @@ def test_on_s3(dataset, s3_url):
         dealprints.verify(s3_url)
 
 
+@pytest.mark.filterwarnings("ignore:.*is in format 1")
 def test_a_dataset_of_version_1_can_still_be_checked_queried_and_fetched(tmp_path):
     assert set(dealprints.verify(VERSION_1)["result"]) == {"ok"}
     dealprints.fetch(VERSION_1, out=tmp_path)
@@ -106,14 +108,14 @@ def test_a_dataset_of_version_1_can_still_be_checked_queried_and_fetched(tmp_pat
 
 
 def test_a_newer_version_is_refused(cli, dataset, tmp_path):
-    (dataset / "manifest.json").write_text(json.dumps({"format_version": 2, "tables": "changed"}))
+    (dataset / "manifest.json").write_text(json.dumps({"format_version": 3, "tables": "changed"}))
     for arguments in (
         ["verify", "--out", dataset],
         ["sql", "SELECT 1", "--out", dataset],
         ["fetch", dataset, "--out", tmp_path / "copy"],
     ):
         outcome = cli(*arguments)
-        assert outcome.status == 2 and "version 2" in outcome.err and "Upgrade" in outcome.err
+        assert outcome.status == 2 and "version 3" in outcome.err and "Upgrade" in outcome.err
 
 
 def test_the_verifier_shares_no_code_with_the_generator():
@@ -126,6 +128,7 @@ def test_the_verifier_shares_no_code_with_the_generator():
     outside = {name.removeprefix("dealprints.") for name in imported if "verification" not in name}
     outside = {name for name in outside if not name.startswith("plumbing.")}
     assert outside == {
+        "dataset.format_1",
         "dataset.location",
         "dataset.manifest",
         "double_dummy.dds",

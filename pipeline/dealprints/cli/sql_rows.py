@@ -11,6 +11,7 @@ from dealprints.cli.rows import RowFormat, print_array, print_table
 from dealprints.dataset.sql import Answer, ResultColumn
 from dealprints.plumbing.rows import Kind, csv_of_frame, json_of_frame
 from dealprints.plumbing.text import printable
+from dealprints.tables.registry import BUILT_IN
 
 _PAGE_ROWS = 50_000
 _PLAN_COLUMNS = ["explain_key", "explain_value"]  # what EXPLAIN gives: a drawing
@@ -21,11 +22,8 @@ _NOT_IN_JSON = re.compile(
 )
 _NESTED = re.compile(r"STRUCT\(.*|.*\]")
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("deals", "hands", "total", "combinations", "generic_deals"), "count"),
-    **dict.fromkeys(
-        ("probability", "probability_per_variant", "low", "high", "coverage", "fit_known"), "share"
-    ),
-    **dict.fromkeys(("id", "generic_id", "line", "board"), "label"),
+    **{column.name: column.kind for table in BUILT_IN.values() for column in table.columns if column.kind},
+    **dict.fromkeys(("board", "line"), "label"),  # of an archive
 }
 _YEAR = re.compile(r"(?<![a-z])(iso)?years?(?![a-z])|season", re.IGNORECASE)
 

@@ -17,6 +17,7 @@ from itertools import count
 from dealprints.dataset.catalog import descriptions
 from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.manifest import (
+    FORMAT_VERSION,
     MANIFEST,
     REPORTS,
     DamagedManifestError,
@@ -170,7 +171,13 @@ def _table_files(store: Store) -> dict[str, str]:
     }
 
 
-def publish(store: Store, held: Contents, made: Mapping[str, TableEntry], ranks: int) -> Manifest:
+def publish(
+    store: Store,
+    held: Contents,
+    made: Mapping[str, TableEntry],
+    ranks: int,
+    format_version: int = FORMAT_VERSION,
+) -> Manifest:
     """Add newly staged tables to what the folder holds of the same deck."""
     earlier = held.manifest
     entries = dict(made)
@@ -181,7 +188,7 @@ def publish(store: Store, held: Contents, made: Mapping[str, TableEntry], ranks:
     config = {"ranks": ranks}
     for entry in tables.values():
         config = {**entry.made_from.get("config", {}), **config}
-    manifest = Manifest(dict(sorted(config.items())), tables, reports)
+    manifest = Manifest(dict(sorted(config.items())), tables, reports, format_version=format_version)
 
     # A stray part would double rows for a reader who globs the folder.
     strays = [path for path, deck in held.strays.items() if deck != ranks or path.split("/")[0] in made]
@@ -226,7 +233,9 @@ def finish_commit(store: Store, manifest: Manifest) -> Manifest:
         store.remove(path)
     store.prune(*{path.split("/")[0] for path in manifest.retired})
     tables = {name: _made_public(entry) for name, entry in manifest.tables.items()}
-    finished = Manifest(manifest.config, tables, manifest.reports and _made_public(manifest.reports))
+    finished = replace(
+        manifest, tables=tables, reports=manifest.reports and _made_public(manifest.reports), retired=()
+    )
     describe(store, finished)
     return finished
 

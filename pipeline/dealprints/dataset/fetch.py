@@ -10,17 +10,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dealprints.dataset.catalog import described
 from dealprints.dataset.commit import (
+    REPORT_PAGE,
     Contents,
+    contents_of,
     finish_commit,
     obstacles,
     part_path,
     publish,
+    stage,
     staging_folder,
     survey,
     sweep,
     table_path,
 )
+from dealprints.dataset.encoders.encoded import Encoded
+from dealprints.dataset.format_1 import RENAMED
 from dealprints.dataset.location import Location, open_location
 from dealprints.dataset.lock import locked
 from dealprints.dataset.manifest import (
@@ -33,10 +39,11 @@ from dealprints.dataset.manifest import (
     read_manifest,
     table_names,
 )
+from dealprints.dataset.proof import PAGE
 from dealprints.dataset.store import Store, open_store
-from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean
+from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean, warn
 from dealprints.plumbing.files import PathLike
-from dealprints.plumbing.progress import progress
+from dealprints.plumbing.progress import note, progress
 from dealprints.plumbing.text import counted, quoted
 from dealprints.plumbing.threads import refuse_forked_child
 from dealprints.tables.dealprint_tables import SPECIFIC
@@ -51,7 +58,8 @@ def fetch(url: PathLike, *tables: str | Sequence[str], out: PathLike = "outputs"
     """Download the named tables of a release or a dataset or, with no names, all of them.
 
     Each file is checked against its SHA-256 checksum before any table appears. What is already there is
-    kept, and a download that was stopped goes on from where it was.
+    kept, and a download that was stopped goes on from where it was. The folder gets the page
+    `reports/index.html`, of the tables that it has.
 
     Args:
         url: The address of the folder that holds manifest.json: on the web, on S3 or on a disk.
@@ -72,13 +80,15 @@ def fetch(url: PathLike, *tables: str | Sequence[str], out: PathLike = "outputs"
             f"cannot download into {store.location.name}: --out must be a folder on this machine"
         )
     with locked(store.location) as confirm_lock:
-        held = _contents(store, wanted, offered.ranks)
+        held = _contents(store, wanted, offered)
         lacking = {name: entry for name, entry in wanted.items() if not _is_held(store, held, name, entry)}
         with progress("Downloading", sum(map(_bytes, lacking.values()))) as advance:
             made = {name: _stage(source, store, name, entry, advance) for name, entry in lacking.items()}
         confirm_lock()
-        publish(store, held, made, offered.ranks)
-        sweep(store, list(wanted))
+        manifest = publish(store, held, made, offered.ranks, offered.format_version)
+        if made or REPORT_PAGE not in held.ours:
+            _add_page(store, manifest)
+        sweep(store, [*wanted, REPORTS])
     rows = [
         (name, "fetched" if name in made else "up to date", entry.rows, _bytes(entry))
         for name, entry in wanted.items()
@@ -115,12 +125,19 @@ def _local_paths(name: str, entry: TableEntry) -> list[str]:
     return list(map(part_path, range(len(entry.files)))) if name == SPECIFIC.name else [table_path(name)]
 
 
-def _contents(store: Store, wanted: dict[str, TableEntry], ranks: int) -> Contents:
-    held = survey(store, wanted)
+def _contents(store: Store, wanted: dict[str, TableEntry], offered: Manifest) -> Contents:
+    held, ranks = survey(store, wanted), offered.ranks
     if others := held.decks - {ranks}:
         raise InputError(
             f"{store.location.name} holds a dataset of {counted(min(others), 'rank')}, "
             f"and this one is of {ranks}. Choose another --out."
+        )
+    own = held.manifest
+    if own and own.format_version != offered.format_version and own.tables.keys() - wanted.keys():
+        remedy = "Upgrade yours with `dealprints build`, or choose" if own.format_version == 1 else "Choose"
+        raise InputError(
+            f"{store.location.name} holds other tables in format {own.format_version}, and these are in format "
+            f"{offered.format_version}. {remedy} another --out."
         )
     if held.manifest:
         held = replace(held, manifest=finish_commit(store, held.manifest))
@@ -150,6 +167,44 @@ def _stage(
             target.parent.mkdir(parents=True, exist_ok=True)
             download(source, file, target, advance)
     return replace(entry, files=tuple(staged))
+
+
+def _add_page(store: Store, manifest: Manifest) -> None:
+    """Made here, so that it shows and links to just the tables that the folder has."""
+    import polars as pl
+
+    from dealprints.reports.render import render_reports
+
+    held = contents_of(store)
+    if REPORT_PAGE in held.foreign:
+        note(f"{store.location.shown(REPORT_PAGE)} is not ours, so it is left as it is")
+        return
+    sound = {
+        name: entry
+        for name, entry in manifest.tables.items()
+        if name == SPECIFIC.name or not store.fault(entry.files[0])
+    }
+    files = {name: [(file.path, file.bytes) for file in entry.files] for name, entry in sound.items()}
+    declared = [table for name in sound if (table := described(name, manifest))]
+    try:
+        tables = {
+            name: pl.read_parquet(store.location.read_bytes(entry.files[0].path) or b"").rename(
+                RENAMED.get(name, {}) if manifest.format_version == 1 else {}
+            )
+            for name, entry in sound.items()
+            if name != SPECIFIC.name
+        }
+        page = render_reports(tables, manifest.ranks, files, declared)[PAGE]
+    except (pl.exceptions.PolarsError, LookupError, TypeError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        warn(f"the tables get no page, as they are not as a build leaves them: {cause}")
+        return
+    file = stage(store, staging_folder(REPORTS, "0"), REPORT_PAGE, Encoded(page, 0)).file
+    others = [
+        each for each in (manifest.reports.files if manifest.reports else ()) if each.path != REPORT_PAGE
+    ]
+    reports = TableEntry(0, "fetched", (*others, file))
+    publish(store, held, {REPORTS: reports}, manifest.ranks, manifest.format_version)
 
 
 def _content(entry: TableEntry) -> str:

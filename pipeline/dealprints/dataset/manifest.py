@@ -14,7 +14,7 @@ from dealprints.plumbing.text import decode, quoted
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 REPORTS = "reports"  # built and fetched by this name, as if they were a table
 MAX_RANKS = 15
@@ -51,10 +51,12 @@ class TableEntry:
     files: tuple[FileEntry, ...]
     # What the fingerprint was taken of, so that a later build can say what changed.
     made_from: Mapping[str, Any] = field(default_factory=dict)
+    # The text of its filters, scripts and systems by name, so that `verify` can make it again anywhere.
+    sources: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def declaration(self) -> Mapping[str, Any] | None:
-        """The keys of the table's TOML file, and `columns`, each a name, a type and a meaning."""
+        """The keys of the table's TOML file, and `columns`, each a list of a `Column`'s fields."""
         return self.made_from.get(DECLARATION)
 
 
@@ -65,6 +67,7 @@ class Manifest:
     reports: TableEntry | None = None
     # Files of the dataset before this one, which an unfinished commit has yet to remove.
     retired: tuple[str, ...] = ()
+    format_version: int = FORMAT_VERSION
 
     @property
     def ranks(self) -> int:
@@ -82,7 +85,10 @@ class Manifest:
 
     def to_json(self) -> str:
         parts = {key: value for key, value in asdict(self).items() if value or key == "tables"}
-        return json.dumps({"format_version": FORMAT_VERSION, **parts}, indent=1) + "\n"
+        for entry in (*parts["tables"].values(), *filter(None, [parts.get("reports")])):
+            if not entry["sources"]:
+                del entry["sources"]
+        return json.dumps({"format_version": self.format_version, **parts}, indent=1) + "\n"
 
 
 def table_names(given: Sequence[str | Sequence[str]]) -> list[str]:
@@ -147,6 +153,7 @@ def _manifest(document: dict[str, Any]) -> Manifest:
         {name: _table(entry) for name, entry in tables.items()},
         _table(document["reports"]) if "reports" in document else None,
         tuple(map(_path, _field(document, "retired", list))) if "retired" in document else (),
+        document["format_version"],
     )
 
 
@@ -157,14 +164,16 @@ def _table(entry: Any) -> TableEntry:
     made_from = _field(entry, "made_from", dict) if "made_from" in entry else {}
     if DECLARATION in made_from:
         _check_declaration(made_from[DECLARATION])
-    return TableEntry(_field(entry, "rows", int), _field(entry, "fingerprint", str), files, made_from)
+    sources = _field(entry, "sources", dict) if "sources" in entry else {}
+    texts = {name: _field(sources, name, str) for name in sources}
+    return TableEntry(_field(entry, "rows", int), _field(entry, "fingerprint", str), files, made_from, texts)
 
 
 def _check_declaration(declaration: Any) -> None:
     _field(declaration, "description", str)
     _field(declaration, "by", dict)
     for column in _field(declaration, "columns", list):
-        if not isinstance(column, list) or list(map(type, column)) != [str] * 3:
+        if not isinstance(column, list) or list(map(type, column)) not in ([str] * 3, [*[str] * 3, bool]):
             raise ValueError(f"a column cannot be {quoted(json.dumps(column))}")
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from dealprints.dataset.catalog import CATALOG, CHECKSUMS, DATAPACKAGE, descriptions
+from dealprints.dataset.catalog import CARD, CATALOG, CHECKSUMS, DATAPACKAGE, descriptions
 from dealprints.dataset.encoders.encoded import MARK
 from dealprints.dataset.manifest import MANIFEST, FileEntry, Manifest
 from dealprints.dataset.store import Store, public_path
@@ -21,7 +21,7 @@ _MARK = re.compile(MARK.format(r"(\d\d?)").encode())
 _FOOTER_BYTES = 1 << 16
 _PARQUET = b"PAR1"
 _PAGE_TITLE = b"<title>Dealprints: every bridge deal, counted</title>"
-_MANIFEST_START = b'{\n "format_version": 1,\n "config": {\n'
+_MANIFEST_START = re.compile(rb'\{\n "format_version": [12],\n "config": \{\n')
 _CATALOG = re.compile(
     rb"-- The dealprints dataset, \d+ ranks\. Run this in the dataset's folder\.\n"
     rb"""(?:\nCREATE OR REPLACE VIEW "\w+" AS SELECT \* FROM read_parquet\(\[\n"""
@@ -56,7 +56,7 @@ def our_descriptions(store: Store, manifest: Manifest | None) -> set[str]:
     """Which of `DESCRIPTIONS` are there, and ours. One that somebody has added to is theirs."""
     texts = {name: _content(store, name) for name in DESCRIPTIONS}
     proofs = {
-        MANIFEST: manifest is not None or (texts[MANIFEST] or b"").startswith(_MANIFEST_START),
+        MANIFEST: manifest is not None or bool(_MANIFEST_START.match(texts[MANIFEST] or b"")),
         CHECKSUMS: bool(our_checksums(store, manifest)),
         CATALOG: bool(_CATALOG.fullmatch(texts[CATALOG] or b"")),
         DATAPACKAGE: _packaged_files(texts[DATAPACKAGE]) is not None,
@@ -90,7 +90,7 @@ def _lists_only(listed: Mapping[str, str], tables: Mapping[str, str]) -> bool:
         return False
     others = {name for name in listed if name not in tables and not _WHEEL.fullmatch(name)}
     sheets = {f"{path.removesuffix('.parquet').partition('-')[0]}.csv" for path in tables}
-    return len(listed) == len(tables) or others - {PAGE, *sheets} == {MANIFEST, CATALOG, DATAPACKAGE}
+    return len(listed) == len(tables) or others - {PAGE, CARD, *sheets} == {MANIFEST, CATALOG, DATAPACKAGE}
 
 
 def _packaged_files(text: bytes | None) -> dict[str, str] | None:
@@ -104,7 +104,7 @@ def _packaged_files(text: bytes | None) -> dict[str, str] | None:
 
 
 def _is_damaged(text: bytes, expected: bytes) -> bool:
-    """Whether it is our file with one byte changed, or is blank. Replacing either loses no edit of a user's."""
+    """Whether it is our file with one byte changed, or is blank. Replacing either loses nobody's work."""
     if len(text) == len(expected) and sum(a != b for a, b in zip(text, expected, strict=True)) <= 1:
         return True
     return not re.search(rb"[\w\x80-\xff]", text)

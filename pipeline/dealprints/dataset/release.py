@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from dealprints.dataset.catalog import CHECKSUMS, DATAPACKAGE, descriptions
+from dealprints.dataset.catalog import CARD, CHECKSUMS, DATAPACKAGE, dataset_card, descriptions
 from dealprints.dataset.commit import REPORT_PAGE, contents_of, obstacles
 from dealprints.dataset.fetch import is_copy_of
 from dealprints.dataset.location import open_location
@@ -22,7 +22,7 @@ from dealprints.dataset.manifest import MANIFEST, FileEntry, Manifest, read_mani
 from dealprints.dataset.proof import PAGE, is_our_page, our_checksums
 from dealprints.dataset.store import open_store, public_path
 from dealprints.plumbing.errors import DealprintsError, InputError
-from dealprints.plumbing.text import inert
+from dealprints.plumbing.rows import csv_of_frame
 from dealprints.reports.downloads import for_release
 
 _MOST_CSV_ROWS = 50_000
@@ -94,10 +94,9 @@ def _write_tables(dataset: Path, manifest: Manifest, draft: Path) -> None:
             frame = pl.concat(
                 pl.read_parquet((draft / file.path).read_bytes()) for file in tables[name].files
             )
-            sheet = frame.with_columns(pl.col(pl.String).map_elements(inert, pl.String)).write_csv()
-            _write(draft, f"{name}.csv", sheet.encode())
-    flat = Manifest(manifest.config, tables)
-    for name, text in {**descriptions(flat), MANIFEST: flat.to_json()}.items():
+            _write(draft, f"{name}.csv", csv_of_frame(frame))
+    flat = Manifest(manifest.config, tables, format_version=manifest.format_version)
+    for name, text in {**descriptions(flat), CARD: dataset_card(flat), MANIFEST: flat.to_json()}.items():
         if name != CHECKSUMS:
             _write(draft, name, text.encode())
 

@@ -1,7 +1,10 @@
 """A remote dataset as a filesystem for DuckDB, which would otherwise download an extension to read it."""
 
+import hashlib
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,7 +12,7 @@ from typing import Any
 from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
 
 from dealprints.dataset.location import Location, joined
-from dealprints.dataset.manifest import Manifest
+from dealprints.dataset.manifest import FileEntry, Manifest
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.plumbing.files import replacing
 
@@ -50,42 +53,54 @@ class RemoteFiles(AbstractFileSystem):  # type: ignore[misc]
             self.failure = failure
             raise
 
-    def _read(self, path: str, start: int, end: int) -> bytes:
-        location = self._location
-        with location.failing_clearly(f"read {location.shown(path)}"):
-            try:
-                data = (
-                    self._from_web(path, start, end)
-                    if location.is_web
-                    else self._from_store(path, start, end)
-                )
-            except FileNotFoundError:
-                raise DealprintsError(f"{location.shown(path)} is missing") from None
-        if data is None or len(data) != end - start:
-            raise DealprintsError(f"{location.shown(path)} does not have the size that the manifest gives")
-        return data
-
-    def _from_store(self, path: str, start: int, end: int) -> bytes:
-        return bytes(self._location.fs.cat_file(self._location.path(path), start=start, end=end))
-
-    def _from_web(self, path: str, start: int, end: int) -> bytes | None:
-        """A plain web server sends the whole file whatever is asked, so then that is kept."""
-        from dealprints.dataset.web import NoRangesError
-
-        location, file = self._location, self._files[path]
-        if self._has_ranges:
-            try:
-                return joined(location.fs.blocks(location.path(path), start, end), end - start)
-            except NoRangesError:
-                self._has_ranges = False
-        copy = self._scratch / file.sha256
+    def download(self, file: FileEntry) -> Path:
+        """A checked copy of the whole file, from which it is read thereafter."""
+        location, copy = self._location, self._scratch / file.sha256
         with self._turns[file.sha256]:
             if not copy.exists():
-                data = joined(location.blocks(path), file.bytes)
+                with self._reading(file.path):
+                    data = joined(location.blocks(file.path), file.bytes)
                 if data is None or len(data) != file.bytes:
-                    return None
+                    raise self._of_another_size(file.path)
+                if hashlib.sha256(data).hexdigest() != file.sha256:
+                    cause = "it does not have the checksum that the manifest gives"
+                    raise DealprintsError(f"{location.shown(file.path)} is damaged: {cause}")
                 with replacing(copy) as stream:
                     stream.write(data)
-        with open(copy, "rb") as local:
+        return copy
+
+    def _read(self, path: str, start: int, end: int) -> bytes:
+        file = self._files[path]
+        if self._has_ranges and not (self._scratch / file.sha256).exists():
+            with self._reading(path):
+                data = self._range(path, start, end)
+            if self._has_ranges:
+                if data is None or len(data) != end - start:
+                    raise self._of_another_size(path)
+                return data
+        with open(self.download(file), "rb") as local:
             local.seek(start)
             return local.read(end - start)
+
+    def _range(self, path: str, start: int, end: int) -> bytes | None:
+        from dealprints.dataset.web import NoRangesError
+
+        location = self._location
+        if not location.is_web:
+            return bytes(location.fs.cat_file(location.path(path), start=start, end=end))
+        try:
+            return joined(location.fs.blocks(location.path(path), start, end), end - start)
+        except NoRangesError:  # a plain web server sends the whole file whatever is asked
+            self._has_ranges = False
+            return None
+
+    @contextmanager
+    def _reading(self, path: str) -> Iterator[None]:
+        with self._location.failing_clearly(f"read {self._location.shown(path)}"):
+            try:
+                yield
+            except FileNotFoundError:
+                raise DealprintsError(f"{self._location.shown(path)} is missing") from None
+
+    def _of_another_size(self, path: str) -> DealprintsError:
+        return DealprintsError(f"{self._location.shown(path)} does not have the size that the manifest gives")

@@ -3,33 +3,45 @@
 from __future__ import annotations
 
 import glob
+import hashlib
 import os
 import re
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from dealprints.dataset.location import Location, open_location
-from dealprints.dataset.manifest import Manifest, NoManifestError, TableEntry, read_manifest
-from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean
-from dealprints.plumbing.files import PathLike
+from dealprints.dataset.manifest import (
+    FORMAT_VERSION,
+    FileEntry,
+    Manifest,
+    NoManifestError,
+    TableEntry,
+    read_manifest,
+)
+from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean, warn
+from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.text import plain, quoted
-from dealprints.plumbing.threads import refuse_forked_child
+from dealprints.plumbing.threads import in_threads, refuse_forked_child
+from dealprints.tables.dealprint_tables import SPECIFIC
 
 if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
 
     from dealprints.dataset.remote import RemoteFiles
+
+Parameters = Sequence[Any] | Mapping[str, Any]
 
 _DEFAULT_OUT = "outputs"
 _ARCHIVE_VIEW = "deals"
@@ -47,6 +59,7 @@ _QUOTED_OR_NOT = re.compile(r"""('[^']*'|"[^"]*"|--.*)|[^'"-]+""")
 _MAY_READ_ANY_TABLE = re.compile(
     r"\b(show|pragma|information_schema|duckdb_|pg_|sqlite_|query)", re.IGNORECASE
 )
+_BY_TEXT = {"query", "query_table"}
 _MISSING_TABLE = re.compile(r"Table with name (.+?) does not exist")
 _CANNOT_FINISH = (
     duckdb.IOException,
@@ -58,17 +71,25 @@ _WITHOUT_ROWS = (duckdb.StatementType.CREATE, duckdb.StatementType.DROP, duckdb.
 _NOT_FOR_POLARS = re.compile(r"\b(UHUGEINT|BIGNUM|BIT|UNION|INTERVAL|VARIANT|GEOMETRY)\b")
 
 
-def sql(query: str, *, out: PathLike = "outputs", archive: PathLike | None = None) -> pl.DataFrame:
+def sql(
+    query: str,
+    params: Parameters | None = None,
+    *,
+    frames: Mapping[str, Any] | None = None,
+    out: PathLike = "outputs",
+    archive: PathLike | None = None,
+) -> pl.DataFrame:
     """Run a query in DuckDB's SQL, with a view of each table of the dataset in the folder or URL `out`.
 
-    `archive` adds an archive's records as the view `deals`, and then no dataset is needed. Of several
-    statements, the last gives the result. Counts of deals come back exactly, as decimals; in polars,
-    cast them to Float64 before dividing. The whole result is held in memory.
+    `params` is a list of values for each `?`, or a dict for each `$name`. `frames` adds your own polars,
+    pandas or Arrow tables, by name. `archive` adds an archive's records as the view `deals`. With either,
+    no dataset is needed. Of several statements, the last takes the parameters and gives the result.
+    Counts of deals come back exactly, as decimals. The whole result is held in memory.
     """
     refuse_forked_child()
     import polars as pl
 
-    with answering(query, out, archive) as answer:
+    with answering(query, out, archive, params, frames or {}) as answer:
         if answer is None:
             return pl.DataFrame()
         cells = [
@@ -113,10 +134,20 @@ class Answer:
 
 
 @contextmanager
-def answering(query: str, out: PathLike, archive: PathLike | None) -> Iterator[Answer | None]:
+def answering(
+    query: str,
+    out: PathLike,
+    archive: PathLike | None,
+    params: Parameters | None = None,
+    frames: Mapping[str, Any] = {},
+) -> Iterator[Answer | None]:
     """Runs a query. DuckDB's errors, also those in fetching the result, become ours."""
     if not isinstance(query, str):
         raise InputError(f"the query must be text, not {type(query).__name__}")
+    if not isinstance(params, list | tuple | Mapping | None):
+        raise InputError(
+            f"params must be a list for each ?, or a dict for each $name, not {type(params).__name__}"
+        )
     with ExitStack() as stack:
         scratch = stack.enter_context(TemporaryDirectory(prefix="dealprints-"))
         connection = stack.enter_context(duckdb.connect(config={**_SETTINGS, "temp_directory": scratch}))
@@ -124,7 +155,9 @@ def answering(query: str, out: PathLike, archive: PathLike | None) -> Iterator[A
         stack.enter_context(on_ctrl_c(connection.interrupt))
         session = _Session(connection, Path(scratch))
         try:
-            yield session.run(_as_meant(query), out, archive)
+            query = _as_meant(query)
+            session.show(query, out, archive, frames)
+            yield session.run(query, params)
         except (duckdb.Error, RuntimeError, OSError) as error:
             if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
                 connection.interrupt()
@@ -148,17 +181,21 @@ class _Session:
         self._views: list[str] = []
         self._no_dataset: NoManifestError | None = None
 
-    def run(self, query: str, out: PathLike, archive: PathLike | None) -> Answer | None:
+    def show(self, query: str, out: PathLike, archive: PathLike | None, frames: Mapping[str, Any]) -> None:
         self._connection.execute("SET enable_progress_bar = false")  # it would be drawn on stdout
         location = open_location(out)
         try:
             self._show_dataset(location, read_manifest(location), query)
         except NoManifestError as absence:
-            if archive is None or location.name != _DEFAULT_OUT:
+            if (archive is None and not frames) or location.name != _DEFAULT_OUT:
                 raise
             self._no_dataset = absence
         if archive is not None:
             self._show_archive(archive)
+        for name, frame in frames.items():
+            self._show_frame(name, frame)
+
+    def run(self, query: str, params: Parameters | None) -> Answer | None:
         statements = self._connection.extract_statements(query)
         if not statements:
             raise InputError("the query is empty. To list the tables, try: SHOW TABLES")
@@ -166,12 +203,14 @@ class _Session:
             raise InputError(
                 "extensions cannot be installed or loaded here: use DuckDB itself, with catalog.sql"
             )
-        relation = self._connection.sql(query)
+        relation = self._connection.sql(query, params=params)
         return None if relation is None or statements[-1].type in _WITHOUT_ROWS else Answer(relation)
 
     def _show_dataset(self, location: Location, manifest: Manifest, query: str) -> None:
         """Making a view opens its files, so only those that the query may need are made."""
         self._views += manifest.tables
+        if manifest.format_version < FORMAT_VERSION:
+            warn(f"{location.name} is in format 1, with older column names. `dealprints build` upgrades it.")
         if location.is_local:
             root = glob.escape(location.root) + "/"
         else:
@@ -184,7 +223,8 @@ class _Session:
         for name, table in manifest.tables.items():
             if name not in words and not _MAY_READ_ANY_TABLE.search(query):
                 continue
-            fault = _size_fault(location, table)
+            # Listing the tables reads no row, but `query_table` can read one that is not named.
+            fault = self._fault(location, name, table, is_read=name in words or bool(words & _BY_TEXT))
             try:
                 if not fault:
                     self._show(name, [root + file.path for file in table.files])
@@ -214,6 +254,31 @@ class _Session:
             stored.select(", ".join(["*", *missing])).create_view(_ARCHIVE_VIEW)
         except duckdb.Error as error:
             raise DealprintsError(f"cannot read the archive {archive}: {_first_line(error)}") from None
+
+    def _fault(self, location: Location, name: str, table: TableEntry, is_read: bool) -> str | None:
+        """DuckDB checks no checksum, and would meet a missing or cut file only after printing some rows."""
+        if self._remote is None:
+            faults = in_threads(partial(_local_fault, location, is_read), table.files, usable_cores())
+            return next(filter(None, list(faults)), None)
+        if is_read and name != SPECIFIC.name:  # of which a query fetches only the pages that it needs
+            try:
+                for file in table.files:
+                    self._remote.download(file)
+            except DealprintsError as failure:
+                return str(failure)
+        return None
+
+    def _show_frame(self, name: str, frame: Any) -> None:
+        if str(name).lower() in map(str.lower, self._views):
+            raise InputError(f"there is a table named {quoted(name)} already: give your frame another name")
+        try:
+            self._connection.register(name, frame)
+        except (duckdb.InvalidInputException, TypeError):
+            kind = type(frame).__name__
+            raise InputError(
+                f"the frame {quoted(str(name))} is a {kind}: give a polars, pandas or Arrow table"
+            ) from None
+        self._views.append(name)
 
     def _show(self, name: str, paths: list[str]) -> None:
         # A folder named like `a=b` would otherwise add a column.
@@ -250,12 +315,13 @@ class _Session:
         return did_you_mean(name, self._views) or f" The tables are: {', '.join(self._views)}."
 
 
-def _size_fault(location: Location, table: TableEntry) -> str | None:
-    """DuckDB would meet a missing or cut file only after printing some rows, or never."""
-    for file in table.files if location.is_local else ():
-        path = Path(location.path(file.path))
-        if not path.is_file() or path.stat().st_size != file.bytes:
-            return f"{file.path} is missing, or does not have the size that the manifest gives"
+def _local_fault(location: Location, is_read: bool, file: FileEntry) -> str | None:
+    path = Path(location.path(file.path))
+    if not path.is_file() or path.stat().st_size != file.bytes:
+        return f"{file.path} is missing, or does not have the size that the manifest gives"
+    with location.failing_clearly(f"read {location.shown(file.path)}"), open(path, "rb") as stream:
+        if is_read and hashlib.file_digest(stream, "sha256").hexdigest() != file.sha256:
+            return f"{file.path} is damaged: it does not have the checksum that the manifest gives"
     return None
 
 

@@ -7,8 +7,9 @@ from math import floor
 from typing import TYPE_CHECKING
 
 from dealprints.cards.counts import total_deals
-from dealprints.tables.dealprint_tables import CLASS_DEALS, FREAKNESS, GENERIC, LABEL, LONGEST_SUIT, P
-from dealprints.tables.declaration import ALL_DEALS, DEALS, PROBABILITY, Check, Column, Inputs, Table
+from dealprints.tables.columns import DEALPRINT, DEALS, FREAKNESS, GENERIC_ID, LONGEST_SUIT, PROBABILITY, P
+from dealprints.tables.dealprint_tables import GENERIC
+from dealprints.tables.declaration import ALL_DEALS, Check, Column, Inputs, Table
 from dealprints.tables.shares import shares
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def _tally(name: str, meaning: str, by: Column, descending: bool = False) -> Tab
         tally = groups.agg(dealprints=pl.len(), deals=pl.sum("deals")).sort(by.name, descending=descending)
         return tally.with_columns(probability=pl.Series(shares(tally["deals"], total_deals(inputs.ranks))))
 
-    columns = (by, Column("dealprints", "int32", "How many generic dealprints."), DEALS, PROBABILITY)
+    columns = (by, Column("dealprints", "int64", "How many generic dealprints."), DEALS, PROBABILITY)
     return Table(name, meaning, columns, make, key=(by.name,), checks=(ALL_DEALS,), inputs=(GENERIC.name,))
 
 
@@ -34,7 +35,7 @@ def _most_common(inputs: Inputs) -> pl.DataFrame:
 
     least = floor(Fraction(str(inputs.settings["most_common_above"])) * total_deals(inputs.ranks))
     common = inputs.tables[GENERIC.name].filter(pl.col("deals").cast(pl.Int128) > pl.lit(least, pl.Int128))
-    return common.sort("deals", "id", descending=[True, False])
+    return common.sort("deals", "generic_id", descending=[True, False])
 
 
 TABLES = (
@@ -43,7 +44,7 @@ TABLES = (
     Table(
         "most_common",
         "The generic dealprints above a share of all deals (0.1% unless configured), the most common first.",
-        (LABEL, P, CLASS_DEALS, PROBABILITY),
+        (DEALPRINT, P, DEALS, PROBABILITY, GENERIC_ID),
         _most_common,
         key=("dealprint",),
         checks=(

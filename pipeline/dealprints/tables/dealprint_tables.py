@@ -1,45 +1,32 @@
 """The two tables that the enumeration writes itself, a piece at a time."""
 
-from dealprints.cards.shapes import Shape
-from dealprints.tables.declaration import ALL_DEALS, PROBABILITY, Column, Table
+from dealprints.tables.columns import (
+    DEALPRINT,
+    DEALS,
+    FREAKNESS,
+    GENERIC_ID,
+    LONGEST_SUIT,
+    PROBABILITY,
+    SEATS,
+    P,
+    seat_lengths,
+)
+from dealprints.tables.declaration import ALL_DEALS, Column, Table
 
-_SEATS = ("west", "north", "east", "south")
 _PLACES = (1, 2, 3, 4)
-
-LONGEST_SUIT = Column("longest_suit", "int16", "The length of the longest suit in any of the four hands.")
-FREAKNESS = Column(
-    "freakness",
-    "int16",
-    "The four hands' freakness, summed. A hand scores 1 for each card over four or under three in a suit, "
-    "and 2 more for any void, else 1 for any singleton.",
-)
-P = Column("p", "int16", "How many specific dealprints the class holds: 96, 48, 24 or 16 in the full deck.")
-LABEL = Column(
-    "dealprint",
-    "text",
-    "The label of the class: its greatest member as text, which starts with the dominant hand.",
-)
-CLASS_DEALS = Column("deals", "deals", "How many deals the whole class holds: p times a member's.")
 
 SPECIFIC = Table(
     "specific_dealprints",
     "Every way that the four suits can lie around the table, with the number of deals that lie so.",
     (
-        Column("id", "int32", "The dealprint's number, from 1, in ascending order of its text."),
         Column(
-            "dealprint",
-            "text",
-            "The shapes of West, North, East and South, as in 4531-3244-4306-2362. A shape is the lengths in "
-            "spades, hearts, diamonds and clubs; 10 to 13 are A to D.",
+            "id", "int32", "The dealprint's number, from 1, in ascending order of its text.", kind="label"
         ),
-        *(
-            Column(f"{seat}_{suit}", "int16", f"How many {suit} {seat.title()} holds.")
-            for seat in _SEATS
-            for suit in Shape._fields
-        ),
-        Column("combinations", "deals", "How many deals have this dealprint, exactly."),
+        DEALPRINT,
+        *(column for seat in SEATS for column in seat_lengths(seat)),
+        Column("combinations", "deals", "How many deals have this dealprint, exactly.", kind="count"),
         PROBABILITY,
-        Column("generic_id", "int32", "The id of its class in generic_dealprints."),
+        GENERIC_ID,
     ),
     make=None,
     key=("id",),
@@ -51,8 +38,8 @@ GENERIC = Table(
     "generic_dealprints",
     "The classes of specific dealprints under the 4 rotations of the table and the 24 orders of the suits.",
     (
-        Column("id", "int32", "The class's number, from 1, in ascending order of its label."),
-        LABEL,
+        GENERIC_ID,
+        DEALPRINT,
         Column(
             "suitwise_dealprint",
             "text",
@@ -61,7 +48,7 @@ GENERIC = Table(
         Column("matrix", "text", "The label without its last hand and last suit, which are forced."),
         *(
             Column(
-                f"hand{hand}_suit{suit}", "int16", f"The length of suit {suit} in hand {hand} of the label."
+                f"hand{hand}_suit{suit}", "int32", f"The length of suit {suit} in hand {hand} of the label."
             )
             for hand in _PLACES
             for suit in _PLACES
@@ -69,12 +56,19 @@ GENERIC = Table(
         LONGEST_SUIT,
         FREAKNESS,
         P,
-        Column("combinations", "deals", "How many deals have any one member of the class, exactly."),
-        CLASS_DEALS,
+        Column(
+            "member_deals",
+            "deals",
+            "How many deals one member has: `deals` over `p`. Do not weight by it.",
+            kind="count",
+        ),
+        DEALS,
         PROBABILITY,
+        Column("longer_fit", "int32", "The longer of the two sides' longest combined suits."),
+        Column("shorter_fit", "int32", "The other side's longest combined suit."),
     ),
     make=None,
-    key=("id",),
+    key=("generic_id",),
     checks=(ALL_DEALS,),
     code=("dataset.encoders.generic",),
 )

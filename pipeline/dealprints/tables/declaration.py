@@ -15,6 +15,8 @@ from dealprints.cards.counts import total_deals, total_hands
 if TYPE_CHECKING:
     import polars as pl
 
+    from dealprints.plumbing.rows import Kind
+
 # "deals" is a DECIMAL with as many digits as the deck's total of deals.
 ColumnType = Literal["int16", "int32", "int64", "deals", "float64", "text", "bool"]
 # A frame, or Python values by column name. Either is cast to the declared types.
@@ -27,6 +29,7 @@ class Column:
     type: ColumnType
     meaning: str
     nullable: bool = False
+    kind: Kind | None = None  # how `sql` prints it, where that is not as any number or text
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Parts:
     size: int = 1  # the numbers in one part
     version: int = 1
     prepare: Callable[[], object] = tuple  # runs before any work, to refuse a machine that cannot do it
+    known: Callable[[], int] = int  # so many first numbers are only looked up: one part, with no `prepare`
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,8 @@ class Table:
     inputs: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     # The table is rebuilt when its declaring module changes, or one of these subpackages or modules
-    # ("splits", "dataset.encoders.specific"), or anything that they import, or one of these files.
+    # ("splits", "dataset.encoders.specific"), or anything that they import, or a file that `files`
+    # returns or reads.
     code: tuple[str, ...] = ()
     files: Callable[[], Sequence[Path]] = tuple
     full_deck_only: bool = False
@@ -82,16 +87,14 @@ class Table:
     parts: Parts | None = None
     # What a file of configs/tables says, as JSON. The manifest keeps it: a dataset travels without them.
     declared: Mapping[str, Any] | None = None
+    # For `verify`: the key of some rows, with the `_hits` that each has in so many `_tries` of shuffling.
+    simulate: Callable[[Inputs], Rows] | None = None
 
 
 def decimal_digits(ranks: int) -> int:
     """The precision of a column of deals."""
     return len(str(total_deals(ranks)))
 
-
-DEALS = Column("deals", "deals", "How many deals, exactly.")
-HANDS = Column("hands", "int64", "How many hands, exactly.")
-PROBABILITY = Column("probability", "float64", "The row's share of all deals, from 0 to 1.")
 
 ALL_DEALS = Check(
     "the deals sum to the deck's total",

@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.counts import total_deals, total_hands
-from dealprints.plumbing.files import config_files, read_text, shipped
-from dealprints.tables.declaration import (
-    ALL_DEALS,
-    ALL_HANDS,
+from dealprints.plumbing.files import config_files, shipped
+from dealprints.tables.columns import (
+    CALL,
     DEALS,
+    FILTER,
     HANDS,
+    HCP,
+    LENGTHS,
+    PATTERN,
     PROBABILITY,
-    Check,
-    Column,
-    Inputs,
-    Table,
+    SEATS,
+    SHAPE,
+    SYSTEM,
+    seat_hcp,
 )
+from dealprints.tables.declaration import ALL_DEALS, ALL_HANDS, Check, Column, Inputs, Table
 
 if TYPE_CHECKING:
     import polars as pl
 
-_SUITS = ("spades", "hearts", "diamonds", "clubs")
-_SEATS = ("west", "north", "east", "south")
 _DEALS_A_HAND = total_deals() // total_hands()
-_SHARE_OF_HANDS = Column("probability", "float64", "The row's share of all hands, from 0 to 1.")
-_HCP = Column("hcp", "int16", "High-card points: ace 4, king 3, queen 2, jack 1.")
 
 
 def _by_column(table: Table, rows: Iterable[Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
@@ -71,13 +71,13 @@ def _make_deal_hcp(_: Inputs) -> Mapping[str, Sequence[Any]]:
     return _by_column(DEAL_HCP, rows)
 
 
-def _make_filter_odds(_: Inputs) -> Mapping[str, Sequence[Any]]:
+def _make_filter_odds(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
     from dealprints.queries.answer import answer
     from dealprints.queries.load import load_filter
     from dealprints.queries.question import read_question
 
     rows = []
-    for path in _named_filters():
+    for path in inputs.files:
         filter = load_filter(path)
         odds = answer(read_question(filter))
         figures = float(odds.probability), odds.exact, float(odds.low), float(odds.high)
@@ -96,25 +96,43 @@ def _make_opening_frequencies(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
     return _by_column(OPENING_FREQUENCIES, rows)
 
 
+def _simulate_filters(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.queries.question import read_question
+    from dealprints.tables.simulation import simulated
+
+    questions = (((path.stem,), read_question(path)) for path in inputs.files)
+    return simulated(FILTER_ODDS.key, (each for each in questions if not each[1].is_slow))
+
+
+def _simulate_openings(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+    from dealprints.queries.question import read_question
+    from dealprints.tables.simulation import simulated
+
+    questions = (
+        ((path.stem,), read_question(by="s.opening", system=path, dealer="s", vul="none"))
+        for path in inputs.files
+    )
+    return simulated(OPENING_FREQUENCIES.key, questions)
+
+
 def _system_files() -> list[Path]:
-    return list(config_files("systems", ".toml").values())
+    from dealprints.bidding.system_file import load_system
 
-
-def _named_filters() -> list[Path]:
-    """The shipped lessons are left out: their odds change from board to board, and are slow to estimate."""
-    lessons = {path.stem for path in shipped("configs", "filters").glob("lesson-*.filter")}
-    return [path for name, path in config_files("filters", ".filter").items() if name not in lessons]
+    paths = list(config_files("systems", ".toml").values())
+    for path in paths:
+        load_system(path)  # which reads any that it extends
+    return paths
 
 
 def _filter_files() -> list[Path]:
+    """The shipped lessons are left out: their odds change from board to board, and are slow to estimate."""
     from dealprints.queries.load import load_filter
 
-    named = _named_filters()
-    users = [
-        path for path in named if re.search(r"^[^#]*\buse\b", read_text(path), re.IGNORECASE | re.MULTILINE)
-    ]
-    used = [Path(file) for path in users for file in load_filter(path).used]
-    return [*named, *used, config_files("systems", ".toml")["standard"]]
+    lessons = {path.stem for path in shipped("configs", "filters").glob("lesson-*.filter")}
+    paths = [path for name, path in config_files("filters", ".filter").items() if name not in lessons]
+    for path in paths:
+        load_filter(path)  # which reads the filters, scripts and systems that it needs
+    return paths
 
 
 def _odds_agree(frame: pl.DataFrame, _: int) -> bool:
@@ -136,16 +154,16 @@ HAND_STRENGTH = Table(
     name="hand_strength",
     meaning="One hand's shape, points, controls and losers, counted jointly.",
     columns=(
-        Column("shape", "text", "The lengths in spades, hearts, diamonds and clubs; 10 to 13 are A to D."),
-        Column("pattern", "text", "The same lengths in falling order."),
-        *(Column(suit, "int16", f"The length in {suit}.") for suit in _SUITS),
-        _HCP,
-        Column("controls", "int16", "Ace 2, king 1."),
+        SHAPE,
+        PATTERN,
+        *LENGTHS,
+        HCP,
+        Column("controls", "int32", "Ace 2, king 1."),
         Column(
-            "losers", "int16", "In each suit, how many of the first min(length, 3) of A, K, Q are not held."
+            "losers", "int32", "In each suit, how many of the first min(length, 3) of A, K, Q are not held."
         ),
         HANDS,
-        _SHARE_OF_HANDS,
+        PROBABILITY,
     ),
     make=_make_hand_strength,
     key=("shape", "hcp", "controls", "losers"),
@@ -156,7 +174,7 @@ HAND_STRENGTH = Table(
 HAND_HCP = Table(
     name="hand_hcp",
     meaning="One hand's high-card points.",
-    columns=(_HCP, HANDS, _SHARE_OF_HANDS),
+    columns=(HCP, HANDS, PROBABILITY),
     make=_make_hand_hcp,
     key=("hcp",),
     checks=(ALL_HANDS,),
@@ -167,13 +185,9 @@ HAND_HCP = Table(
 DEAL_HCP = Table(
     name="deal_hcp",
     meaning="How the 40 high-card points lie round the table.",
-    columns=(
-        *(Column(f"{seat}_hcp", "int16", f"{seat.title()}'s points.") for seat in _SEATS),
-        DEALS,
-        PROBABILITY,
-    ),
+    columns=(*map(seat_hcp, SEATS), DEALS, PROBABILITY),
     make=_make_deal_hcp,
-    key=tuple(f"{seat}_hcp" for seat in _SEATS),
+    key=tuple(f"{seat}_hcp" for seat in SEATS),
     checks=(ALL_DEALS,),
     full_deck_only=True,
 )
@@ -181,37 +195,41 @@ DEAL_HCP = Table(
 FILTER_ODDS = Table(
     name="filter_odds",
     meaning="The odds of each filter in configs/filters, as `dealprints odds NAME` gives them. The shipped "
-    "lessons are left out.",
+    "lessons are left out. An estimate has null for `deals`.",
     columns=(
         Column("name", "text", "The filter's name."),
-        Column("filter", "text", "Its text."),
-        Column("deals", "deals", "How many deals pass; null for an estimate.", nullable=True),
-        Column("total", "deals", "How many deals there are."),
-        Column("probability", "float64", "The share of deals that pass, from 0 to 1."),
+        FILTER,
+        replace(DEALS, nullable=True),
+        Column("total", "deals", "How many deals there are.", kind="count"),
+        PROBABILITY,
         Column("exact", "bool", "Whether the deals were counted, rather than the share estimated."),
-        Column("low", "float64", "The low end of an estimate's 95% interval; else the probability."),
-        Column("high", "float64", "The high end of an estimate's 95% interval; else the probability."),
+        Column(
+            "low", "float64", "The low end of an estimate's 95% interval; else the probability.", kind="share"
+        ),
+        Column(
+            "high",
+            "float64",
+            "The high end of an estimate's 95% interval; else the probability.",
+            kind="share",
+        ),
     ),
     make=_make_filter_odds,
     key=("name",),
     checks=(Check("each probability is its deals over the total, or lies in its interval", _odds_agree),),
     files=_filter_files,
+    simulate=_simulate_filters,
     full_deck_only=True,
 )
 
 OPENING_FREQUENCIES = Table(
     name="opening_frequencies",
     meaning="What a hand would open, given the chance, in each bidding system of configs/systems.",
-    columns=(
-        Column("system", "text", "The system's name."),
-        Column("call", "text", "The opening bid, or Pass."),
-        HANDS,
-        _SHARE_OF_HANDS,
-    ),
+    columns=(SYSTEM, CALL, HANDS, PROBABILITY),
     make=_make_opening_frequencies,
     key=("system", "call"),
     checks=(Check("each system's hands sum to the deck's total", _each_system_has_all_hands),),
     files=_system_files,
+    simulate=_simulate_openings,
     full_deck_only=True,
 )
 

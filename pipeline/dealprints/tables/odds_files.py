@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 import warnings
-from contextlib import suppress
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dealprints.plumbing.errors import InputError, did_you_mean
-from dealprints.plumbing.files import find_config, read_text
+from dealprints.plumbing.files import read_text
 from dealprints.plumbing.tomlfile import TomlFile
-from dealprints.tables.declaration import ALL_DEALS, DEALS, PROBABILITY, Column, ColumnType, Inputs, Table
+from dealprints.tables.columns import DEALS, PROBABILITY
+from dealprints.tables.declaration import ALL_DEALS, Column, ColumnType, Inputs, Rows, Table
 
 if TYPE_CHECKING:
     from dealprints.conditions.tree import Grouping
@@ -24,13 +25,26 @@ _SECTIONS = ("by", "meanings")
 _COLUMN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 _MOST_COLUMNS = 8
 _EXAMPLE = 'Under a line [by], give each column a name and an expression: points = "s.hcp"'
-_SHARE_OF_GIVENS = Column(
-    "probability", "float64", "The row's share of the deals that meet the givens, from 0 to 1."
-)
 
 
 def declared_table(name: str, path: Path) -> Table:
     return _table(name, str(path), read_text(path))
+
+
+def stored_table(name: str, declared: Mapping[str, Any]) -> Table:
+    """From what a manifest keeps of its file."""
+    return _OddsFile(
+        name, TomlFile(name, "", {key: declared[key] for key in declared if key != "columns"})
+    ).table()
+
+
+def is_same_question(one: Path, other: Path) -> bool:
+    """Whether two files declare the same table, but for its words."""
+
+    def asked(file: TomlFile) -> list[object]:
+        return [*map(file.get, _TEXTS[1:]), *([*file.table(section).values()] for section in ("by", "mean"))]
+
+    return one == other or asked(TomlFile.read(one)) == asked(TomlFile.read(other))
 
 
 @lru_cache(maxsize=256)
@@ -48,8 +62,6 @@ class _OddsFile:
         self._check_columns()
 
     def table(self) -> Table:
-        from dealprints.conditions.tree import ALWAYS
-
         with warnings.catch_warnings():  # they come when it is counted
             warnings.simplefilter("ignore")
             question = self._question()
@@ -57,8 +69,7 @@ class _OddsFile:
             Column(name, _type_of(grouping), self._meanings.get(name, f"`{self._by[name]}`."))
             for name, grouping in zip(self._by, question.groupings, strict=True)
         ]
-        has_givens = question.given != ALWAYS  # a script's predeal is one
-        columns += [DEALS, _SHARE_OF_GIVENS if has_givens else PROBABILITY]
+        columns += [DEALS, PROBABILITY]
         return Table(
             self._name,
             " ".join(self._texts["description"].split()),
@@ -67,7 +78,8 @@ class _OddsFile:
             key=tuple(self._by),
             checks=() if self._texts.keys() & {"filter", "given"} else (ALL_DEALS,),
             code=("tables.odds_files",),
-            files=self._files_read,
+            files=self._load,
+            simulate=self._simulate,
             full_deck_only=True,
             declared={
                 **self._texts,
@@ -140,18 +152,11 @@ class _OddsFile:
                 return self._file.error(f"in {path[-1]}, {own}", *path)
         return self._file.error(str(error))
 
-    def _files_read(self) -> list[Path]:
-        from dealprints.bidding.system_file import find_system
-        from dealprints.queries.load import load_filter
-
-        files = [find_system(self._system)]
-        conditions = [text for text in self._by.values() if re.search(r"\buse\b", text, re.IGNORECASE)]
-        for text in filter(None, (self._texts.get("filter"), self._texts.get("given"), *conditions)):
-            with suppress(InputError):  # most texts name no file
-                files.append(find_config(text, "filters", ".filter", "filter"))
-            with suppress(InputError):  # a column may need what the filter defines
-                files += map(Path, load_filter(text, system=self._system).used)
-        return files
+    def _load(self) -> list[Path]:
+        """It lists no file, since whatever is read here counts."""
+        with warnings.catch_warnings(action="ignore"):
+            self._question()
+        return []
 
     def _count(self, _: Inputs) -> dict[str, list[Any]]:
         from dealprints.counting.limits import TooCostly
@@ -180,6 +185,11 @@ class _OddsFile:
             "deals": [row.deals for _, row in rows],
             "probability": [float(row.probability) for _, row in rows],
         }
+
+    def _simulate(self, _: Inputs) -> Rows:
+        from dealprints.tables.simulation import simulated
+
+        return simulated(list(self._by), [((), self._question())])
 
     def _refusal(self, reason: str, *key: str) -> InputError:
         return self._file.error(f"the table {self._name} is refused: {reason}", *(key or ("by",)))

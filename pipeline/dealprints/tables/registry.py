@@ -2,14 +2,14 @@
 
 import re
 from collections import UserDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.files import config_files, read_text, shipped
+from dealprints.plumbing.files import config_files, shipped
 from dealprints.tables.declaration import Table
-from dealprints.tables.odds_files import declared_table
+from dealprints.tables.odds_files import declared_table, is_same_question
 
 FULL_DECK = 13
 
@@ -23,8 +23,52 @@ _declared = [
 ]
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
-# The reports, an archive's view in SQL, and the files that Windows cannot have.
+# The reports, an archive's main view in SQL, and the files that Windows cannot have.
 _RESERVED = re.compile(r"reports|deals|con|prn|aux|nul|(com|lpt)\d")
+
+SUBJECTS = {
+    "One hand": (
+        *(
+            "patterns",
+            "shapes",
+            "hand_hcp",
+            "hand_strength",
+            "hand_honours",
+            "hand_quicktricks",
+            "hand_freakness",
+        ),
+    ),
+    "A partnership": (
+        *("partnership_hcp", "partnership_patterns", "partnership_strength", "partnership_honours"),
+        *("partnership_losers", "partnership_shapes", "pattern_pairs"),
+    ),
+    "One suit": ("suit_splits", "suit_combinations", "suit_holdings", "suit_residues"),
+    "The whole deal": ("fits", "deal_hcp", "longest_suit", "deal_shortness", "deal_freakness", "filter_odds"),
+    "Dealprints": ("specific_dealprints", "generic_dealprints", "most_common", "multiplicities"),
+    "Tricks and scores": (
+        *("solved_deals", "tricks_by_strength", "total_tricks", "card_values", "evaluators"),
+        *("contract_scores", "imp_scale"),
+    ),
+    "Bidding": ("opening_frequencies", "auctions", "relay_capacity", "relay_schemes", "relay_scores"),
+}
+
+
+def by_subject(names: Iterable[str]) -> dict[str, list[str]]:
+    """These tables in the order of reading, with the user's own last."""
+    left = dict.fromkeys(names)
+    groups = {subject: [name for name in members if name in left] for subject, members in SUBJECTS.items()}
+    groups["Other tables"] = [
+        name for name in left if not any(name in members for members in groups.values())
+    ]
+    return {subject: members for subject, members in groups.items() if members}
+
+
+def is_shipped(name: str) -> bool:
+    return name in BUILT_IN or _shipped_file(name).exists()
+
+
+def _shipped_file(name: str) -> Path:
+    return shipped("configs", "tables", f"{name}.toml")
 
 
 def _table_files() -> list[tuple[str, Path]]:
@@ -51,7 +95,8 @@ class _Registry(UserDict[str, Table]):
         return name in self.data or name in self._files()
 
     def __missing__(self, name: str) -> Table:
-        return declared_table(name, self._files()[name])
+        path = self._files()[name]
+        return declared_table(name, _shipped_file(name) if is_shipped(name) else path)
 
 
 TABLES = _Registry({table.name: table for _, table in _declared})
@@ -75,11 +120,7 @@ def check_table_files() -> None:
             raise InputError(
                 f"{path}: a table's name is a letter, then letters, digits or _. Rename the file."
             )
-        ours = shipped("configs", "tables", f"{name}.toml")
-        if (
-            name in seen
-            or _RESERVED.fullmatch(name)
-            or (ours.exists() and read_text(ours) != read_text(path))
-        ):
+        ours = _shipped_file(name)  # a copy of it may be from a release that named its columns otherwise
+        if name in seen or _RESERVED.fullmatch(name) or (ours.exists() and not is_same_question(ours, path)):
             raise InputError(f"{path}: the name {name} is taken. Rename the file.")
         seen.add(name)

@@ -1,11 +1,13 @@
 """The tables of relays: their capacity, and schemes with their scores."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import isclose
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dealprints.plumbing.files import config_files
+from dealprints.tables.columns import AUCTION, DEALS, FILTER, PROBABILITY
 from dealprints.tables.declaration import Check, Column, Inputs, Table
 
 if TYPE_CHECKING:
@@ -13,6 +15,12 @@ if TYPE_CHECKING:
 
 _CODE = ("relays", "counting", "filters")
 _CEILING = Column("ceiling", "text", "The highest bid that may describe a hand.")
+_CAPACITY = Column(
+    "capacity", "int64", "The most shapes that relays from there can tell apart by the ceiling."
+)
+_COVERAGE = Column(
+    "coverage", "float64", "The share of hands that have the likeliest shape for their auction.", kind="share"
+)
 _SCHEME = Column(
     "scheme",
     "text",
@@ -30,29 +38,26 @@ def _capacity(_: Inputs) -> dict[str, list[Any]]:
     return _columns(RELAY_CAPACITY, capacity_rows())
 
 
-def _schemes(_: Inputs) -> dict[str, list[Any]]:
+def _schemes(inputs: Inputs) -> dict[str, list[Any]]:
     from dealprints.relays.survey import auction_rows
 
-    return _columns(RELAY_SCHEMES, auction_rows(_scheme_files()))
+    return _columns(RELAY_SCHEMES, auction_rows(inputs.files))
 
 
-def _scores(_: Inputs) -> dict[str, list[Any]]:
+def _scores(inputs: Inputs) -> dict[str, list[Any]]:
     from dealprints.relays.survey import score_rows
 
-    return _columns(RELAY_SCORES, score_rows(_scheme_files()))
+    return _columns(RELAY_SCORES, score_rows(inputs.files))
 
 
 def _scheme_files() -> list[Path]:
-    return list(config_files("relays", ".toml").values())
+    from dealprints.queries.load import load_filter
+    from dealprints.relays.scheme_file import read_scheme
 
-
-def _sources() -> list[Path]:
-    """A scheme's filter may call on a bidding system, or be the name of a filter file."""
-    return [
-        *_scheme_files(),
-        *config_files("filters", "").values(),
-        *config_files("systems", "").values(),
-    ]
+    paths = list(config_files("relays", ".toml").values())
+    for scheme in map(read_scheme, paths):
+        load_filter(scheme.hands.filter, system=scheme.hands.system)  # which reads the files that it needs
+    return paths
 
 
 def _plans_are_complete(frame: "pl.DataFrame", _: int) -> bool:
@@ -79,8 +84,8 @@ RELAY_CAPACITY = Table(
     (
         _CEILING,
         Column("bid", "text", "The describing bid."),
-        Column("capacity", "int64", "How many shapes further relays can tell apart by the ceiling."),
-        Column("coverage", "float64", "The share of all hands that have one of so many likeliest shapes."),
+        _CAPACITY,
+        _COVERAGE,
     ),
     _capacity,
     key=("ceiling", "bid"),
@@ -90,34 +95,31 @@ RELAY_CAPACITY = Table(
 
 RELAY_SCHEMES = Table(
     "relay_schemes",
-    "Each complete auction of each scheme in relay_scores. A deal has that auction when South's shape is "
-    "in `shapes` and North's in `north_shapes`.",
+    "Each complete auction of each scheme in relay_scores, given the scheme's filter: North's ask, then "
+    "South and North in turn. A deal has it when South's shape is in `shapes` and North's in `north_shapes`. "
+    "A last 3S, 4C or 4D past the ceiling sets trumps.",
     (
         _SCHEME,
         _METHOD,
-        Column(
-            "auction",
-            "text",
-            "The bids, with spaces between: North's ask, then South and North in turn. A last 3S, 4C or 4D "
-            "may lie past the ceiling, where it sets trumps.",
-        ),
+        AUCTION,
         Column("shapes", "text", "South's possible shapes, likeliest first, with spaces between."),
         Column("north_shapes", "text", "The same for North; null if North only relays.", nullable=True),
         Column("shows", "text", "What South's last bid shows, in the scheme's words."),
-        Column("deals", "deals", "How many deals pass the scheme's filter and have this auction, exactly."),
-        Column("probability", "float64", "Their share of the deals that pass the filter, from 0 to 1."),
+        DEALS,
+        PROBABILITY,
     ),
     _schemes,
     key=("scheme", "auction"),
     checks=(Check("each planned scheme's probabilities sum to 1", _plans_are_complete),),
     code=_CODE,
-    files=_sources,
+    files=_scheme_files,
     full_deck_only=True,
 )
 
 RELAY_SCORES = Table(
     "relay_scores",
-    "The scores of the schemes in configs/relays, and of all six methods in each of a few rooms.",
+    "The scores of the schemes in configs/relays, and of all six methods in each of a few rooms. "
+    "A null filter passes all deals.",
     (
         _SCHEME,
         _METHOD,
@@ -129,16 +131,12 @@ RELAY_SCORES = Table(
         Column("description", "text", "What the scheme or its method is, in a sentence."),
         Column("ask", "text", "North's first bid."),
         _CEILING,
-        Column("filter", "text", "The filter that the deals pass; null for all deals.", nullable=True),
-        Column("max_length", "int16", "In the scheme's ranges, a longer suit counts as this long."),
+        replace(FILTER, nullable=True),
+        Column("max_length", "int32", "In the scheme's ranges, a longer suit counts as this long."),
         Column("dialogue", "bool", "Whether North describes too; otherwise North only relays."),
-        Column("capacity", "int64", "The most shapes that a relay can tell apart in this room."),
+        _CAPACITY,
         Column("auctions", "int32", "How many complete auctions the scheme has."),
-        Column(
-            "coverage",
-            "float64",
-            "The chance that South's likeliest shape, given the auction, is the true one.",
-        ),
+        _COVERAGE,
         Column("bits", "float64", "The mutual information of the auction and South's shape, in bits."),
         Column("max_bits", "float64", "The entropy of South's shape, which `bits` cannot pass."),
         Column("both_bits", "float64", "The entropy of the auction: what it tells of the two shapes."),
@@ -153,6 +151,7 @@ RELAY_SCORES = Table(
             "The chance that a partner is sure by the end whether they have eight cards in a major: the "
             "answer is the same for each shape of the other's that the auction, the filter and their own "
             "shape allow.",
+            kind="share",
         ),
         Column("left_out", "int32", "How many of South's possible shapes can end up with no auction."),
     ),
@@ -160,7 +159,7 @@ RELAY_SCORES = Table(
     key=("scheme",),
     checks=(Check("best-dialogue finds the fit at least as often as dialogue", _best_dialogue_is_best),),
     code=_CODE,
-    files=_sources,
+    files=_scheme_files,
     full_deck_only=True,
 )
 

@@ -8,26 +8,26 @@ from math import comb
 from typing import TYPE_CHECKING, Any
 
 from dealprints.cards.counts import multinomial, total_deals, total_hands
-from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.tables.declaration import (
-    ALL_DEALS,
-    ALL_HANDS,
+from dealprints.cards.shapes import all_shapes
+from dealprints.tables.columns import (
     DEALS,
+    EW_FIT,
     HANDS,
+    LENGTHS,
+    NS_FIT,
+    PATTERN,
     PROBABILITY,
-    Column,
-    Inputs,
-    Table,
+    SHAPE,
+    SUITS,
+    seat_lengths,
 )
+from dealprints.tables.declaration import ALL_DEALS, ALL_HANDS, Column, Inputs, Table
 from dealprints.tables.shares import shares
 
 if TYPE_CHECKING:
     import polars as pl
 
-_SUITS = Shape._fields
 _PARTNERS = ("north", "south")
-_PATTERN = Column("pattern", "text", "The hand's lengths in falling order, as in 5431; 10 to 13 are A to D.")
-_SHARE_OF_HANDS = Column("probability", "float64", "The row's share of all hands, from 0 to 1.")
 
 
 def _shapes(inputs: Inputs) -> dict[str, list[Any]]:
@@ -36,7 +36,7 @@ def _shapes(inputs: Inputs) -> dict[str, list[Any]]:
     return {
         "shape": [str(shape) for shape in shapes],
         "pattern": [str(shape.pattern) for shape in shapes],
-        **{suit: [getattr(shape, suit) for shape in shapes] for suit in _SUITS},
+        **{suit: [getattr(shape, suit) for shape in shapes] for suit in SUITS},
         "hands": hands,
         "probability": shares(hands, total_hands(inputs.ranks)),
     }
@@ -63,10 +63,10 @@ def _partnership_shapes(inputs: Inputs) -> pl.DataFrame:
     ranks = inputs.ranks
     shapes = inputs.tables["shapes"]
     north, south = (
-        shapes.select(pl.col("shape").alias(seat), pl.col(*_SUITS).name.prefix(f"{seat}_"))
+        shapes.select(pl.col("shape").alias(f"{seat}_shape"), pl.col(*SUITS).name.prefix(f"{seat}_"))
         for seat in _PARTNERS
     )
-    held = [(pl.col(f"north_{suit}"), pl.col(f"south_{suit}")) for suit in _SUITS]
+    held = [(pl.col(f"north_{suit}"), pl.col(f"south_{suit}")) for suit in SUITS]
     pairs = north.join(south, how="cross", maintain_order="left_right").filter(
         n + s <= ranks for n, s in held
     )
@@ -85,7 +85,7 @@ def _partnership_shapes(inputs: Inputs) -> pl.DataFrame:
 def _fits(inputs: Inputs) -> pl.DataFrame:
     import polars as pl
 
-    together = [pl.col(f"north_{suit}") + pl.col(f"south_{suit}") for suit in _SUITS]
+    together = [pl.col(f"north_{suit}") + pl.col(f"south_{suit}") for suit in SUITS]
     groups = inputs.tables["partnership_shapes"].group_by(
         ns_fit=pl.max_horizontal(together), ew_fit=inputs.ranks - pl.min_horizontal(together)
     )
@@ -97,13 +97,7 @@ TABLES = (
     Table(
         "shapes",
         "Every shape that one hand can have, in ascending order.",
-        (
-            Column("shape", "text", "The lengths in spades, hearts, diamonds and clubs, as in 3541."),
-            _PATTERN,
-            *(Column(suit, "int16", f"How many {suit} the hand holds.") for suit in _SUITS),
-            HANDS,
-            _SHARE_OF_HANDS,
-        ),
+        (SHAPE, PATTERN, *LENGTHS, HANDS, PROBABILITY),
         _shapes,
         key=("shape",),
         checks=(ALL_HANDS,),
@@ -112,12 +106,17 @@ TABLES = (
         "patterns",
         "Every pattern of one hand, in falling order of probability per variant.",
         (
-            _PATTERN,
-            Column("variants", "int16", "How many shapes have the pattern."),
+            PATTERN,
+            Column("variants", "int32", "How many shapes have the pattern."),
             HANDS,
-            _SHARE_OF_HANDS,
-            Column("probability_per_variant", "float64", "The share of all hands that has any one variant."),
-            Column("cumulative_variants", "int16", "The variants of this row and of all rows above it."),
+            PROBABILITY,
+            Column(
+                "probability_per_variant",
+                "float64",
+                "The share of all hands that has any one variant.",
+                kind="share",
+            ),
+            Column("cumulative_variants", "int32", "The variants of this row and of all rows above it."),
         ),
         _patterns,
         key=("pattern",),
@@ -127,29 +126,20 @@ TABLES = (
         "partnership_shapes",
         "Every pair of shapes that North and South can hold together.",
         (
-            *(Column(seat, "text", f"{seat.title()}'s shape.") for seat in _PARTNERS),
-            *(
-                Column(f"{seat}_{suit}", "int16", f"How many {suit} {seat.title()} holds.")
-                for seat in _PARTNERS
-                for suit in _SUITS
-            ),
+            *(Column(f"{seat}_shape", "text", f"{seat.title()}'s shape.") for seat in _PARTNERS),
+            *(column for seat in _PARTNERS for column in seat_lengths(seat)),
             DEALS,
             PROBABILITY,
         ),
         _partnership_shapes,
-        key=_PARTNERS,
+        key=("north_shape", "south_shape"),
         checks=(ALL_DEALS,),
         inputs=("shapes",),
     ),
     Table(
         "fits",
         "The best fits of the two sides, taken together.",
-        (
-            Column("ns_fit", "int16", "The length of North and South's longest combined suit."),
-            Column("ew_fit", "int16", "The length of East and West's longest combined suit."),
-            DEALS,
-            PROBABILITY,
-        ),
+        (NS_FIT, EW_FIT, DEALS, PROBABILITY),
         _fits,
         key=("ns_fit", "ew_fit"),
         checks=(ALL_DEALS,),

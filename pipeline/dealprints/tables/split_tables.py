@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import product
 from typing import TYPE_CHECKING
 
+from dealprints.tables.columns import DENOMINATOR, NUMERATOR, PROBABILITY
 from dealprints.tables.declaration import Check, Column, Inputs, Table
 
 if TYPE_CHECKING:
@@ -46,17 +47,17 @@ def _each_sums_to_one(frame: pl.DataFrame, _: int) -> bool:
 SUIT_SPLITS = Table(
     name="suit_splits",
     meaning="Each way that 1 to 13 missing cards of a suit can be split between two hidden hands, "
-    "for every pair of vacant places that can hold them.",
+    "given how many are missing and the vacant places.",
     columns=(
-        Column("missing", "int16", "How many cards of the suit the two hands hold together."),
-        Column("left_vacant", "int16", "The left hand's vacant places: its cards that are not known."),
-        Column("right_vacant", "int16", "The right hand's vacant places."),
-        Column("left_cards", "int16", "How many of the missing cards the left hand holds."),
-        Column("right_cards", "int16", "How many of the missing cards the right hand holds."),
+        Column("missing", "int32", "How many cards of the suit the two hands hold together."),
+        Column("left_vacant", "int32", "The left hand's vacant places: its cards that are not known."),
+        Column("right_vacant", "int32", "The right hand's vacant places."),
+        Column("left_cards", "int32", "How many of the missing cards the left hand holds."),
+        Column("right_cards", "int32", "How many of the missing cards the right hand holds."),
         Column("ways", "int32", "The ways to choose the left hand's cards from the missing ones."),
-        Column("numerator", "int64", "The numerator of the probability, in lowest terms."),
-        Column("denominator", "int64", "The denominator of the probability, in lowest terms."),
-        Column("probability", "float64", "The chance of this split, given the missing cards and the places."),
+        NUMERATOR,
+        DENOMINATOR,
+        PROBABILITY,
     ),
     make=_make_suit_splits,
     key=(*_QUESTION, "left_cards"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -12,11 +12,15 @@ from dealprints.verification.deck import Deck
 # Two correct ways to divide differ by a few units in the last of a float's 16 digits.
 TOLERANCE = 1e-13
 
+Method = Literal["checksum", "recount", "simulation", "published", "consistency"]
+
 
 @dataclass(frozen=True)
 class Claim:
     text: str
     problem: str | None = None  # the first thing found that contradicts it
+    method: Method = "consistency"
+    checked: bool = True  # if not, the problem says what stood in the way
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Dataset:
     deck: Deck
     config: Mapping[str, Any]  # the manifest's
     table: Callable[[str], pl.DataFrame | None]  # another table, unless it is absent or damaged
+    # Given a table's name, rows and key: the claims that it is what its filters and systems give.
+    recounted: Callable[[str, pl.DataFrame, Sequence[str]], Iterator[Claim]]
 
 
 # A module here whose name ends in `_checks` gives one for each of its tables, by name, in `CHECKS`.
@@ -62,24 +68,26 @@ def same_rows(
     *,
     in_order: bool = False,
     slack: float = 0,
+    method: Method = "recount",
 ) -> Claim:
     """The claim that a table has just the expected rows, in their columns. Floats may be off by `slack`."""
     table = table.select(expected.columns)
     if not in_order:
         table, expected = table.sort(key), expected.sort(key)
     if table.height != expected.height:
-        return Claim(text, f"it has {counted(table.height, 'row')}, not {expected.height:,}")
+        return Claim(text, f"it has {counted(table.height, 'row')}, not {expected.height:,}", method)
     for column in dict.fromkeys([*key, *expected.columns]):
         row = _first(_differs(table[column], expected[column], slack))
         if row is not None:
             found, wanted = _shown(table[column][row]), _shown(expected[column][row])
-            return Claim(text, f"for {_named(expected, row, key)}, {column} is {found}, not {wanted}")
-    return Claim(text)
+            return Claim(text, f"for {_named(expected, row, key)}, {column} is {found}, not {wanted}", method)
+    return Claim(text, None, method)
 
 
 def _differs(found: pl.Series, expected: pl.Series, slack: float) -> pl.Series:
     if found.dtype.is_float() and expected.dtype.is_float():
-        return ~pl.select(close(pl.lit(found), pl.lit(expected), slack)).to_series().fill_null(False)
+        agrees = pl.select(close(pl.lit(found), pl.lit(expected), slack)).to_series().fill_null(False)
+        return ~(agrees | found.is_null() & expected.is_null())
     if found.dtype == expected.dtype or (found.dtype.is_integer() and expected.dtype.is_integer()):
         return found.ne_missing(expected)
     return pl.repeat(True, len(found), eager=True)  # a count kept as a float or as text is wrong too

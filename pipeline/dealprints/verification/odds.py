@@ -1,4 +1,4 @@
-"""Cross-checks of the tables that come from users' filters and systems, which are not counted again."""
+"""Cross-checks of the tables that come from users' filters and systems, before they are counted again."""
 
 from collections.abc import Iterator, Mapping
 from math import fsum
@@ -30,10 +30,10 @@ def filter_odds(table: pl.DataFrame, deck: Deck) -> Iterator[Claim]:
 def declared(table: pl.DataFrame, declaration: Mapping[str, Any], deck: Deck) -> Iterator[Claim]:
     """Any table of configs/tables. With a filter, only its rows tell the givens' total."""
     key, deals = list(declaration["by"]), pl.col("deals")
-    names = [name for name, _, _ in declaration["columns"]]
+    names = [name for name, *_ in declaration["columns"]]
     yield Claim("it has the declared columns", None if table.columns == names else "it has others")
     yield unique(table, key)
-    yield each_row("each row has a value in every column", table, ~pl.any_horizontal(pl.all().is_null()), key)
+    yield each_row("each row has its values", table, pl.all_horizontal(pl.col(key).is_not_null()), key)
     yield each_row("each row has some deals", table, deals > 0, key)
     found = int(table["deals"].sum())
     total: float = deck.deals

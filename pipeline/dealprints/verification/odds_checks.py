@@ -112,7 +112,7 @@ def suit_residues(deck: Deck) -> pl.DataFrame:
         tuple(lengths): _arrangements(*lengths) * _arrangements(*(13 - length for length in lengths))
         for lengths in LENGTHS[deck.shapes].tolist()
     }
-    return _frame(["south", "west", "north", "east"], deals)
+    return _frame([f"{seat}_length" for seat in ("south", "west", "north", "east")], deals)
 
 
 @cache
@@ -124,7 +124,7 @@ def partnership_patterns(_: Deck) -> pl.DataFrame:
     sides: Counter[tuple[str]] = Counter()
     for lengths in _side_shapes():
         sides[_text(lengths),] += prod(comb(13, length) for length in lengths)
-    return _frame(["pattern"], sides, _DEALS_A_SIDE)
+    return _frame(["side_pattern"], sides, _DEALS_A_SIDE)
 
 
 def partnership_strength(_: Deck) -> pl.DataFrame:
@@ -137,7 +137,7 @@ def partnership_strength(_: Deck) -> pl.DataFrame:
         for lengths in _side_shapes()
         for points, ways in enumerate(reduce(np.convolve, suit[list(lengths)]).tolist())
     }
-    return _frame([*SUITS, "pattern", "fit", "hcp"], sides, _DEALS_A_SIDE)
+    return _frame([*SUITS, "side_pattern", "fit", "hcp"], sides, _DEALS_A_SIDE)
 
 
 def partnership_losers(_: Deck) -> pl.DataFrame:
@@ -153,8 +153,10 @@ def partnership_losers(_: Deck) -> pl.DataFrame:
 def pattern_pairs(deck: Deck) -> pl.DataFrame:
     recount = Recount(deck)
     patterns = dict(recount.shapes().select("shape", "pattern").iter_rows())
-    pairs = recount.partnership_shapes().with_columns(pl.col("north", "south").replace_strict(patterns))
-    return pairs.group_by("north", "south").agg(pl.sum("deals"))
+    pairs = {
+        f"{seat}_pattern": pl.col(f"{seat}_shape").replace_strict(patterns) for seat in ("north", "south")
+    }
+    return recount.partnership_shapes().group_by(**pairs).agg(pl.sum("deals"))
 
 
 def deal_shortness(deck: Deck) -> pl.DataFrame:

@@ -3,8 +3,10 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 import polars as pl
 
@@ -17,6 +19,8 @@ FULL_DECK = 13
 _PUBLISHED_THRESHOLD = Fraction(1, 1000)
 _TEXT_COLUMNS = ("dealprint", "pattern", "filter", "printed_percent", "printed_probability", "probability")
 
+_as_published = partial(same_rows, method="published")
+
 
 def figures(name: str) -> pl.DataFrame:
     """Counts as exact integers; anything rounded stays text, which keeps its number of places."""
@@ -27,12 +31,12 @@ def figures(name: str) -> pl.DataFrame:
 
 def deck_size(column: str, rows: int, deck: Deck) -> Claim:
     expected = figures("deck-sizes").row(deck.ranks - 1, named=True)[column]
-    return equal("the number of rows is as published", rows, expected)
+    return replace(equal("the number of rows is as published", rows, expected), method="published")
 
 
 def specific_rows(samples: pl.DataFrame) -> Claim:
     expected = figures("specific-rows")
-    return same_rows(f"the {expected.height} published rows are there", samples, expected, ["id"])
+    return _as_published(f"the {expected.height} published rows are there", samples, expected, ["id"])
 
 
 def longest_suit(table: pl.DataFrame) -> Iterator[Claim]:
@@ -52,7 +56,7 @@ def patterns(table: pl.DataFrame) -> Iterator[Claim]:
     head = table.head(expected.height)
     # The last published row ties with the next, so either may stand in its place.
     text = "the head of the table is as published"
-    yield same_rows(
+    yield _as_published(
         text, head, expected.select("cumulative_variants"), ["cumulative_variants"], in_order=True
     )
     rows = table.filter(pl.col("pattern").is_in(expected["pattern"].to_list()))
@@ -68,7 +72,7 @@ def filter_odds(table: pl.DataFrame) -> Iterator[Claim]:
         expected = known.select(
             "name", deals=pl.col("filter").replace_strict(published, return_dtype=pl.Int128)
         )
-        yield same_rows(f"the {known.height} published counts agree", known, expected, ["name"])
+        yield _as_published(f"the {known.height} published counts agree", known, expected, ["name"])
 
 
 def _total_deals() -> int:
@@ -81,7 +85,7 @@ def _bare(text: str) -> str:
 
 def _counts_and_shares(table: pl.DataFrame, expected: pl.DataFrame, key: str) -> Iterator[Claim]:
     (printed,) = (column for column in expected.columns if column.startswith("printed_"))
-    yield same_rows("the published counts agree", table, expected.drop(printed), [key])
+    yield _as_published("the published counts agree", table, expected.drop(printed), [key])
     scale = 100 if printed == "printed_percent" else 1
     shares = dict(table.select(key, "probability").rows())
     problems = (
@@ -89,7 +93,9 @@ def _counts_and_shares(table: pl.DataFrame, expected: pl.DataFrame, key: str) ->
         for name, text in expected.select(key, printed).rows()
         if not _prints_as(shares.get(name), scale, Decimal(text))
     )
-    yield Claim("the published probabilities agree to one unit in the last place", next(problems, None))
+    yield Claim(
+        "the published probabilities agree to one unit in the last place", next(problems, None), "published"
+    )
 
 
 def _prints_as(probability: float | None, scale: int, printed: Decimal) -> bool:

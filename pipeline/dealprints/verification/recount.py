@@ -48,7 +48,7 @@ class Recount:
         return self._classes.with_columns(
             pl.DataFrame(
                 {
-                    "id": np.arange(1, len(classes.labels) + 1),
+                    "generic_id": np.arange(1, len(classes.labels) + 1),
                     "dealprint": text_of(*map(characters, hands)),
                     "suitwise_dealprint": text_of(*map(characters, codes_of(classes.suitwise_labels))),
                     "matrix": text_of(*(characters(hand)[:, :3] for hand in hands[:3])),
@@ -73,8 +73,9 @@ class Recount:
     def most_common(self, threshold: Fraction) -> pl.DataFrame:
         table = self._classes.select("p", "deals", probability=share("deals", self.deck.deals))
         common = table["deals"] > pl.Series([int(threshold * self.deck.deals)], dtype=pl.Int128)
-        labels = self.deck.classes.labels[common.to_numpy()]
-        return table.filter(common).with_columns(dealprint=text_of(*map(characters, codes_of(labels))))
+        places = np.flatnonzero(common.to_numpy())
+        labels = text_of(*map(characters, codes_of(self.deck.classes.labels[places])))
+        return table.filter(common).with_columns(dealprint=labels, generic_id=places + 1)
 
     def shapes(self) -> pl.DataFrame:
         shapes, ranks = self.deck.shapes, self.deck.ranks
@@ -100,8 +101,8 @@ class Recount:
         north, south, deals = self._partnerships
         return pl.DataFrame(
             {
-                "north": text_of(characters(north)),
-                "south": text_of(characters(south)),
+                "north_shape": text_of(characters(north)),
+                "south_shape": text_of(characters(south)),
                 **lengths_of(north, "north_"),
                 **lengths_of(south, "south_"),
                 "deals": deals,
@@ -110,9 +111,7 @@ class Recount:
 
     def fits(self) -> pl.DataFrame:
         """From the classes: a quarter turn swaps the sides, so half of a class has its fits either way."""
-        hands = codes_of(self.deck.classes.labels)
-        one, other = (LENGTHS[hands[seat] + hands[seat + 2]].max(axis=1) for seat in (0, 1))
-        deals = self._classes["deals"]
+        one, other, deals = self._classes.select("longer_fit", "shorter_fit", "deals")
         return (
             pl.concat(
                 pl.DataFrame({"ns_fit": ns, "ew_fit": ew, "deals": deals})
@@ -142,14 +141,17 @@ class Recount:
         classes = self.deck.classes
         hands = codes_of(classes.labels)
         spades, hearts, diamonds, clubs = (big(self.deck.ways[suit]) for suit in codes_of(classes.keys))
+        fits = [LENGTHS[hands[seat] + hands[seat + 2]].max(axis=1) for seat in (0, 1)]
         return pl.DataFrame(
             {
+                "longer_fit": np.maximum(*fits),
+                "shorter_fit": np.minimum(*fits),
                 "longest_suit": np.max([LENGTHS.max(axis=1)[hand] for hand in hands], axis=0),
                 "freakness": sum(FREAKNESS[hand] for hand in hands),
                 "p": classes.sizes,
-                "combinations": spades * hearts * diamonds * clubs,
+                "member_deals": spades * hearts * diamonds * clubs,
             }
-        ).with_columns(deals=pl.col("combinations") * pl.col("p"))
+        ).with_columns(deals=pl.col("member_deals") * pl.col("p"))
 
     def _classes_by(self, column: str) -> pl.DataFrame:
         return (

@@ -1,4 +1,4 @@
-"""The relay tables. A scheme for all deals is scored again; one under a filter can only be cross-checked."""
+"""The relay tables. A scheme for all deals is scored again; one under a filter is cross-checked."""
 
 from collections.abc import Iterator
 from math import comb

@@ -13,25 +13,27 @@ from dealprints.dataset.manifest import FileEntry, Manifest, TableEntry, read_ma
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.progress import progress
-from dealprints.plumbing.text import counted
+from dealprints.plumbing.text import counted, listed
 from dealprints.plumbing.threads import ThreadPool, refuse_forked_child
 from dealprints.verification import published, storage
-from dealprints.verification.claims import Claim
+from dealprints.verification.claims import Claim, Method
 from dealprints.verification.deck import Deck
 from dealprints.verification.specific import RowChecker, Tally
 from dealprints.verification.tables import TableChecks
 
 _SPECIFIC = "specific_dealprints"
 _ABSENT = "it is not in this dataset"
-_FILES = storage.Damage.check
+_FILES = Claim(storage.Damage.check, method="checksum")
+_RECKONINGS = {"recount": "recounted", "simulation": "held against a simulation"}
 
 
 @dataclass(frozen=True)
 class Finding:
     table: str
     check: str
-    result: Literal["ok", "failed", "absent"]
+    result: Literal["ok", "failed", "unchecked", "absent"]
     problem: str | None = None
+    method: Method | None = None
 
     def __str__(self) -> str:
         return f"{self.table}: {self.check}" + (f": {self.problem}" if self.problem else "")
@@ -41,19 +43,37 @@ def verify(out: PathLike = "outputs") -> pl.DataFrame:
     """Check a dataset: its checksums, every row of every table, its totals and the published figures.
 
     `out` is the dataset's folder or URL; nothing else is needed. Returns a row for each check, with `table`,
-    `check`, `result` and `problem`. `result` is "ok", or "absent" for a table that the dataset does not have.
+    `check`, `result`, `problem` and `method`, such as "recount" or "simulation". `result` is "ok", "absent"
+    for a table that the dataset does not have, or "unchecked", with the reason as its problem.
     Raises `DealprintsError`, naming each table and check, if any check fails.
     """
     refuse_forked_child()
     found = list(findings(out))
     if failed := [finding for finding in found if finding.result == "failed"]:
         raise DealprintsError("\n  ".join([failure_summary(failed), *map(str, failed)]))
-    return pl.DataFrame(map(asdict, found), schema_overrides={"problem": pl.String})
+    return pl.DataFrame(map(asdict, found), schema_overrides={"problem": pl.String, "method": pl.String})
 
 
 def failure_summary(failed: list[Finding]) -> str:
     tables = ", ".join(dict.fromkeys(finding.table for finding in failed))
     return f"{counted(len(failed), 'check')} failed, in {tables}"
+
+
+def conclusion(found: list[Finding]) -> str:
+    """For a dataset that failed no check."""
+    passed = [finding for finding in found if finding.result == "ok"]
+    tables = {
+        words: {each.table for each in passed if each.method == method}
+        for method, words in _RECKONINGS.items()
+    }
+    methods = " and ".join(
+        f"{counted(len(names), 'table')} {words}" for words, names in tables.items() if names
+    )
+    opening = f"{methods}.\n" if methods else ""
+    if unchecked := dict.fromkeys(finding.table for finding in found if finding.result == "unchecked"):
+        left = listed(unchecked, "and")
+        return f"{opening}{counted(len(passed), 'check')} passed, but {left} could not be checked in full."
+    return f"{opening}All {len(passed)} checks passed."
 
 
 def findings(out: PathLike) -> Iterator[Finding]:
@@ -79,7 +99,9 @@ def findings(out: PathLike) -> Iterator[Finding]:
 
 
 def _finding(table: str, claim: Claim) -> Finding:
-    return Finding(table, claim.text, "failed" if claim.problem else "ok", claim.problem)
+    if not claim.checked:
+        return Finding(table, claim.text, "unchecked", claim.problem, claim.method)
+    return Finding(table, claim.text, "failed" if claim.problem else "ok", claim.problem, claim.method)
 
 
 def _claims(name: str, location: Location, manifest: Manifest, checks: TableChecks) -> list[Claim]:
@@ -88,10 +110,13 @@ def _claims(name: str, location: Location, manifest: Manifest, checks: TableChec
         storage.check_listing(location, name, entry)
         with storage.reading(name):
             if name == _SPECIFIC:
-                return [Claim(_FILES), *_specific_claims(location, entry, checks.deck)]
-            return [Claim(_FILES), *checks.claims(name, storage.read_table(location, entry))]
+                return [_FILES, *_specific_claims(location, entry, checks.deck)]
+            claims = [_FILES, *checks.claims(name, storage.read_table(location, entry))]
     except storage.Damage as damage:
-        return [Claim(damage.check, str(damage))]
+        return [Claim(damage.check, str(damage), "checksum")]
+    if not any(claim.problem or claim.method in _RECKONINGS for claim in claims):
+        claims.append(Claim("its rows are recounted", "this release has no way to", "recount", checked=False))
+    return claims
 
 
 def _specific_claims(location: Location, entry: TableEntry, deck: Deck) -> Iterator[Claim]:

@@ -94,7 +94,7 @@ class RowChecker:
     def claims(self, tally: Tally) -> Iterator[Claim]:
         deck = self._deck
         for text in _ROW_CLAIMS:
-            yield Claim(text, tally.problems.get(text))
+            yield Claim(text, tally.problems.get(text), "recount")
         wrong = np.flatnonzero(tally.members[1:] != deck.classes.sizes)
         problem = f"generic_id {wrong[0] + 1} has {tally.members[wrong[0] + 1]} rows" if len(wrong) else None
         yield Claim("each class has P rows", problem)
@@ -107,11 +107,13 @@ class RowChecker:
             yield _FILLED, with_nulls[0].is_valid().to_numpy(zero_copy_only=False)
             return
         deck = self._deck
-        lengths = [[_values(batch[f"{seat}_{suit}"], pa.int16()) for suit in SUITS] for seat in SEATS]
-        lengths = [[length.view(np.uint16) for length in hand] for hand in lengths]
+        wide = [
+            [_values(batch[f"{seat}_{suit}"], pa.int32()).view(np.uint32) for suit in SUITS] for seat in SEATS
+        ]
+        lengths = [[length.astype(np.uint16) for length in hand] for hand in wide]
         hands = [code_of(hand) for hand in lengths]
         suits = [code_of(suit) for suit in zip(*lengths, strict=True)]
-        yield _VALID, _are_whole(lengths, deck.ranks)
+        yield _VALID, _are_whole(wide, deck.ranks)
 
         keys = key_of(hands)
         tally.follow(int(keys[0]), int(keys[-1]), first_row)

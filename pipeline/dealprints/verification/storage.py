@@ -114,7 +114,7 @@ def describing_files(location: Location, manifest: Manifest) -> Iterator[tuple[s
         try:
             data = location.read_bytes(name, MAX_DESCRIPTION_BYTES)
         except TooLongError as error:
-            yield name, Claim(_AGREES, str(error))
+            yield name, Claim(_AGREES, str(error), "checksum")
             continue
         if data is None:
             yield name, None
@@ -128,7 +128,7 @@ def describing_files(location: Location, manifest: Manifest) -> Iterator[tuple[s
             problem = f"they differ on {quoted(differing[0][0], 100)}" if differing else None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             problem = "it cannot be read"
-        yield name, Claim(_AGREES, problem)
+        yield name, Claim(_AGREES, problem, "checksum")
 
 
 def _in_checksums(text: str) -> Iterable[tuple[str, ...]]:

@@ -55,11 +55,11 @@ class PartPlan:
         return self._folder_for(self.step.made_from)
 
     def _folder_for(self, made_from: Mapping[str, Any]) -> str:
-        """The rows of a table that grows depend on neither its size nor its code, but on its version."""
+        """The rows of a table that grows depend on its version, and not on its size, code or files."""
         if not self.grows:
             return self.step.folder
         config = {key: value for key, value in made_from.get("config", {}).items() if key != self.parts.count}
-        lasting = {**made_from, "config": config, "code": {}}
+        lasting = {**made_from, "config": config, "code": {}, "files": {}}
         return staging_folder(self.step.name, fingerprint(self.step.name, lasting))
 
     def keep_published(self, store: Store) -> None:
@@ -84,13 +84,16 @@ class PartPlan:
         waiting = [part for part in self.staged(store) if not (force and part.published)]
         waiting.sort(key=lambda part: part.numbers.start, reverse=True)
         chosen, done, size = [], 0, self.parts.size
+        known = self.parts.known()
         while done < self.count:
             reached = []
             while waiting and waiting[-1].numbers.start <= done:
                 reached.append(waiting.pop())
             part = max(reached, key=lambda part: part.numbers.stop, default=None)
             if part is None or part.numbers.stop <= done:
-                part = Span(range(done, min(done - done % size + size, self.count)))
+                part = Span(
+                    range(done, min(known if done < known else done - done % size + size, self.count))
+                )
             chosen.append(part)
             done = part.numbers.stop
         return chosen

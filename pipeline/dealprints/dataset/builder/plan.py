@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,15 @@ from typing import Any
 import dealprints
 from dealprints.dataset.builder.config import BuildConfig
 from dealprints.dataset.commit import staging_folder
-from dealprints.dataset.manifest import DECLARATION, REPORTS, Manifest, TableEntry, table_names
+from dealprints.dataset.manifest import (
+    DECLARATION,
+    FORMAT_VERSION,
+    REPORTS,
+    Manifest,
+    TableEntry,
+    table_names,
+)
+from dealprints.dataset.sources import digest_of, sources_of, texts_of
 from dealprints.dataset.store import Store
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.text import quoted
@@ -33,6 +41,7 @@ class Step:
     made_from: MadeFrom
     reason: str | None  # why it must be made; None if it is up to date
     entry: TableEntry | None  # as the dataset holds it now
+    sources: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def fingerprint(self) -> str:
@@ -86,13 +95,16 @@ def plan(
     for name in names:
         table = declaration(name, config.ranks)
         settings = {key: getattr(config, key) for key in table.settings}
-        made_from = fingerprinter.made_from(
-            table, settings, {each: steps[each].fingerprint for each in table.inputs}
-        )
+        sources, inputs = sources_of(table), {each: steps[each].fingerprint for each in table.inputs}
+        made_from = fingerprinter.made_from(table, settings, inputs, sources)
         entry = (
             None if manifest is None else manifest.reports if name == REPORTS else manifest.tables.get(name)
         )
-        steps[name] = Step(name, made_from, _reason(name, made_from, entry, store, force), entry)
+        if entry and manifest and manifest.format_version < FORMAT_VERSION:
+            reason: str | None = f"it is in format {manifest.format_version}"
+        else:
+            reason = _reason(name, made_from, entry, store, force)
+        steps[name] = Step(name, made_from, reason, entry, texts_of(sources) if reason else {})
     return list(steps.values())
 
 
@@ -114,21 +126,27 @@ class Fingerprinter:
         self._modules: dict[str, tuple[bytes, list[str]]] = {}
         self._compressor = version("pyarrow")
 
-    def made_from(self, table: Table, settings: Mapping[str, Any], inputs: Mapping[str, str]) -> MadeFrom:
+    def made_from(
+        self,
+        table: Table,
+        settings: Mapping[str, Any],
+        inputs: Mapping[str, str],
+        sources: Mapping[str, Path],
+    ) -> MadeFrom:
         """`inputs` are the fingerprints of the tables that this one reads."""
-        modules = [*table.code, *([DECLARED_IN[table.name]] if table.name in DECLARED_IN else [])]
-        modules += ["dataset.encoders.derived"] if table.make or table.parts else []
         return {
             "config": {"ranks": self._ranks, **settings},
-            "code": {"dealprints": self._code(modules), "pyarrow": self._compressor},
-            "files": {f"{path.parent.name}/{path.name}": _file_digest(path) for path in table.files()},
+            "code": {"dealprints": self.code_of(table), "pyarrow": self._compressor},
+            "files": {name: digest_of(path) for name, path in sources.items()},
             "inputs": dict(inputs),
             **({"parts": {"version": table.parts.version}} if table.parts else {}),
             **({DECLARATION: dict(table.declared)} if table.declared else {}),
         }
 
-    def _code(self, modules: list[str]) -> str:
-        """A digest of these modules and subpackages, and of all that they import from this package."""
+    def code_of(self, table: Table) -> str:
+        """A digest of the table's modules and subpackages, and of all that they import from this package."""
+        modules = [*table.code, *([DECLARED_IN[table.name]] if table.name in DECLARED_IN else [])]
+        modules += ["dataset.encoders.derived"] if table.make or table.parts else []
         reached, waiting = set(), list(modules)
         while waiting:
             if (name := waiting.pop()) not in reached:
@@ -212,13 +230,6 @@ def _module_of(parts: list[str]) -> str:
     if _PACKAGE.joinpath(*parts).with_suffix(".py").is_file():
         return ".".join(parts)
     return _module_of(parts[:-1])
-
-
-def _file_digest(path: Path) -> str:
-    try:
-        return _digest(path.read_bytes().replace(b"\r\n", b"\n"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _digest(data: bytes) -> str:

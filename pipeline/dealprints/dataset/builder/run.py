@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from dealprints.dataset.builder.config import BuildConfig, load_config
 from dealprints.dataset.builder.parts import PartPlan, Span
 from dealprints.dataset.builder.plan import Step, plan, with_inputs
+from dealprints.dataset.builder.upgrade import carried_over, to_make_again
 from dealprints.dataset.commit import Contents, finish_commit, publish, survey, sweep
 from dealprints.dataset.location import open_location
 from dealprints.dataset.lock import locked
-from dealprints.dataset.manifest import REPORTS, TableEntry
+from dealprints.dataset.manifest import FORMAT_VERSION, REPORTS, Manifest, TableEntry
 from dealprints.dataset.store import Store, open_store
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
@@ -86,47 +87,60 @@ def run_build(
             "Build in a folder, and upload that."
         )
     if dry_run:
-        steps = plan(names, config, store, _contents(store, names, config.ranks, force).manifest, force)
+        held, names = _contents(store, names, config.ranks, force)
+        steps = plan(names, config, store, held.manifest, force)
         return [_outcome(step, "would build", None if step.reason else step.entry) for step in steps]
 
     with locked(store.location) as confirm_lock:
-        held = _contents(store, names, config.ranks, force)
+        held, names = _contents(store, names, config.ranks, force)
         if held.manifest:
             held = replace(held, manifest=finish_commit(store, held.manifest))
         steps = plan(names, config, store, held.manifest, force)
         made: dict[str, TableEntry] = {}
         in_parts = [each for each in map(PartPlan.of, steps) if each]
         if any(step.reason for step in steps):
-            if scheduler is None:  # else each worker is asked
-                for each in in_parts:
-                    if each.step.reason:
-                        each.parts.prepare()
             sweep(store, names, keep=[each.folder for each in steps] + [each.folder for each in in_parts])
-            parts = {each.step.name: _parts(each, store, force) for each in in_parts if each.step.reason}
-            made = _make(steps, parts, store, config, scheduler)
+            here = scheduler is None  # else each worker prepares
+            parts = {
+                each.step.name: _parts(each, store, force, here) for each in in_parts if each.step.reason
+            }
+            if old := _of_earlier_format(held, config.ranks):
+                made = carried_over(store, old)
+            made |= _make(steps, parts, store, config, scheduler)
             confirm_lock()
             publish(store, held, made, config.ranks)
         spare = [each for each in in_parts if each.has_spare_rows(store)]
         for each in spare:
             where = store.location.shown(each.folder)
             note(f"The rows of {each.step.name} past {each.count:,} are kept for a later build, in {where}")
-        sweep(store, names, keep=[each.folder for each in spare])
+        sweep(store, [*names, *made], keep=[each.folder for each in spare])
     return [_outcome(step, "built", made.get(step.name, step.entry)) for step in steps]
 
 
-def _contents(store: Store, names: list[str], ranks: int, force: bool) -> Contents:
+def _contents(store: Store, names: list[str], ranks: int, force: bool) -> tuple[Contents, list[str]]:
+    """What the folder holds, and the names to build: all that it holds, if in an earlier format."""
     held = survey(store, names)
     if not force and (others := held.decks - {ranks}):
         raise InputError(
             f"{store.location.name} holds a dataset of {counted(min(others), 'rank')}, "
             f"and this build is of {ranks}. Choose another --out, or replace it with --force."
         )
-    return held
+    if old := _of_earlier_format(held, ranks):
+        names = with_inputs([*names, *to_make_again(old)], ranks)
+        held = survey(store, names)
+    return held, names
 
 
-def _parts(plan: PartPlan, store: Store, force: bool) -> list[Span]:
+def _of_earlier_format(held: Contents, ranks: int) -> Manifest | None:
+    old = held.manifest
+    return old if old and old.format_version < FORMAT_VERSION and old.ranks == ranks else None
+
+
+def _parts(plan: PartPlan, store: Store, force: bool, prepare: bool) -> list[Span]:
     plan.keep_published(store)
     parts, staged = plan.cover(store, force), set(plan.staged(store))
+    if prepare and any(part not in staged and part.numbers.stop > plan.parts.known() for part in parts):
+        plan.parts.prepare()
     if kept := sum(part in staged for part in parts):
         note(f"Resumed: {kept:,} of the {len(parts):,} parts of {plan.step.name} were made already.")
     return parts
@@ -150,7 +164,7 @@ def _make(
             if lost := [file.path for file in files if not store.exists(file.path)]:
                 raise unshared(store, lost[0])
             made[step.name] = TableEntry(
-                sum(file.rows for file in files), step.fingerprint, files, step.made_from
+                sum(file.rows for file in files), step.fingerprint, files, step.made_from, step.sources
             )
     if resumed := sum(receipt.resumed for receipts in results for receipt in receipts):
         note(f"Resumed: an earlier build had finished {resumed} of the files.")

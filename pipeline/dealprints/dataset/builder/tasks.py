@@ -16,6 +16,7 @@ from dealprints.dataset.commit import Receipt, part_path, stage, stage_once, tab
 from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.location import open_location
 from dealprints.dataset.manifest import REPORTS, FileEntry
+from dealprints.dataset.sources import sources_of
 from dealprints.dataset.store import Store, open_store, public_path
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.tables.dealprint_tables import SPECIFIC
@@ -72,14 +73,14 @@ def _check_code(job: Job) -> None:
     if job.step.name not in (*TABLES, REPORTS):
         raise DealprintsError(f"a worker does not know the table {job.step.name}. {advice}")
     table, wanted = declaration(job.step.name, job.ranks), job.step.made_from
-    here = Fingerprinter(job.ranks).made_from(table, job.settings, wanted["inputs"])
+    here = Fingerprinter(job.ranks).made_from(table, job.settings, wanted["inputs"], sources_of(table))
     if here != wanted:
         raise DealprintsError(
             f"a worker cannot make {table.name} as this machine would: there, {what_changed(wanted, here)}. "
             + advice
         )
-    if table.parts:
-        table.parts.prepare()
+    if (plan := PartPlan.of(job.step)) and plan.count > plan.parts.known():
+        plan.parts.prepare()
 
 
 def classes_of(job: Job) -> Classes:
@@ -146,18 +147,19 @@ def stage_part(job: Job, part: Span, *inputs: Receipts) -> Receipts:
 def stage_joined(job: Job, parts: Sequence[Span], *staged: Receipts) -> Receipts:
     import polars as pl
 
-    from dealprints.dataset.encoders.derived import encode_frame
+    from dealprints.dataset.encoders.derived import encode_frame, typed_frame
 
-    plan = PartPlan.of(job.step)
+    table, plan = TABLES[job.step.name], PartPlan.of(job.step)
     assert plan is not None
 
     def encode() -> Encoded:
         frames, done = [], 0
         for part, (receipt,) in zip(parts, staged, strict=True):
-            frame, first = _read(job, receipt), part.numbers.start
+            # Rows that an earlier format published have its types.
+            frame, first = typed_frame(table, _read(job, receipt), job.ranks), part.numbers.start
             frames.append(frame[done - first : plan.count - first] if plan.grows else frame)
             done = part.numbers.stop
-        return encode_frame(TABLES[job.step.name], pl.concat(frames), job.ranks)
+        return encode_frame(table, pl.concat(frames), job.ranks)
 
     return [stage_once(job.store, job.step.folder, table_path(job.step.name), encode)]
 

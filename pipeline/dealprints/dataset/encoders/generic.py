@@ -19,7 +19,7 @@ from dealprints.tables.shares import shares
 _ROWS_IN_GROUP = 200_000
 _MATRIX_CHARACTERS = [0, 1, 2, 4, 5, 6, 7, 9, 10, 11, 12]
 _ENCODINGS = {
-    "id": "DELTA_BINARY_PACKED",
+    "generic_id": "DELTA_BINARY_PACKED",
     **dict.fromkeys(("dealprint", "suitwise_dealprint", "matrix"), "DELTA_BYTE_ARRAY"),
 }
 
@@ -56,14 +56,16 @@ class _Columns:
         self._deal_words = _decimal_words(self._deals)
         self._probabilities = np.array(shares(self._deals, total_deals(classes.ranks)))
         shapes = all_shapes(classes.ranks)
-        self._freakness = np.zeros(16**4, np.int16)
+        self._freakness = np.zeros(16**4, np.int32)
         self._freakness[pack_shapes(shapes)] = [shape.freakness for shape in shapes]
 
     def of(self, group: range) -> list[NDArray[Any]]:
         """In the order of the declaration."""
         rows = slice(group.start, group.stop)
         labels, deal_codes = self._classes.labels[rows], self._deal_codes[rows]
-        characters, lengths = characters_of(labels), lengths_of(labels).astype(np.int16)
+        characters, lengths = characters_of(labels), lengths_of(labels).astype(np.int32)
+        sides = lengths.reshape(2, 2, 4, -1).sum(axis=0, dtype=np.int32)  # partners sit two apart
+        fits = sides.max(axis=1)
         return [
             np.arange(group.start + 1, group.stop + 1, dtype=np.int32),
             characters,
@@ -71,11 +73,13 @@ class _Columns:
             characters.take(_MATRIX_CHARACTERS, axis=1),
             *lengths,
             lengths[0],  # a label starts with its longest suit
-            self._freakness[hands_of(labels)].sum(axis=0, dtype=np.int16),
-            self._sizes[rows],
+            self._freakness[hands_of(labels)].sum(axis=0, dtype=np.int32),
+            self._sizes[rows].astype(np.int64),
             self._combination_words.take(self._classes.combination_codes[rows], axis=0),
             self._deal_words.take(deal_codes, axis=0),
             self._probabilities[deal_codes],
+            fits.max(axis=0),
+            fits.min(axis=0),
         ]
 
     def total_deals(self) -> int:

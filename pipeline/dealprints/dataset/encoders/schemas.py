@@ -29,7 +29,13 @@ def write_parquet(schema: pa.Schema, groups: Iterable[pa.Table], **options: Any)
     import pyarrow.parquet as pq
 
     sink = pa.BufferOutputStream()
-    settings = {"compression": "zstd", "compression_level": 3, "write_page_index": True, **options}
+    settings = {
+        "compression": "zstd",
+        "compression_level": 3,
+        "write_page_index": True,
+        "write_page_checksum": True,
+        **options,
+    }
     with pq.ParquetWriter(sink, schema, version="1.0", **settings) as writer:
         for group in groups:
             writer.write_table(group.combine_chunks(), row_group_size=ROWS_IN_GROUP)

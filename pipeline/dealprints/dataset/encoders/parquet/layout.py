@@ -1,6 +1,7 @@
 """Pages, the page index and the footer."""
 
 import struct
+import zlib
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +12,14 @@ from typing import Any
 import pyarrow as pa
 
 from dealprints.dataset.encoders.parquet import structures as parquet
-from dealprints.dataset.encoders.parquet.thrift import Byte, Long, Struct, Value, encode
+from dealprints.dataset.encoders.parquet.thrift import Long, Struct, Value, encode
 
 _MAGIC = b"PAR1"
 _CREATED_BY = "dealprints version 1.0.0 (build 1)"
 _ZSTD = 6
 _INT32, _DOUBLE, _BYTE_ARRAY, _FIXED_LEN_BYTE_ARRAY = 1, 5, 6, 7
 _DATA_PAGE, _DICTIONARY_PAGE = 0, 2
-_UTF8, _DECIMAL, _INT_16 = 0, 5, 16  # the converted types, which older readers go by
+_UTF8, _DECIMAL = 0, 5  # the converted types, which older readers go by
 _REQUIRED = 0
 _UNORDERED, _ASCENDING = 0, 1
 
@@ -175,9 +176,7 @@ class _StoredType:
         if pa.types.is_decimal(arrow):
             decimal = parquet.logical_type(decimal=parquet.decimal_type(scale=0, precision=arrow.precision))
             return cls(_FIXED_LEN_BYTE_ARRAY, _DECIMAL, decimal, arrow.precision)
-        int16 = parquet.logical_type(integer=parquet.int_type(bit_width=Byte(16), is_signed=True))
         return {
-            "int16": cls(_INT32, _INT_16, int16),
             "int32": cls(_INT32),
             "double": cls(_DOUBLE),
             "string": cls(_BYTE_ARRAY, _UTF8, parquet.logical_type(string={})),
@@ -225,9 +224,9 @@ def _data_header(body: Body, encoding: Encoding) -> bytes:
 
 
 def _header(body: Body, **fields: Value) -> bytes:
-    return encode(
-        parquet.page_header(uncompressed_page_size=body.size, compressed_page_size=len(body.data), **fields)
-    )
+    crc = int.from_bytes(zlib.crc32(body.data).to_bytes(4), signed=True)
+    sizes = {"uncompressed_page_size": body.size, "compressed_page_size": len(body.data)}
+    return encode(parquet.page_header(**sizes, crc=crc, **fields))
 
 
 def _statistics(stored: _StoredType, pages: Sequence[Page]) -> Struct:

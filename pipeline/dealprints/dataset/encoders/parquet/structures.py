@@ -19,9 +19,8 @@ schema_element = structure(
     precision=8,
     logical_type=10,
 )
-logical_type = structure(string=1, decimal=5, integer=10)
+logical_type = structure(string=1, decimal=5)
 decimal_type = structure(scale=1, precision=2)
-int_type = structure(bit_width=1, is_signed=2)
 
 row_group = structure(
     columns=1, total_byte_size=2, num_rows=3, sorting_columns=4, file_offset=5, total_compressed_size=6
@@ -52,7 +51,12 @@ statistics = structure(
 )
 
 page_header = structure(
-    type=1, uncompressed_page_size=2, compressed_page_size=3, data_page_header=5, dictionary_page_header=7
+    type=1,
+    uncompressed_page_size=2,
+    compressed_page_size=3,
+    crc=4,
+    data_page_header=5,
+    dictionary_page_header=7,
 )
 data_page_header = structure(
     num_values=1, encoding=2, definition_level_encoding=3, repetition_level_encoding=4

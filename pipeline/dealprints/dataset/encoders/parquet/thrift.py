@@ -4,18 +4,14 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 
-class Byte(int):
-    """Thrift's i8. A plain int is an i32, as is any enum."""
-
-
 class Long(int):
-    """Thrift's i64."""
+    """Thrift's i64. A plain int is an i32, as is any enum."""
 
 
 Value: TypeAlias = "bool | int | str | bytes | list[Value] | Struct"
 Struct: TypeAlias = "dict[int, Value]"  # by field number, ascending
 
-_TYPES = {Byte: 3, int: 5, Long: 6, str: 8, bytes: 8, list: 9, dict: 12}
+_TYPES = {int: 5, Long: 6, str: 8, bytes: 8, list: 9, dict: 12}
 
 
 def structure(**numbers: int) -> Callable[..., Struct]:
@@ -41,8 +37,6 @@ def varint(number: int) -> bytes:
 def encode(value: Value) -> bytes:
     if isinstance(value, bool):
         return bytes([_type(value)])
-    if isinstance(value, Byte):
-        return bytes([value])
     if isinstance(value, int):
         return varint(value << 1 ^ value >> 63)
     if isinstance(value, str):

@@ -1,0 +1,43 @@
+"""Plain shuffles, against which `verify` holds what the counter says of a user's filter or system."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from dealprints.conditions.evaluate import group_values, passing
+from dealprints.queries.question import Question
+
+_DEALS = 200_000
+_LEAST_TRIES = 1_000  # fewer could show nothing
+
+
+def simulated(
+    key: Sequence[str], questions: Iterable[tuple[tuple[str, ...], Question]]
+) -> Mapping[str, Sequence[Any]]:
+    """As `Table.simulate` gives them. A row's key is that of its question, and then its values."""
+    seats = np.random.default_rng(0).permuted(
+        np.tile(np.arange(52, dtype=np.int8) // 13, (_DEALS, 1)), axis=1
+    )
+    held = seats.reshape(-1, 1, 4, 13) == np.arange(4).reshape(4, 1, 1)
+    deals = np.packbits(held, axis=3, bitorder="little").view("<u2")[..., 0]
+    rows = []
+    for first, question in questions:
+        settled, *others = question.by_board()
+        if others or len(given := deals[passing(settled.given, deals)]) < _LEAST_TRIES:
+            continue
+        found = given[passing(settled.condition, given)]
+        values = [map(each.label, group_values(each, found).tolist()) for each in settled.groupings]
+        tally = Counter(zip(*values, strict=True)) if values else {(): len(found)}
+        for labels, hits in tally.items():
+            rows.append(
+                (
+                    *first,
+                    *(float(each) if type(each) is Fraction else each for each in labels),
+                    hits,
+                    len(given),
+                )
+            )
+    return {name: [row[place] for row in rows] for place, name in enumerate([*key, "_hits", "_tries"])}
