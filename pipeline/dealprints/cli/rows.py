@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
@@ -15,14 +15,12 @@ import typer
 from dealprints.plumbing.rows import (
     BETWEEN_OBJECTS,
     Columns,
-    Kind,
+    Row,
     columns_of_frame,
     csv_cell,
     json_object,
+    table_lines,
 )
-from dealprints.plumbing.rows import Row as Row
-from dealprints.plumbing.rows import percent_text as percent_text
-from dealprints.plumbing.rows import table_lines as _table_lines
 
 if TYPE_CHECKING:
     import polars as pl
@@ -61,17 +59,9 @@ DigitsOption = Annotated[
 
 
 def print_rows(
-    columns: Columns | Sequence[str],
-    rows: Iterable[Row],
-    row_format: RowFormat,
-    digits: int | None = None,
-    *,
-    percents: Collection[str] = (),
+    columns: Columns, rows: Iterable[Row], row_format: RowFormat, digits: int | None = None
 ) -> None:
     """Print these columns of the rows. CSV and JSON stream; a table is held until its widths are known."""
-    if not isinstance(columns, Mapping):
-        rows = list(rows)
-        columns = _by_name(columns, rows, percents)
     if row_format is RowFormat.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(csv_cell, columns))
@@ -95,7 +85,7 @@ def print_frame(frame: pl.DataFrame, declared: Columns, row_format: RowFormat, d
 def print_table(
     columns: Columns, pages: Iterable[Sequence[Sequence[Any]]], row_format: RowFormat, digits: int | None
 ) -> None:
-    for lines in _table_lines(columns, pages, row_format is RowFormat.MARKDOWN, digits):
+    for lines in table_lines(columns, pages, row_format is RowFormat.MARKDOWN, digits):
         print("\n".join(lines))
 
 
@@ -114,22 +104,3 @@ def printing_to(stream: BinaryIO) -> Iterator[None]:
     with redirect_stdout(io.StringIO()) as text:
         yield
     stream.write(text.getvalue().encode())
-
-
-def _by_name(names: Sequence[str], rows: Sequence[Row], percents: Collection[str] = ()) -> Columns:
-    """For the callers that do not declare their columns yet."""
-    shares = ("probability", "probability_per_variant", "low", "high", "each", "coverage", "fit_known")
-    known: dict[str, Kind] = {
-        **dict.fromkeys(("deals", "hands", "total", "combinations", "generic_deals"), "count"),
-        **dict.fromkeys((*shares, *percents), "share"),
-        **dict.fromkeys(("id", "generic_id", "line", "board", "group", "year"), "label"),
-    }
-    worded = {name for name in names if all(isinstance(row[name], str | bool | list | None) for row in rows)}
-    return {name: "text" if name in worded else known.get(name, "number") for name in names}
-
-
-def table_lines(
-    names: Sequence[str], rows: Sequence[Row], row_format: RowFormat, digits: int | None
-) -> list[str]:
-    page = [[row[name] for row in rows] for name in names]
-    return next(_table_lines(_by_name(names, rows), [page], row_format is RowFormat.MARKDOWN, digits))

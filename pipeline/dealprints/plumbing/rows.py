@@ -184,7 +184,7 @@ def _number_for_programs(value: Any, digits: int | None) -> Any:
             return _fixed(Fraction(value), min(digits, -int(value.as_tuple().exponent))).replace(",", "")
         return f"{value:f}"
     if isinstance(value, float | Fraction):
-        return float(value if digits is None else round(value, digits))
+        return float(value) if digits is None else round(float(value), digits)
     return value
 
 

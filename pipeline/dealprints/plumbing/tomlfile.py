@@ -96,7 +96,7 @@ class TomlFile:
         value: Any = self.data
         for key in path:
             try:
-                value = value[key] if isinstance(value, dict | list) else None
+                value = None if isinstance(value, str) else value[key]
             except (LookupError, TypeError):
                 return None
         return value

@@ -156,7 +156,7 @@ def pattern_pairs(deck: Deck) -> pl.DataFrame:
     pairs = {
         f"{seat}_pattern": pl.col(f"{seat}_shape").replace_strict(patterns) for seat in ("north", "south")
     }
-    return recount.partnership_shapes().group_by(**pairs).agg(pl.sum("deals"))
+    return recount.partnership_shapes().with_columns(**pairs).group_by(list(pairs)).agg(pl.sum("deals"))
 
 
 def deal_shortness(deck: Deck) -> pl.DataFrame:
