@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _DEALS_A_HAND = total_deals() // total_hands()
 
 
-def _by_column(table: Table, rows: Iterable[Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
+def by_column(table: Table, rows: Iterable[Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
     values = list(zip(*rows, strict=True)) or [()] * len(table.columns)
     return {column.name: list(each) for column, each in zip(table.columns, values, strict=True)}
 
@@ -56,19 +56,19 @@ def _make_hand_strength(_: Inputs) -> Mapping[str, Sequence[Any]]:
         (*shapes[row[0]], hcp(row[1]), controls(row[2]), losers(row[3]), *_hands_and_share(deals))
         for row, deals in count_rows(ALWAYS, [by_shape(Seat.SOUTH), *metrics]).items()
     )
-    return _by_column(HAND_STRENGTH, rows)
+    return by_column(HAND_STRENGTH, rows)
 
 
 def _make_hand_hcp(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
     sums = inputs.tables["hand_strength"].select("hcp", "hands").group_by("hcp").sum().sort("hcp")
-    return _by_column(HAND_HCP, ((hcp, hands, hands / total_hands()) for hcp, hands in sums.iter_rows()))
+    return by_column(HAND_HCP, ((hcp, hands, hands / total_hands()) for hcp, hands in sums.iter_rows()))
 
 
 def _make_deal_hcp(_: Inputs) -> Mapping[str, Sequence[Any]]:
     from dealprints.queries.frequencies import deals_by_points
 
     rows = ((*points, deals, deals / total_deals()) for points, deals in deals_by_points().items())
-    return _by_column(DEAL_HCP, rows)
+    return by_column(DEAL_HCP, rows)
 
 
 def _make_filter_odds(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
@@ -82,7 +82,7 @@ def _make_filter_odds(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
         odds = answer(read_question(filter))
         figures = float(odds.probability), odds.exact, float(odds.low), float(odds.high)
         rows.append((path.stem, filter.text.strip(), odds.deals, odds.total, *figures))
-    return _by_column(FILTER_ODDS, rows)
+    return by_column(FILTER_ODDS, rows)
 
 
 def _make_opening_frequencies(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
@@ -93,7 +93,7 @@ def _make_opening_frequencies(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
         for path in inputs.files
         for call, deals in deals_by_opening(path).items()
     )
-    return _by_column(OPENING_FREQUENCIES, rows)
+    return by_column(OPENING_FREQUENCIES, rows)
 
 
 def _simulate_filters(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
@@ -115,7 +115,7 @@ def _simulate_openings(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
     return simulated(OPENING_FREQUENCIES.key, questions)
 
 
-def _system_files() -> list[Path]:
+def system_files() -> list[Path]:
     from dealprints.bidding.system_file import load_system
 
     paths = list(config_files("systems", ".toml").values())
@@ -228,7 +228,7 @@ OPENING_FREQUENCIES = Table(
     make=_make_opening_frequencies,
     key=("system", "call"),
     checks=(Check("each system's hands sum to the deck's total", _each_system_has_all_hands),),
-    files=_system_files,
+    files=system_files,
     simulate=_simulate_openings,
     full_deck_only=True,
 )

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, fields
+from decimal import Decimal
 from typing import Any
 
 from dealprints.dataset.manifest import MAX_RANKS
@@ -12,6 +13,7 @@ from dealprints.plumbing.tomlfile import TomlFile, whole_number
 
 MAX_WORKERS = 256
 MAX_SOLVED_DEALS = 2_000_000  # a week of one core, and a table that still fits in memory
+_RAREST_AUCTION = 0.000001  # below which the tree has no end in sight
 _LOCAL = "configs/build.toml"
 _GREATEST = {"ranks": MAX_RANKS, "workers": MAX_WORKERS, "solved_deals": MAX_SOLVED_DEALS}
 
@@ -21,6 +23,7 @@ class BuildConfig:
     workers: int
     ranks: int = 13
     most_common_above: float = 0.001
+    auctions_above: float = 0.0003
     solved_deals: int = 1000
 
 
@@ -43,6 +46,9 @@ def load_config(path: PathLike | None, ranks: int | None, workers: int | None) -
 def _checked(key: str, value: Any) -> Any:
     if key in _GREATEST:
         return whole_number(value, key, 1, _GREATEST[key])
-    if type(value) not in (int, float) or not 0 <= value <= 1:
-        raise InputError(f"{key} must be a probability from 0 to 1, such as 0.001, not {quoted(str(value))}")
+    least = _RAREST_AUCTION if key == "auctions_above" else 0
+    if type(value) not in (int, float) or not least <= value <= 1:
+        raise InputError(
+            f"{key} must be a probability from {Decimal(str(least))} to 1, such as 0.001, not {quoted(str(value))}"
+        )
     return float(value)
