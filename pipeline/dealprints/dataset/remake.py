@@ -1,7 +1,7 @@
 """Makes a stored table again for `verify`, from the texts that its manifest keeps.
 
 Names in filters are looked up from the current folder, so this is a process of its own:
-python -m dealprints.dataset.remake FOLDER. It reads FOLDER/asked.json, and leaves its answers beside it.
+python -m dealprints.dataset.remake FOLDER. It finds asked.json and its inputs there, and leaves its answers.
 """
 
 import json
@@ -44,8 +44,12 @@ def remake(name: str, made_from: dict[str, Any], folder: Path) -> dict[str, Any]
         table = stored_table(name, made_from[DECLARATION]) if DECLARATION in made_from else TABLES[name]
     # A later release ships more filters and systems than the table has rows for.
     files = [path for path in table.files() if name_of(path) in digests]
+    if lacking := [each for each in table.inputs if not (folder / f"{each}.input").exists()]:
+        raise InputError(f"it is made from {lacking[0]}, which is absent or damaged")
     settings = {key: made_from["config"][key] for key in table.settings}
-    inputs = Inputs(FULL_DECK, settings, {}, files)
+    inputs = Inputs(
+        FULL_DECK, settings, {each: pl.read_ipc(folder / f"{each}.input") for each in table.inputs}, files
+    )
     with files_read(read) as read:
         _made(table, inputs).write_ipc(folder / "rows.arrow")
     for path in filter(None, read.values()):

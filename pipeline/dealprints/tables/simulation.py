@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import group_values, passing
 from dealprints.queries.question import Question
 
@@ -14,15 +15,19 @@ _DEALS = 200_000
 _LEAST_TRIES = 1_000  # fewer could show nothing
 
 
+def shuffled(count: int) -> Holdings:
+    """Always the same deals, with no part of the sampler in them."""
+    deck = np.arange(52, dtype=np.int8) // 13
+    seats = np.random.default_rng(0).permuted(np.tile(deck, (count, 1)), axis=1)
+    held = seats.reshape(-1, 1, 4, 13) == np.arange(4).reshape(4, 1, 1)
+    return np.packbits(held, axis=3, bitorder="little").view("<u2")[..., 0]
+
+
 def simulated(
     key: Sequence[str], questions: Iterable[tuple[tuple[str, ...], Question]]
 ) -> Mapping[str, Sequence[Any]]:
     """As `Table.simulate` gives them. A row's key is that of its question, and then its values."""
-    seats = np.random.default_rng(0).permuted(
-        np.tile(np.arange(52, dtype=np.int8) // 13, (_DEALS, 1)), axis=1
-    )
-    held = seats.reshape(-1, 1, 4, 13) == np.arange(4).reshape(4, 1, 1)
-    deals = np.packbits(held, axis=3, bitorder="little").view("<u2")[..., 0]
+    deals = shuffled(_DEALS)
     rows = []
     for first, question in questions:
         settled, *others = question.by_board()

@@ -7,7 +7,7 @@ mistake of the counter would come again, so the rows are also held against shuff
 import json
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,11 +19,19 @@ from dealprints.verification.claims import Claim, each_row, same_rows
 from dealprints.verification.storage import exact_frame
 
 _AGAIN = "every cell is as the build's own code recounts it from its sources"
+_ROUNDING = 1e-9  # of long sums of floats, from one machine to another
 # By Chernoff's bound, a right row strays so far with a chance under 2 exp(-25), or 3e-11.
 _MOST_SURPRISE = 25
 
 
-def recounted(manifest: Manifest, name: str, table: pl.DataFrame, key: Sequence[str]) -> Iterator[Claim]:
+def recounted(
+    manifest: Manifest,
+    other: Callable[[str], pl.DataFrame | None],
+    name: str,
+    table: pl.DataFrame,
+    key: Sequence[str],
+) -> Iterator[Claim]:
+    """`other` gives another table of the dataset, for one that is made from it."""
     entry = manifest.tables[name]
     if manifest.format_version == 1 and not entry.declaration:
         yield Claim(_AGAIN, "format 1 does not keep them, so build it again", "recount", checked=False)
@@ -31,6 +39,9 @@ def recounted(manifest: Manifest, name: str, table: pl.DataFrame, key: Sequence[
     with TemporaryDirectory(prefix="dealprints-") as scratch:
         folder, asked = Path(scratch), {"name": name, "made_from": entry.made_from, "sources": entry.sources}
         (folder / "asked.json").write_text(json.dumps(asked))
+        for needed in filter(manifest.tables.__contains__, entry.made_from.get("inputs", ())):
+            if (frame := other(needed)) is not None:
+                frame.write_ipc(folder / f"{needed}.input")
         command = [sys.executable, "-P", "-m", "dealprints.dataset.remake", scratch]
         ended = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
@@ -44,8 +55,9 @@ def recounted(manifest: Manifest, name: str, table: pl.DataFrame, key: Sequence[
     if hindrance := outcome.get("hindrance"):
         yield Claim(_AGAIN, hindrance, "recount", checked=False)
         return
-    claim = same_rows(_AGAIN, table, frames["rows"], key)
-    if claim.problem and not outcome["same_code"] and not _is_only_counts(name, table):
+    is_exact = _is_only_counts(name, table)
+    claim = same_rows(_AGAIN, table, frames["rows"], key, slack=0 if is_exact else _ROUNDING)
+    if claim.problem and not outcome["same_code"] and not is_exact:
         claim = replace(claim, problem=f"another release made it, and {claim.problem}", checked=False)
     yield claim
     if (simulated := frames.get("simulated")) is not None and simulated.height:

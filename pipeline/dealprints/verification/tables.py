@@ -63,7 +63,7 @@ class TableChecks:
         if declaration := self._manifest.tables[name].declaration:
             yield from odds.declared(table, declaration, self.deck)
             if name not in odds_checks.CHECKS:
-                yield from recounted(self._manifest, name, table, list(declaration["by"]))
+                yield from recounted(self._manifest, self._sound, name, table, list(declaration["by"]))
                 return
         for checker in self._checkers.get(name, ()):
             yield from checker(self._as_named_now(name, table))
@@ -75,7 +75,7 @@ class TableChecks:
         return expected.drop(ADDED_SINCE[name]) if self._manifest.format_version == 1 else expected
 
     def _from_sources(self, name: str, *key: str) -> Checker:
-        return lambda table: recounted(self._manifest, name, table, key)
+        return lambda table: recounted(self._manifest, self._sound, name, table, key)
 
     def _add_full_deck(self) -> None:
         deck, relays = self.deck, RelayChecks(self._recount)
@@ -110,7 +110,9 @@ class TableChecks:
                 self._from_sources("relay_scores", "scheme"),
             ],
         }
-        dataset = Dataset(deck, self._manifest.config, self._sound, partial(recounted, self._manifest))
+        dataset = Dataset(
+            deck, self._manifest.config, self._sound, partial(recounted, self._manifest, self._sound)
+        )
         for path in sorted(Path(__file__).parent.glob("[a-z]*_checks.py")):
             for name, check in import_module(f"{__package__}.{path.stem}").CHECKS.items():
                 self._checkers.setdefault(name, []).append(partial(_checked, check, dataset))

@@ -48,7 +48,6 @@ def _checked(key: str, value: Any) -> Any:
         return whole_number(value, key, 1, _GREATEST[key])
     least = _RAREST_AUCTION if key == "auctions_above" else 0
     if type(value) not in (int, float) or not least <= value <= 1:
-        raise InputError(
-            f"{key} must be a probability from {Decimal(str(least))} to 1, such as 0.001, not {quoted(str(value))}"
-        )
+        wanted = f"a probability from {Decimal(str(least))} to 1, such as 0.001"
+        raise InputError(f"{key} must be {wanted}, not {quoted(str(value))}")
     return float(value)
