@@ -28,6 +28,7 @@ _TYPICAL = {
     "newlosers": 8, "quicktricks": 2, "playingtricks": 5, "stoppers": 2, "count": 13, "distpoints": 2,
     "points": 11, "length": 3, "longest": 5, "shortest": 2, "freakness": 3, "rule20": 19, "zar": 25,
     "fit": 8, "tricks": 8, "board": 8, "voids": 0, "cccc": 11, "quality": 1,
+    "score": 100, "opening_position": 2,
 }  # fmt: skip
 _VALUES = {
     "cards": ["A", "K", "AK", "Qx", "xx", "KQJx", "T9", "Jxx", "2", "A8x"],
@@ -43,11 +44,13 @@ _VALUES = {
     "dealer": ["n", "e", "s", "w", "ns"],
     "vulnerable": ["none", "ns", "ew", "all"],
     "opener": ["n", "e", "s", "w", "none"],
-    "auction": ["1NT", "1NT-P-2C", "1H-1S", "1C-X", "1S-P", "P-1D"],
+    "auction": ["1NT", "1NT-P-2C", "1H-(1S)", "1C-X", "1S-P", "P-1D"],
     "contract": ["3NT", "4S", "4SX", "Pass", "1C:2NT"],
     "declarer": ["n", "s", "ew"],
     "lead": ["HK", "S", "2C"],
     "bidding": ["1NT", "1NT-P-2C", "P-1S"],
+    "opening_bid": ["1NT", "1C:1S"],
+    "opening_seat": ["n", "ew"],
     "player": ['"north"', '"1"'],
     "event": ['"pairs"', '"Teams"'],
     "date": ['"2024"', '"-05"'],
@@ -124,8 +127,8 @@ class _Writer:
             return f"{text} {rng.choice(['=', '=', '<>'])} {values}"
         if metric.yes_or_no:
             return text + rng.choice(["", "", " = 0", " = 1"])
-        if metric.name != "board" and rng.random() < 0.35:
-            others = [each for each in metrics if not isinstance(each, ValuedMetric) and each.name != "board"]
+        if rng.random() < 0.35:
+            others = [each for each in metrics if not isinstance(each, ValuedMetric)]
             other, size = self.attribute(
                 rng.choice([metric, *others[:1], rng.choice(others)]), names, in_hand
             )
@@ -152,6 +155,7 @@ class _Writer:
             Scope.SUMMED: 0.3,
             Scope.SIDE: 0 if isinstance(metric, ValuedMetric) else 0.4,
         }.get(metric.scope, 0)
+        share = 1 if metric.trumps else share
         if share and names and rng.random() < 0.7:
             parts.append(rng.choice(names))
             typical /= 4 if metric.scope is Scope.SUMMED else 1

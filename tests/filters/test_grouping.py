@@ -62,7 +62,7 @@ def test_numbers_keep_their_sign_constant_and_halves():
     [
         *[("ns.hcp", "each of its seats"), ("s.hs.length", "each of its suits"), ("ns.shape", "its seats")],
         *[("s.s.cards", "cannot be made by"), ("s.shape + 1", "not a number"), ("3", "same on every deal")],
-        *[("s.h.cards", "s.h.cards = AK"), ("vul", "--vul"), ("s.suit", "each of its suits")],
+        *[("s.h.cards", "s.h.cards = AK"), ("s.suit", "each of its suits")],
         *[("tricks", "only `find`"), ("", "found the end")],
     ],
 )

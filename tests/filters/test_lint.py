@@ -18,7 +18,6 @@ from dealprints.queries.load import load_filter, warn_about
         ("ew.hcp = 20:22", "`e.hcp + w.hcp`"),
         ("define a: s.hcp = 15:17; s.a", "spades alone"),
         ("s.shape = 45xx", "`4=5=x=x`"),
-        ("s.hcp = 15-17", "`15:17`"),
         ("s.h.cards = -", "`suit = -`"),
         ("s.hcp >= 22.", "end it with `;`"),
         ("s.balanced; s.hcp >= 22.", "end it with `;`"),
@@ -27,7 +26,7 @@ from dealprints.queries.load import load_filter, warn_about
         ("s.hcp < 10; s.hcp >= 22. s.balanced;", "no deal that gets this far"),
         ("s.hcp > 15. s.hcp > 20. s.balanced;", "no deal that gets this far"),
         ("s.opening = 7NT", "names no opening"),
-        ("auction = 1S-1H", "never makes"),
+        ("auction = 1S-(7H)", "never makes"),
     ],
 )
 def test_a_likely_misreading_gets_one_warning(text, advice):

@@ -153,7 +153,7 @@ def test_hand_metrics_agree_with_endplay():
 
 def manual_tables():
     """The tables of metrics, as docs/filters.md holds them."""
-    for scope in Scope:
+    for scope in dict.fromkeys(metric.scope for metric in METRICS):
         rows = [f"| {scope.value} | Meaning |", "|---|---|"]
         for metric in (each for each in METRICS if each.scope is scope):
             value = f" = {metric.example}" if isinstance(metric, ValuedMetric) else ""
@@ -170,7 +170,7 @@ def test_the_manual_holds_the_tables_that_the_declarations_give():
 @pytest.mark.parametrize("metric", METRICS, ids=lambda each: each.name)
 def test_the_example_in_each_hint_parses(metric):
     seats = {Scope.SIDE: "ns.", Scope.DEAL: "", Scope.RECORD: ""}.get(metric.scope, "s.")
-    seats += "nt." * (metric.name == "ddtricks")
+    seats += "h." * metric.trumps
     assert not load_filter(f"{seats}{metric.name} = {metric.example}", records=True).warnings
 
 

@@ -76,7 +76,7 @@ def test_a_sides_pattern_is_counted_as_by_the_formula():
         ("max(s.shape, 2) > 3", "not a number"),
         ("ns.combined = 4432", "has 13 cards, not 26"),
         ("s.combined = 8765", "belongs to a side"),
-        ("s.ddtricks > 8", "needs a strain"),
+        ("s.ddtricks > 8", "needs its trumps"),
         ("s.nt.hcp > 8", "no value at notrump"),
         ("s.makes = Pass", "no contract to make"),
         ("auction = 1M", "not a call"),

@@ -11,7 +11,8 @@ from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.counting.count import count_deals
 from dealprints.counting.limits import TRIALS, TooCostly
 from dealprints.plumbing.source import Source
-from dealprints.script_actions.run import ScriptRun, run
+from dealprints.script_actions.producing import Producer
+from dealprints.script_actions.run import run
 from dealprints.scripts.load import Script
 from tests.scripts.debian import Writer, dealer, deals_in, needs_dealer
 
@@ -95,7 +96,7 @@ class Replay:
     """Stands in for a stream, and gives the deals that dealer produced."""
 
     def __init__(self, holdings):
-        self.left = holdings
+        self.left, self.passing_deals = holdings, 1
 
     def take(self, deals):
         taken, self.left = self.left[:deals], self.left[deals:]
@@ -105,7 +106,7 @@ class Replay:
 def same_output(monkeypatch, text, deals):
     theirs = dealer(text, "-p", deals, "-v")
     holdings = deals_in(dealer(f"{text}\naction printoneline\n", "-p", deals, "-v"))
-    monkeypatch.setattr(ScriptRun, "_stream", lambda *_, **__: Replay(holdings))
+    monkeypatch.setattr(Producer, "_stream", lambda *_, **__: Replay(holdings))
     ours = run(text, produce=len(holdings), seed=1, closing_lines=False).replace("by dealprints", "by dealer")
     assert ours == re.sub(r"Generated .*\n.*\n.*\n.*\n\Z", "", theirs)
 

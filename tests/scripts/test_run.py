@@ -7,6 +7,7 @@ from math import comb
 
 import pytest
 
+import dealprints
 from dealprints.cards.deals import deal_of
 from dealprints.plumbing.errors import DealprintsWarning, InputError
 from dealprints.script_actions.run import run
@@ -25,6 +26,84 @@ def test_a_rare_script_gets_all_its_deals_whatever_generate_says():
     assert [deal_of(deal.tolist()).north.hcp for deal in deals_in(output)] == [37] * 7
     tries = 7 * comb(52, 13) // 4  # the four hands of 37 points differ in their jack
     assert f"Generated {tries} hands\nProduced 7 hands\nInitial random seed 5\nTime needed " in output
+
+
+@pytest.mark.parametrize(("tries", "produce"), [(100_000, 100_000), (100_000, 10**12), (2_000_000, 50_000)])
+def test_generate_ends_a_run_of_statistics(tries, produce):
+    text = f"generate {tries} produce {produce} hcp(north) >= 20 action frequency (hcp(north), 20, 21)"
+    output, share = run(text, seed=1), float(dealprints.odds("n.hcp >= 20").probability)
+    counts = [int(count) for count in re.findall(r"\t *(\d+)", output)]
+    assert f"Generated {tries} hands\nProduced {sum(counts)} hands" in output
+    assert sum(counts) == pytest.approx(tries * share, abs=4 * (tries * share) ** 0.5)
+    assert counts[0] == pytest.approx(tries * 0.006435, abs=4 * (tries * 0.006435) ** 0.5)
+
+
+def test_generate_ends_a_run_that_asks_for_as_many_deals_unless_the_user_insists():
+    text = "predeal north SAKQ generate 900 produce 900 hascard(south, AH) action printoneline"
+    deals = deals_in(body(text))
+    assert 190 < len(deals) < 290 and (deals[:, 0, 0] >> 10 == 7).all() and (deals[:, 2, 1] >> 12).all()
+    assert len(deals_in(body(text, produce=900))) == 900
+    assert "Produced 0 hands" in run("generate 10 hcp(north) > 30 action printall")
+    ended_by_produce = run("generate 100000000 produce 400 hcp(north) >= 20 action average 1", seed=1)
+    assert "Produced 400 hands" in ended_by_produce
+    assert int(re.search(r"Generated (\d+)", ended_by_produce)[1]) == pytest.approx(400 / 0.01448, rel=0.2)
+
+
+def test_a_decimal_factor_of_whole_numbers_is_not_averaged():
+    with pytest.raises(InputError, match="read as 50"):
+        body("action average 0.5 * hcp(north)")
+
+
+def test_the_reports_and_layouts_of_dealerv2():
+    items = '"it\'s", hcp(north) - 11, east, NS, trix(north)'
+    north, east, south = "n AKQJT98765432... ", "e .AKQJT98765432.. ", "s ..AKQJT98765432. "
+    for name in ("action csvrpt", "printrpt"):
+        assert (
+            body(f"{SOLID} {name}({items})", produce=1) == f" 'it''s',-1,{east},{north}{south},0,13,0,13,0\n"
+        )
+    lines = body("predeal north SAK, H5 south SQJT98765432 startboard 17 printns", produce=1).splitlines()
+    assert lines[:2] == ["  17. South              North", "     Q J T 9 8 7 6 5 4 3 2 A K "]
+    assert re.findall(r'Board "(\d+)"[^D]*Dealer "(.)"', body("startboard 6 printpbn", produce=2)) == [
+        ("6", "E"),
+        ("7", "S"),
+    ]
+
+
+def test_buckets_add_up_the_rows_of_a_frequency():
+    text = 'produce 500 frequency (hcp(north) - 9, -3, 5), bktfreq "b" (hcp(north) - 9, -3, 4, 3)'
+    single, buckets = (
+        [line.split() for line in part.splitlines()[1:]] for part in body(text).split("Frequency")[1:]
+    )
+    sums = [[single[row][0], str(sum(int(count) for _, count in single[row : row + 3]))] for row in (1, 4, 7)]
+    assert buckets == [single[0], *sums, single[-1]]
+
+
+def test_doubled_scores_and_single_contracts():
+    scores = {
+        "nv, z3N, 10": 430,
+        "nv, x4Hx, 10": 590,
+        "vul, z1Cxx, 8": 630,
+        "nv, z4Sx, 7": -500,
+        "nv, z7Nx, 0": -3500,
+        "vul, z3Hxx, 7": -1000,
+    }
+    items = ', " ", '.join(f"score({each})" for each in scores)
+    assert body(f"printes({items})", produce=1).split() == list(map(str, scores.values()))
+    text = f'{SOLID} printes(tricks(south, 1), " ", par(NS, both), \\n) evalcontract(NS, z2Dx, vul)'
+    tricks, contract, missed = (" ".join(line.split()) for line in body(text, produce=1).splitlines())
+    assert tricks == "13 2210"
+    assert contract == "Contract 2Dx V by NS Average Result = 1180.00, Made pct= 100.00, Fail pct= 0.00"
+    assert re.findall(r"[\d.]+", missed) == ["100.00", "100.00", "10.00", "18.00"]
+
+
+def test_each_script_has_its_own_dice_and_its_own_names(tmp_path):
+    for name in ("a.dlr", "b.dlr"):
+        (tmp_path / name).write_text("opener = hcp(south) >= 20 par = spades(north) rnd(2) == 0")
+    both = dealprints.odds(tmp_path / "a.dlr", given=tmp_path / "b.dlr", simulate=2000)
+    assert both.probability == pytest.approx(0.5, abs=0.05)
+    (tmp_path / "b.dlr").write_text("opener = hcp(south) >= 20 par = spades(north) 1")
+    assert dealprints.odds(tmp_path / "b.dlr", mean="par").mean["par"] == 3.25
+    assert dealprints.odds(tmp_path / "b.dlr", by="opener").to_frame()["opener"].to_list() == [False, True]
 
 
 def test_flags_win_over_the_script_and_a_seed_repeats(cli, tmp_path, monkeypatch):

@@ -23,7 +23,10 @@ def command(
     generate: Annotated[
         int | None,
         typer.Option(
-            "-g", "--generate", metavar="N", help="Exact frequencies are as expected among N tries."
+            "-g",
+            "--generate",
+            metavar="N",
+            help="How many tries; exact frequencies are as expected among them.",
         ),
     ] = None,
     seed: Annotated[

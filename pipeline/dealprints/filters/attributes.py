@@ -1,12 +1,13 @@
 """Reading an attribute: `seats.suits.metric`, less whatever its place and its metric leave out."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.filters.lexer import Cursor
-from dealprints.filters.metrics import BY_NAME, Metric, Scope, metric_named
+from dealprints.filters.metrics import BY_NAME, OUR_VULNERABILITY, Metric, Scope, metric_named
 from dealprints.filters.syntax import ALL_SUITS, KEYWORDS, NOTRUMP, Attribute, Definition
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.source import Token
@@ -23,8 +24,10 @@ _SUIT_WORDS = {
 _SIDES = ((Seat.NORTH, Seat.SOUTH), (Seat.EAST, Seat.WEST), tuple(Seat))
 _SEATLESS = (Scope.DEAL, Scope.RECORD)
 _WITH_SEATS = tuple(name for name, metric in BY_NAME.items() if metric.scope not in _SEATLESS)
+_AT_THE_TABLE = {"auction": "bidding", "opener": "opening_seat"}
 _SCRIPT_WORDS = ("condition", "action", "produce", "generate", "predeal", "pointcount", "altcount")
 _SCRIPT_CALL = re.compile(r"\w\( ?(north|east|south|west)\b")
+_JOINTS = ("", ";", ".", "(", ")", "and", "or", "not", "every", "any", ":")  # around a whole condition
 EXAMPLE = "A comparison looks like s.hcp >= 12 or n.h.length = 4."
 
 
@@ -37,6 +40,11 @@ class Context:
     in_hand: bool = False  # attributes have no seats
     definitions: dict[str, Definition] = field(default_factory=dict)
     suit_names: list[str] = field(default_factory=list)  # innermost last
+    # What a rule can ask of the auction. A key has an empty part where a suit is written: `partner..bids`.
+    auction_words: Mapping[str, Metric] = field(default_factory=dict)
+    # The `[define]` names of the system that these seats play. It is read only for a word that is unknown.
+    system_names: Callable[[tuple[Seat, ...]], Mapping[str, Definition]] = lambda _: {}
+    system_chosen: bool = True  # else the auction of a record must not be taken for the system's
 
     def suit_named(self, typed: str) -> str | None:
         """Letter case counts only between names that differ in nothing else, such as M and m."""
@@ -50,13 +58,19 @@ def seats_of(word: str) -> tuple[Seat, ...]:
     return tuple(sorted(seats)) if len(seats) == len(word) else ()
 
 
+def spells_suit(word: str) -> bool:
+    return word.removesuffix("s") in _SUIT_WORDS
+
+
 def suits_of(word: str) -> tuple[Suit, ...]:
     suits = {_SUITS[letter] for letter in word if letter in _SUITS}
     return tuple(sorted(suits)) if len(suits) == len(word) else ()
 
 
 def read_attribute(cursor: Cursor, context: Context) -> Attribute:
-    first = cursor.peek()
+    first, before = cursor.peek(), cursor.previous
+    if context.auction_words and (word := _read_auction_word(cursor, context)):
+        return word
     seats = () if context.in_hand or cursor.peek(1).text != "." else seats_of(first.text)
     if seats:
         cursor.take()
@@ -67,13 +81,21 @@ def read_attribute(cursor: Cursor, context: Context) -> Attribute:
         raise cursor.unexpected("a metric" if seats or suits else "an attribute or a number", EXAMPLE)
     name = cursor.peek().text
     metric = context.definitions.get(name) or metric_named(name)
+    if metric is None and (seats or context.in_hand):
+        # A system may call a kind of hand `spades`, but in a sum or a comparison that is meant as a length.
+        alone = (before is first or before.text in _JOINTS) and cursor.peek(1).text in _JOINTS
+        metric = context.system_names(seats).get(name) if alone or not spells_suit(name) else None
     if metric is None:
         raise _unknown(cursor, context, first.text if seats else "")
-    if (metric is BY_NAME["ddtricks"] and not suits) or (
-        suits is NOTRUMP and metric is not BY_NAME["ddtricks"]
-    ):
-        cause = f"{quoted(name)} has no value at notrump" if suits else "'ddtricks' needs a strain"
-        raise suits_token.error(cause, "Write s.h.ddtricks for hearts, or s.nt.ddtricks for notrump.")
+    if metric is BY_NAME["vul"] and context.in_system:
+        metric = OUR_VULNERABILITY
+    if metric.trumps and not suits:
+        hint = f"Write {'' if context.in_hand else 's.'}h.{metric.name} for hearts"
+        raise suits_token.error(
+            f"'{metric.name}' needs its trumps", hint + ", or nt for notrump" * metric.solved + "."
+        )
+    if suits is NOTRUMP and not (metric.trumps and metric.solved):
+        raise suits_token.error(f"{quoted(name)} has no value at notrump", "Name a suit, or leave it out.")
     if suits and not metric.takes_suits:
         hint = (
             "Here attributes have no seats, so `s.` means spades." if context.in_hand else "Leave them out."
@@ -82,6 +104,33 @@ def read_attribute(cursor: Cursor, context: Context) -> Attribute:
     _check_place(cursor, context, first, seats, metric)
     cursor.take()
     return Attribute(seats, suits or ALL_SUITS, metric, first.start)
+
+
+def _read_auction_word(cursor: Cursor, context: Context) -> Attribute | None:
+    """Such as `position`, `X.level` or `partner.min.h.length`, unless a `[define]` has taken the name."""
+    words, parts = context.auction_words, [cursor.peek()]
+    while cursor.at((".",), 2 * len(parts) - 1) and cursor.peek(2 * len(parts)).kind == "word":
+        parts.append(cursor.peek(2 * len(parts)))
+    *start, last = texts = [part.text for part in parts]
+    of_player = bool(start) and any(key.startswith(f"{start[0]}.") for key in words)
+    if last in context.definitions and not of_player:
+        return None
+    suits, metric = None, words.get(".".join(texts))
+    if metric is None and start:
+        suits = context.suit_named(parts[-2].typed) or suits_of(start[-1])
+        suits = suits or (NOTRUMP if start[-1] in ("n", "nt", "notrump") else None)
+        metric = words.get(".".join([*start[:-1], "", last])) if suits else None
+    if metric is None and (of_player or (not start and f".{last}" in words)):
+        typed, known = ".".join(texts), (re.sub(r"(^|\.)\.", r"\1h.", key) for key in words)
+        hint = (
+            did_you_mean(typed, known).strip()
+            or "Write it like this: partner.min.hcp, or partner.min.h.length."
+        )
+        raise parts[0].error(f"{quoted(typed)} is nothing that a rule can ask of the auction", hint)
+    if metric is None:
+        return None
+    cursor.index += 2 * len(parts) - 1
+    return Attribute((), suits or ALL_SUITS, metric, parts[0].start)
 
 
 def _read_suits(cursor: Cursor, context: Context) -> tuple[Suit, ...] | str | None:
@@ -106,10 +155,18 @@ def _check_place(
 ) -> None:
     name, seatless = metric.name, metric.scope in _SEATLESS
     if context.in_system and (seatless or metric.of_system or metric.solved or metric.scope is Scope.SIDE):
-        cause, hint = f"a system cannot use '{name}'", "A rule is a condition on the cards of one hand."
+        cause, hint = f"a system cannot use '{name}'", "A rule sees one hand, and the auction so far."
     elif metric.scope is Scope.RECORD and not context.records:
         cause = f"'{name}' comes from the record of a played deal, so only `find` can use it"
         hint = "For what the bidding system would call, use `opening`, `response`, `overcall` or `auction`."
+    elif metric.of_system and seatless and not context.system_chosen:
+        cause = f"'{name}' is what a bidding system would do with the cards, not what the players did"
+        hint = f"For the players, write `{_AT_THE_TABLE[name]}`. For a system, add --system standard."
+    elif isinstance(metric, Definition) and metric.reads_auction and not context.in_system:
+        cause, hint = (
+            f"{quoted(name)} reads the auction, so only a rule can use it",
+            "Use `auction` for the calls.",
+        )
     elif metric.scope is Scope.SIDE and seats not in _SIDES:
         cause, hint = f"'{name}' belongs to a side", f"Write ns.{name} or ew.{name}, outside any `define`."
     elif seatless and seats:
@@ -133,6 +190,8 @@ def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
     if not seated and (word in _SCRIPT_WORDS or _SCRIPT_CALL.search(cursor.source.text)):
         cause = f"{shown} is not a metric"
         hint = "This looks like a script for `dealer`: save it under a name that ends in .dlr, or use `run`."
+    elif word == "any":
+        cause, hint = "'any' is out of place", "It stands just before a comparison: any ns.hcp >= 15."
     elif word[0].isdigit() and not seated:
         cause, hint = f"{shown} is not a number", "Write digits alone, and * to multiply: 2 * s.aces."
     elif context.in_hand and prefix and (seats_of(word) or word in _SEAT_WORDS):
@@ -150,7 +209,7 @@ def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
         )
     else:
         known = _WITH_SEATS if seated else (*BY_NAME, *KEYWORDS)
-        nearest = did_you_mean(word, [*context.definitions, *known])
+        nearest = did_you_mean(word, [*context.definitions, *known, *context.auction_words])
         cause = f"{shown} is not a metric"
         hint = nearest.strip() or "Use one such as hcp, length or shape, or `define` the name before this."
     return token.error(cause, hint)

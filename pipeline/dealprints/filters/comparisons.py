@@ -1,9 +1,12 @@
 """Reading one comparison: its arithmetic, its operator, and its numbers or other values."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from dealprints.cards.holdings import Suit
+from dealprints.cards.seats import Seat
 from dealprints.conditions.linear import Range
 from dealprints.filters import limits
 from dealprints.filters.attributes import EXAMPLE, Context, read_attribute, seats_of
@@ -17,6 +20,7 @@ from dealprints.filters.syntax import (
     Multiple,
     NumberTest,
     ValueTest,
+    open_choices,
 )
 from dealprints.filters.values import bids_between
 from dealprints.plumbing.errors import InputError
@@ -31,24 +35,44 @@ _ONE = Fraction(1)
 
 def read_comparison(cursor: Cursor, context: Context) -> NumberTest | ValueTest:
     start = cursor.peek().start
-    every = cursor.accept("every") is not None
-    if every and (cursor.peek().text == "not" or cursor.peek(1).text == "in" or opens_condition(cursor)):
-        hint = "`every` stands just before one comparison: every s.hs.length < 5."
+    quantifier = cursor.take().text if cursor.at(("every",)) or _at_prefix(cursor, "any") else ""
+    if quantifier and (cursor.peek().text == "not" or cursor.peek(1).text == "in" or opens_condition(cursor)):
+        hint = f"`{quantifier}` stands just before one comparison: {quantifier} s.hs.length < 5."
         raise cursor.unexpected("a comparison", hint)
     left = read_expression(cursor, context)
     alone = left.lone_attribute
     if alone and isinstance(alone.metric, ValuedMetric):
         operator, values = _read_match(cursor, alone.metric)
-        return ValueTest(alone, operator, values, every, start, cursor.previous.end)
+        return ValueTest(alone, operator, values, quantifier, start, cursor.previous.end)
     right: Expression | tuple[Range, ...]
     if alone and alone.metric.yes_or_no and cursor.peek().text not in OPERATORS:
         operator, right = "=", Expression(constant=_ONE)
     else:
         operator = _read_operator(cursor, alone)
         right = _read_right(cursor, context, alone)
-    comparison = NumberTest(left, operator, right, every, start, cursor.previous.end)
+    comparison = NumberTest(left, operator, right, quantifier, start, cursor.previous.end)
     check_numbers(cursor, comparison.attributes)
+    _check_points(cursor, comparison)
     return comparison
+
+
+def _at_prefix(cursor: Cursor, word: str) -> bool:
+    """`any` and `sum` are no keywords, since a `define` may have such a name."""
+    following = cursor.peek(1)
+    return cursor.at((word,)) and following.kind in ("word", "number") and following.text not in KEYWORDS
+
+
+def _check_points(cursor: Cursor, test: NumberTest) -> None:
+    """Refuse a number that is meant in hundredths, as a script has `cccc` and `quality`."""
+    if isinstance(test.right, Expression):
+        total = test.left + test.right.times(-1)
+        number = abs(total.constant)
+    else:
+        total, number = test.left, min(test.right).low
+    factor = max((abs(each.factor) for each in total.multiples), default=0)
+    if number >= 100 * factor > 0 and all(each.metric.in_hundredths for each in total.attributes):
+        cause = f"a filter counts '{total.attributes[0].metric.name}' in points, and a script in hundredths"
+        raise cursor.source.error(test.start, cause, f"For {float(number):g}, write {float(number / 100):g}.")
 
 
 def opens_condition(cursor: Cursor) -> bool:
@@ -113,10 +137,33 @@ def _read_factor(cursor: Cursor, context: Context, depth: int) -> Expression:
         raise token.error("quotes are out of place here", "Only `player`, `event` and `date` take them.")
     if token.text in ("max", "min") and cursor.peek(1).text == "(":
         return Expression((Multiple(_ONE, _read_extreme(cursor, context, depth + 1)),))
+    if _at_prefix(cursor, "sum"):
+        return _summed(cursor.take(), read_attribute(cursor, context))
     if token.kind == "word" and cursor.peek(1).text == "(" and token.text not in KEYWORDS:
         hint = f"{EXAMPLE} A script for `dealer` is read from a file that ends in .dlr."
+        hint = "Write it with no brackets: sum ns.hcp >= 25." if token.text == "sum" else hint
         raise token.error("filters have no functions but max and min", hint)
     return Expression((Multiple(_ONE, read_attribute(cursor, context)),))
+
+
+def _summed(word: Token, attribute: Attribute) -> Expression:
+    """The attribute for each of its seats, or each of its suits, added up."""
+    several = open_choices((attribute,))
+    if len(several) > 1:
+        seats = [seat.letter for seat in attribute.seats]
+        rest = f"{''.join(sorted(Suit(suit).letter for suit in several[1].options))}.{attribute.metric.name}"
+        in_one, in_all = (" + ".join(f"{how}{seat}.{rest}" for seat in seats).lower() for how in ("", "sum "))
+        raise word.error(
+            "this can be added up in two ways", f"For any one suit, write {in_one}. For all: {in_all}."
+        )
+    parts = [attribute]
+    if several and several[0].of == "suit":
+        parts = [replace(attribute, suits=(suit,)) for suit in cast(tuple[Suit, ...], several[0].options)]
+    elif several:
+        of_side = several[0].of == "side"
+        seats_summed = cast(tuple[Seat, ...], several[0].options)
+        parts = [replace(attribute, seats=(seat, seat.partner)[: 1 + of_side]) for seat in seats_summed]
+    return Expression(tuple(Multiple(_ONE, part) for part in parts))
 
 
 def _read_extreme(cursor: Cursor, context: Context, depth: int) -> Extreme:
@@ -157,7 +204,8 @@ def _read_right(cursor: Cursor, context: Context, alone: Attribute | None) -> Ex
     if alone and alone.metric.yes_or_no and first.text in _TRUTHS and first.text not in context.definitions:
         return Expression(constant=Fraction(_TRUTHS[cursor.take().text]))
     signed = first.text in ("+", "-")
-    if cursor.peek(signed).kind != "number" or cursor.peek(signed + 1).text not in (":", ","):
+    listed = cursor.peek(signed).kind == "number" and cursor.at((":", ","), signed + 1)
+    if not (listed or _at_dashed_range(cursor)):
         return read_expression(cursor, context)
     ranges = tuple(_read_list(cursor, lambda: _read_range(cursor)))
     if operator.text not in ("=", "<>"):
@@ -166,10 +214,17 @@ def _read_right(cursor: Cursor, context: Context, alone: Attribute | None) -> Ex
     return ranges
 
 
+def _at_dashed_range(cursor: Cursor) -> bool:
+    """`15-17` is a range, but `17 - 2` and `15 - 17 + n.hcp` are sums."""
+    low, dash, high = cursor.peek(), cursor.peek(1), cursor.peek(2)
+    numbers = (low.kind, dash.text, high.kind) == ("number", "-", "number")
+    return numbers and float(low.text) <= float(high.text) and not cursor.at(("+", "-", "*"), 3)
+
+
 def _read_range(cursor: Cursor) -> Range:
     first = cursor.peek()
     low = _read_number(cursor)
-    high = _read_number(cursor) if cursor.accept(":") else low
+    high = _read_number(cursor) if cursor.accept(":", "-") else low
     if low > high:
         raise first.error("this range runs backward", f"Write {float(high):g}:{float(low):g}.")
     return Range(low, high)
@@ -213,11 +268,15 @@ def _value_text(cursor: Cursor, hint: str, marks: tuple[str, ...] = ()) -> str:
     if not _in_value(first, marks):
         raise cursor.unexpected("a value", hint)
     last = cursor.take()
-    while last.kind != "string" and _in_value(token := cursor.peek(), marks) and token.kind != "string":
+    opened = last.text == "("
+    while last.kind != "string" and (token := cursor.peek()).kind != "string":
         gap = cursor.source.text[last.end : token.start]
+        if not _in_value(token, (*marks, ")") if opened else marks):
+            break
         if gap and (_attribute_follows(cursor) or ("\n" in gap and last.text != "-")):
             break
         last = cursor.take()
+        opened = last.text == "(" or (opened and last.text != ")")
     return cursor.source.excerpt(first.start, last.end) if first is not last else first.typed
 
 

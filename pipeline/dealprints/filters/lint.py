@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from dealprints.cards.holdings import Suit
@@ -35,7 +34,6 @@ from dealprints.filters.syntax import (
     open_choices,
 )
 from dealprints.filters.values import Lengths
-from dealprints.plumbing.text import plain
 
 _MOST_FOR_ONE_OF_TWO = 21  # points; whoever asks a side for more means its sum
 _MOST_IN_A_SUIT = 10
@@ -45,9 +43,9 @@ _FIT = 8  # cards; whoever asks a side for so many in a suit means its two hands
 def cautions(source: Source, body: Node, system: Calls | None = None) -> Iterator[str]:
     for node, negated in _comparisons(body, False):
         text = source.excerpt(node.start, node.end)
-        remarks = [] if negated or node.every else [*_any_read_as_all(node, _shortened(text))]
+        remarks = [] if negated or node.quantifier else [*_any_read_as_all(node, _shortened(text))]
         if isinstance(node, NumberTest):
-            remarks += [*_points_misread(node), *_fit_misread(node), *_dash_read_as_range(text)]
+            remarks += [*_points_misread(node), *_fit_misread(node)]
         else:
             remarks += [*_odd_values(node), *(_calls_never_made(node, system) if system else ())]
         yield from (caution(source, node.start, node.end, remark) for remark in remarks)
@@ -99,21 +97,25 @@ def _points_misread(node: NumberTest) -> Iterator[str]:
     else:
         pairs = [(node.left.lone_attribute, max(high for _, high in node.right))]
     for attribute, number in pairs:
-        if attribute and attribute.metric.name in ("cccc", "quality") and number >= 100:
-            yield f"counts in points, where a script counts in hundredths. Write {float(number / 100):g}."
         if attribute is None or attribute.metric not in (BY_NAME["hcp"], BY_NAME["points"]):
             continue
         name = attribute.metric.name
-        if len(attribute.seats) == 2 and not node.every and number > _MOST_FOR_ONE_OF_TWO:
-            total = " + ".join(f"{seat.letter.lower()}.{name}" for seat in attribute.seats)
-            yield f"asks it of one hand or the other, not of their sum. For the sum, write `{total}`."
+        if len(attribute.seats) == 2 and not node.quantifier and number > _MOST_FOR_ONE_OF_TWO:
+            seats = [seat.letter.lower() for seat in attribute.seats]
+            ways = f"`sum {''.join(seats)}.{name}` or `{' + '.join(f'{seat}.{name}' for seat in seats)}`"
+            yield f"asks it of one hand or the other, not of their sum. For the sum, write {ways}."
         if not attribute.seats and attribute.suits == (Suit.SPADES,) and number > _MOST_IN_A_SUIT:
             yield f"counts spades alone, since attributes have no seats here. For the hand, write `{name}`."
 
 
 def _fit_misread(node: NumberTest) -> Iterator[str]:
     attribute, right = node.left.lone_attribute, node.right
-    if attribute is None or attribute.metric is not BY_NAME["length"] or node.every or "<" in node.operator:
+    if (
+        attribute is None
+        or attribute.metric is not BY_NAME["length"]
+        or node.quantifier
+        or "<" in node.operator
+    ):
         return
     least = right.constant + (node.operator == ">") if isinstance(right, Expression) else min(right).low
     if least >= _FIT and len(attribute.seats) == 2 and attribute.seats[0].partner in attribute.seats:
@@ -122,12 +124,6 @@ def _fit_misread(node: NumberTest) -> Iterator[str]:
         side = "".join(seat.letter.lower() for seat in attribute.seats)
         fit = f"{side}.fit" if letters == "shdc" else f"{side}.{letters}.fit"
         yield f"asks it of one hand or the other, not of their sum. For the sum, write `{fit}`."
-
-
-def _dash_read_as_range(text: str) -> Iterator[str]:
-    ends = re.search(r"[=<>≠] ?([0-9.]+) ?- ?([0-9.]+)$", plain(text))
-    if ends and float(ends[1]) < float(ends[2]):
-        yield f"subtracts {ends[2]} from {ends[1]}. For a range, write `{ends[1]}:{ends[2]}`."
 
 
 def _odd_values(node: ValueTest) -> Iterator[str]:

@@ -14,11 +14,12 @@ from dealprints.cards.holdings import SMALL_CARDS, TEN, Holding, Suit
 from dealprints.cards.notation import Dealprint, class_members
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
-from dealprints.conditions.arithmetic import add, among, of_holding, single, times
+from dealprints.conditions.arithmetic import add, among, choose, compare, maximum, of_holding, single, times
 from dealprints.conditions.linear import Range, Target
 from dealprints.conditions.tree import (
     ALWAYS,
     UNBOUNDED,
+    AuctionTerm,
     BoardIn,
     CaseGrouping,
     Condition,
@@ -35,7 +36,8 @@ from dealprints.conditions.tree import (
     shape_in,
 )
 from dealprints.double_dummy.contracts import Strain
-from dealprints.filters.values import NONE, HeldCards, Lengths, calls_matching, first_passes, side_shapes
+from dealprints.filters.auctions import calls_matching, first_passes
+from dealprints.filters.values import NONE, HeldCards, Lengths, side_shapes
 from dealprints.plumbing.text import plain
 
 _FROM_WEST = (Seat.WEST, Seat.NORTH, Seat.EAST, Seat.SOUTH)
@@ -171,6 +173,16 @@ def makes(place: Place, bids: Iterable[str]) -> Condition:
     )
 
 
+def fit_tricks(place: Place) -> Linear:
+    """By the better declarer, in the longest combined suit; of two such, the higher."""
+    seats, (trumps, *lower) = (place.seat, place.seat.partner), place.suits
+    taken = maximum(*(tricks(seat, trumps) for seat in seats))
+    if not lower:
+        return taken
+    others = place._replace(suits=tuple(lower))
+    return choose(compare(fit(place._replace(suits=(trumps,))), ">=", fit(others)), taken, fit_tricks(others))
+
+
 # The board and the system
 
 HAS_DEALER = BoardIn(dealers=frozenset(Seat))
@@ -183,6 +195,18 @@ def dealer_in(_: Place, seats: Iterable[Iterable[Seat]]) -> Condition:
 
 def vulnerability_in(_: Place, sides: Iterable[Vulnerability]) -> Condition:
     return BoardIn(vulnerabilities=frozenset(sides))
+
+
+def by_dealer(place: Place) -> Grouping:
+    return _rows((seat.letter, dealer_in(place, [[seat]])) for seat in Seat)
+
+
+def by_vulnerability(place: Place) -> Grouping:
+    return _rows((side.label, vulnerability_in(place, [side])) for side in Vulnerability)
+
+
+def our_vulnerability_in(_: Place, codes: Iterable[int]) -> Condition:
+    return any_of(Within(((1, AuctionTerm("vul")),), ((code, code),)) for code in codes)
 
 
 def calls_in(section: str, place: Place, calls: Collection[str]) -> Condition:
@@ -233,6 +257,10 @@ def field_in(
         return any(map(partial(fits, found), values))
 
     return any_of(RecordTest(field, f"{fits.__name__} {values!r}", passes) for field in fields)
+
+
+def by_field(field: str, labels: Iterable[str], _: Place) -> Grouping:
+    return _rows((label, RecordTest(field, f"is {label}", label.__eq__)) for label in labels)
 
 
 def is_contract(found: str, contract: str) -> bool:

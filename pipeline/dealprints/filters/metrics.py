@@ -6,14 +6,14 @@ from enum import Enum
 from functools import cache, partial
 from typing import Any
 
-from dealprints.cards.calls import PASS, parse_call
+from dealprints.cards.calls import BIDS, PASS, parse_call
 from dealprints.cards.deals import high_card_points
 from dealprints.cards.holdings import Holding, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import BALANCED, SEMIBALANCED, Shape
 from dealprints.conditions import arithmetic
-from dealprints.conditions.tree import ALWAYS, Condition, Grouping, Linear, ParTerm, RecordTerm
-from dealprints.filters import matches, valuation, values
+from dealprints.conditions.tree import ALWAYS, AuctionTerm, Condition, Grouping, Linear, ParTerm, RecordTerm
+from dealprints.filters import auctions, matches, valuation, values
 from dealprints.filters.matches import Place
 from dealprints.filters.valuation import best_held, missing, weighted
 from dealprints.plumbing.text import listed
@@ -28,6 +28,9 @@ class Scope(Enum):
     SIDE = "Of a side"
     DEAL = "Of the deal, with no seats"
     RECORD = "From the record, only in `find`"
+    # The rules of a system have these, and `bidding` declares them.
+    AUCTION = "Of the auction so far"
+    AUCTION_SUIT = "Of a suit or notrump in the auction so far"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +49,19 @@ class Metric:
     plus: tuple[str, ...] = ()  # the names of other metrics
     otherwise: Callable[[Place], Linear] | None = None
     parts: int = 1  # `number` is so many times the value
+    in_hundredths: bool = False  # in a script
     yes_or_no: bool = False
     known: Condition = ALWAYS  # where it has a value; elsewhere each comparison is false
     takes_suits: bool = False
+    trumps: bool = False  # its suit is trumps, so it must be named
     solved: bool = False  # it needs the double-dummy solver
     of_system: bool = False  # it needs a bidding system
 
     def number(self, place: Place) -> Linear:
+        if self.scope in (Scope.AUCTION, Scope.AUCTION_SUIT):
+            return arithmetic.single(
+                AuctionTerm(self.name, None if self.scope is Scope.AUCTION else place.suits[0])
+            )
         return self.otherwise(place) if self.otherwise else of_hand(self, place.seat, place.suits)
 
 
@@ -110,6 +119,11 @@ def _top(ranks: int) -> Metric:
 
 def _short(name: str, length: int) -> Metric:
     return _summed(name, name, f"1 for a {name[:-1]}", lambda holding: int(holding.bit_count() == length))
+
+
+def _keycards(place: Place) -> Linear:
+    aces = of_hand(BY_NAME["aces"], place.seat, tuple(Suit))
+    return arithmetic.add(aces, of_hand(BY_NAME["kings"], place.seat, place.suits))
 
 
 def _holding(name: str, words: str, meaning: str, *, exactly: bool, **more: Any) -> Metric:
@@ -199,18 +213,21 @@ METRICS = (
             lambda holding: max(3 - holding.bit_count(), 0)),
     _summed("lengthpoints", "length points", "1 for each card past the fourth",
             lambda holding: max(holding.bit_count() - 4, 0)),
-    _summed("points", "points with length", "`hcp` + `lengthpoints`", None,
+    _summed("points", "high-card plus length points", "`hcp` + `lengthpoints`", None,
             plus=("hcp", "lengthpoints"), example="13:15"),
 
     Metric("length", Scope.PER_SUIT, "cards", "the number of cards",
            in_suit=int.bit_count, takes_suits=True, example="5"),
     Metric("quality", Scope.PER_SUIT, "points of suit quality",
            "Kaplan and Rubens's suit quality: AKQxx is 4.5. A script counts it in hundredths",
-           in_suit=_in_twentieths(valuation.quality), parts=20, takes_suits=True, example="2.5"),
+           in_suit=_in_twentieths(valuation.quality), parts=20, in_hundredths=True, takes_suits=True,
+           example="2.5"),
     Metric("ddtricks", Scope.PER_SUIT, "double-dummy tricks",
            "as declarer, [double dummy](tricks.md): `s.h.ddtricks`, or `s.nt.ddtricks` at notrump",
            otherwise=lambda place: matches.tricks(place.seat, place.suits[0]),
-           takes_suits=True, solved=True, example="10"),
+           takes_suits=True, trumps=True, solved=True, example="10"),
+    Metric("keycards", Scope.PER_SUIT, "keycards", "the four aces and this suit's king: `s.h.keycards`",
+           otherwise=_keycards, takes_suits=True, trumps=True, example="2"),
     _holding("cards", "at least", "holds at least these; each x is another card, nine or lower",
              exactly=False, example="AK,KQJx"),
     _holding("suit", "exactly", "holds exactly these, x again nine or lower; `-` is a void",
@@ -239,7 +256,7 @@ METRICS = (
     Metric("cccc", Scope.HAND, "Kaplan-Rubens points",
            "the Kaplan-Rubens count, such as 12.35. A script counts it in hundredths",
            in_suit=_in_twentieths(valuation.cccc_in_suit), of_shape=_in_twentieths(valuation.cccc_of_shape),
-           parts=20, example="12.5"),
+           parts=20, in_hundredths=True, example="12.5"),
     ValuedMetric("makes", Scope.HAND, "make", "as declarer it makes one of these, double dummy",
                  read=values.read_bid, test=matches.makes, show=values.show_calls, takes_ranges=True,
                  says=("{who} can make {values}, double dummy", "{who} cannot make {values}, double dummy"),
@@ -255,6 +272,9 @@ METRICS = (
     Metric("fit", Scope.SIDE, "cards in its longest combined suit",
            "the longest combined suit: `ns.fit`, `ew.fit`, or `ns.hs.fit` among the majors",
            otherwise=matches.fit, takes_suits=True, example="8"),
+    Metric("fittricks", Scope.SIDE, "double-dummy tricks in its longest fit",
+           "its double-dummy tricks with that suit as trumps (the higher of two), by the better declarer",
+           otherwise=matches.fit_tricks, takes_suits=True, solved=True, example="10"),
     _shape("combined", Scope.SIDE, "combined shape", "the lengths of its four combined suits, in any order",
            read=values.read_combined, test=matches.has_combined, rows=matches.by_combined,
            example="8765,88xx"),
@@ -268,20 +288,21 @@ METRICS = (
                  says=("the {words} is in the class of {values}",
                        "the {words} is not in the class of {values}")),
     ValuedMetric("dealer", Scope.DEAL, "dealer", "the board's dealer", read=values.read_seats,
-                 test=matches.dealer_in, known=matches.HAS_DEALER, show=values.show_seats, example="n"),
+                 test=matches.dealer_in, rows=matches.by_dealer, known=matches.HAS_DEALER,
+                 show=values.show_seats, example="n"),
     ValuedMetric("vulnerable", Scope.DEAL, "vulnerability", "the board's vulnerability",
                  read=Vulnerability.parse, test=matches.vulnerability_in, known=matches.HAS_VULNERABILITY,
-                 show=lambda sides: listed(side.label for side in sides),
+                 rows=matches.by_vulnerability, show=lambda sides: listed(side.label for side in sides),
                  aliases=("vul", "vulnerability"), example="none,ns,ew,all"),
     ValuedMetric("opener", Scope.DEAL, "opener",
                  "the first seat from the dealer that opens; `none` if all pass",
                  read=values.read_opener, test=matches.opener_in, rows=matches.by_opener,
                  known=matches.HAS_DEALER, show=values.show_seats, of_system=True, size=4, example="s"),
     ValuedMetric("auction", Scope.DEAL, "system's bidding",
-                 "how the system's bidding starts after any first passes: "
-                 "opening, overcall and, over a pass, response",
-                 read=values.read_auction, test=matches.auction_in, known=matches.HAS_DEALER,
-                 show=values.show_auctions, says=_STARTS, of_system=True, size=16, example="1NT-P-2C"),
+                 "how the system's bidding starts, after any first passes",
+                 read=auctions.read_auction, test=matches.auction_in, known=matches.HAS_DEALER,
+                 show=auctions.show_auctions, says=_STARTS, marks=("(",), of_system=True, size=16,
+                 example="1NT-P-2C"),
     Metric("par", Scope.DEAL, "par score for North-South", "North-South's par score, double dummy",
            otherwise=lambda _: arithmetic.single(ParTerm()), solved=True, example="400"),
 
@@ -292,13 +313,22 @@ METRICS = (
     _recorded("declarer", "declarer", "the declarer's seat",
               matches.is_seat, read=values.read_seats, show=values.show_seats, example="n,s"),
     _recorded_number("tricks", "number of declarer's tricks", "the tricks that declarer took", 0, 13, "9"),
+    _recorded_number("score", "score of North-South", "North-South's score", -7600, 7600, "400"),
     _recorded("lead", "opening lead", "the opening lead: a card, or a suit alone",
               str.startswith, read=values.read_lead, example="HK"),
     _recorded("bidding", "players' auction",
               "how the players' own auction started, after any first passes. `?` is any call and `*` any run "
               "of calls; `1?` is any bid at that level, `?H` any in hearts, `1M` a major and `1m` a minor",
-              matches.starts_with, ["auction"], read=values.read_bidding, show=values.show_auctions,
-              says=_STARTS, marks=("*", "?"), example="1NT-P-2C"),
+              matches.starts_with, ["auction"], read=auctions.read_bidding, show=auctions.show_auctions,
+              says=_STARTS, marks=("*", "?", "("), example="1NT-P-2C"),
+    _recorded("opening_bid", "players' opening bid", "the first bid of that auction",
+              str.__eq__, read=values.read_opening, rows=partial(matches.by_field, "opening_bid", BIDS),
+              show=values.show_calls, takes_ranges=True, example="1C:1S,1NT"),
+    _recorded("opening_seat", "player who opened", "who made it",
+              matches.is_seat, read=values.read_seats, rows=partial(matches.by_field, "opening_seat", "NESW"),
+              show=values.show_seats, example="s"),
+    _recorded_number("opening_position", "position of the player who opened",
+                     "that player's place from the dealer, 1 to 4", 1, 4, "3"),
     _text("player", "name", "part of any player's name, in any case", '"north1"',
           fields=[seat.name.lower() for seat in Seat],
           says=("some player's name contains {values}", "no player's name contains {values}")),
@@ -306,6 +336,17 @@ METRICS = (
     _text("date", "date", "part of the date, as YYYY-MM-DD", '"2024-05"'),
 )
 # fmt: on
+
+# What `vul` means in a system's rule.
+OUR_VULNERABILITY = ValuedMetric(
+    "vul",
+    Scope.AUCTION,
+    "vulnerability",
+    "",
+    read=values.read_our_vulnerability,
+    test=matches.our_vulnerability_in,
+    example="none,us,them,all",
+)
 
 BY_NAME = {name: metric for metric in METRICS for name in (metric.name, *metric.aliases)}
 SYSTEM_METRICS = tuple(metric.name for metric in METRICS if metric.of_system)

@@ -5,7 +5,7 @@
     conjunction = unit { "and" unit }
     unit        = "not" unit | "some" NAME "in" SUITS ":" condition | "(" condition ")"
                 | "use" NAME | comparison
-    comparison  = ["every"] ( sum OPERATOR (sum | ranges) | attribute ("=" | "<>") values | attribute )
+    comparison  = ["every" | "any"] ( sum OPERATOR (sum | ranges) | attribute [("=" | "<>") values] )
 
 The parser is written by hand because the metric decides how to read on (`5-4-3-1` is a shape or a sum,
 `s.` a seat or spades), and because each mistake gets a hint of its own.
@@ -14,6 +14,7 @@ The parser is written by hand because the metric decides how to read on (`5-4-3-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from dealprints.filters import limits
 from dealprints.filters.attributes import Context, suits_of
@@ -30,10 +31,8 @@ _DEFINE = "Write it like this: define notrump: hcp = 15:17 and balanced;"
 _SOME = "Write it like this: some X in hs: s.X.length = 6 and s.X.top3 >= 2"
 
 
-def parse(
-    source: Source, *, records: bool = False, definitions: dict[str, Definition] | None = None
-) -> Parsed:
-    parser = _Parser(source, Context(records=records, definitions=dict(definitions or {})))
+def parse(source: Source, context: Context) -> Parsed:
+    parser = _Parser(source, replace(context, definitions=dict(context.definitions)))
     statements = tuple(parser.statements())
     return Parsed(source, statements, frozenset(parser.uses), tuple(parser.used))
 
@@ -46,9 +45,10 @@ def parse_condition(source: Source, context: Context) -> Node:
     return body
 
 
-def parse_definition(name: str, source: Source, context: Context) -> Definition:
-    parser = _Parser(source, context)
-    definition = parser.definition(name)
+def parse_definition(name: str, source: Source, context: Context, suit_name: str | None = None) -> Definition:
+    """A kind of hand or, with the name that the text has for it, of suit."""
+    parser = _Parser(source, replace(context, suit_names=[suit_name] if suit_name else []))
+    definition = parser.definition(name, suit_name)
     parser.finish()
     return definition
 
@@ -97,12 +97,14 @@ class _Parser:
             raise self._unfinished("';'")
         return definition
 
-    def definition(self, name: str) -> Definition:
+    def definition(self, name: str, suit_name: str | None = None) -> Definition:
         outer = self.uses, self._tests, self.context.in_hand
         self.uses, self._tests, self._deepest, self.context.in_hand = set(), 0, 0, True
         body = self.condition()
         definition = Definition(
-            *(name, Scope.HAND, name, ""),
+            *(name, Scope.PER_SUIT if suit_name else Scope.HAND, name, ""),
+            takes_suits=bool(suit_name),
+            suit_name=suit_name,
             yes_or_no=True,
             body=body,
             size=self._tests,

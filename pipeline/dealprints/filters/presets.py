@@ -1,7 +1,7 @@
 """Presets, such as `s=AKQ2.J54.T9.8763`: cards that a hand is known to hold."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from dealprints.cards.holdings import SMALL_CARDS, Suit, holding_text
 from dealprints.cards.seats import Seat
@@ -9,7 +9,7 @@ from dealprints.conditions.tree import Condition, all_of
 from dealprints.filters.matches import holds
 from dealprints.filters.values import HeldCards, read_cards
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.text import quoted
+from dealprints.plumbing.text import counted, listed, quoted
 
 _FORM = "write a seat and its spades, hearts, diamonds and clubs, such as s=AKQ2.J54.T9.8763 or n=AKxx..Q"
 
@@ -22,6 +22,26 @@ def parse_presets(presets: Iterable[str]) -> Condition:
 
     A `-` is a void, a suit left empty or off the end is open, and several presets of one seat add up.
     """
+    return all_of(holds(*place, (cards,), exactly=not cards.size) for place, cards in _held(presets).items())
+
+
+def presets_in_words(presets: Iterable[str]) -> Iterator[str]:
+    """A sentence for each hand, which says how many of its cards are left open."""
+    held = _held(presets)
+    for seat in Seat:
+        suits = {suit: cards for (holder, suit), cards in held.items() if holder == seat}
+        left = 13 - sum(cards.size for cards in suits.values())
+        named = [
+            f"{cards if cards.size else 'a void'} in {suit.name.lower()}" for suit, cards in suits.items()
+        ]
+        if suits and left:
+            yield f"{seat.name.title()} holds {listed(named, 'and')}, and any {counted(left, 'other card')}."
+        elif suits:
+            yield f"{seat.name.title()} holds {'.'.join(str(suits.get(suit, '-')) for suit in Suit)}."
+
+
+def _held(presets: Iterable[str]) -> dict[tuple[Seat, Suit], HeldCards]:
+    """For each suit that is not left open. No cards are a void."""
     held = {(seat, suit): HeldCards(0, 0) for seat in Seat for suit in Suit}
     voids = set()
     for preset in [presets] if isinstance(presets, str) else presets:
@@ -39,9 +59,7 @@ def parse_presets(presets: Iterable[str]) -> Condition:
             _check_totals(held, seat)
         except InputError as error:
             raise InputError(f"the preset {quoted(preset)}: {error}") from None
-    return all_of(
-        holds(seat, suit, (cards,), exactly=(seat, suit) in voids) for (seat, suit), cards in held.items()
-    )
+    return {place: cards for place, cards in held.items() if cards.size or place in voids}
 
 
 def _read(preset: str) -> tuple[Seat, dict[Suit, str]]:

@@ -88,7 +88,7 @@ class Resolver:
     def __init__(self, system: Callable[[], Calls] = _no_system, used: Mapping[Use, Condition] = {}) -> None:
         self._system = system
         self._used = used
-        self._kinds: dict[tuple[Definition, Seat], Condition] = {}
+        self._kinds: dict[tuple[Definition, Seat, Suit], Condition] = {}
 
     def resolve(self, node: Node, bindings: Bindings) -> Condition:
         match node:
@@ -107,7 +107,7 @@ class Resolver:
             self._value_test(node, way) if isinstance(node, ValueTest) else self._number_test(node, way)
             for way in bindings.each_way(node.attributes)
         ]
-        return all_of(ways) if node.every else any_of(ways)
+        return all_of(ways) if node.quantifier == "every" else any_of(ways)
 
     def place(self, attribute: Attribute, bindings: Bindings) -> Place:
         return Place(bindings.seat(attribute), bindings.suits(attribute), self._system)
@@ -135,7 +135,12 @@ class Resolver:
         else:
             total, target = node.left, Target(node.operator, node.right)
         total, target = Expression(total.multiples), target.less(total.constant)
-        if (alone := total.lone_attribute) and alone.metric.yes_or_no:
+        alone = total.lone_attribute
+        if (
+            alone
+            and alone.metric.yes_or_no
+            and (isinstance(alone.metric, Definition) or alone.metric.of_shape)
+        ):
             holds, wanted = self._is_kind(alone, bindings), target.whole()
             return any_of(
                 case for value, case in enumerate((negation(holds), holds)) if contains(wanted, value)
@@ -148,9 +153,11 @@ class Resolver:
         kind, seat = attribute.metric, bindings.seat(attribute)
         if not isinstance(kind, Definition):
             return shape_in(seat, filter(kind.of_shape, all_shapes()))
-        if (kind, seat) not in self._kinds:
-            self._kinds[kind, seat] = self.resolve(kind.body, Bindings(seat))
-        return self._kinds[kind, seat]
+        suit = bindings.suits(attribute)[0]
+        if (kind, seat, suit) not in self._kinds:
+            named = {kind.suit_name: suit} if kind.suit_name else {}
+            self._kinds[kind, seat, suit] = self.resolve(kind.body, Bindings(seat, named))
+        return self._kinds[kind, seat, suit]
 
     def _value_test(self, node: ValueTest, bindings: Bindings) -> Condition:
         holds = node.metric.test(self.place(node.attribute, bindings), node.values)

@@ -12,21 +12,26 @@ from dealprints.cards.seats import Seat
 from dealprints.conditions.linear import Range
 from dealprints.double_dummy.contracts import Strain
 from dealprints.filters.lexer import Source
-from dealprints.filters.metrics import Metric, Scope, ValuedMetric
+from dealprints.filters.metrics import METRICS, Metric, Scope, ValuedMetric
 
 KEYWORDS = frozenset({"and", "or", "not", "define", "every", "some", "in"})
 ALL_SUITS = tuple(Suit)
-NOTRUMP = (cast(Suit, Strain.NOTRUMP),)  # stands in the place of the suits, for `ddtricks` alone
+NOTRUMP = (cast(Suit, Strain.NOTRUMP),)  # stands in the place of the suits
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Definition(Metric):
-    """A kind of hand named by `define`, with what each use of it adds towards the limits."""
+    """A kind of hand, or of suit, named by `define`, with what each use of it adds towards the limits."""
 
     body: Node
     size: int
     depth: int
     uses: frozenset[str]  # the names of the built-in metrics in it
+    suit_name: str | None = None  # what the body of a kind of suit calls it
+
+    @property
+    def reads_auction(self) -> bool:
+        return bool(self.uses.difference(metric.name for metric in METRICS))
 
 
 class Alternatives(NamedTuple):
@@ -51,7 +56,7 @@ class Attribute:
 
     @property
     def suit_choice(self) -> Alternatives | None:
-        chosen = self.metric.scope is Scope.PER_SUIT
+        chosen = self.metric.scope in (Scope.PER_SUIT, Scope.AUCTION_SUIT)
         return Alternatives("suit", self.suits) if chosen and isinstance(self.suits, tuple) else None
 
 
@@ -118,7 +123,7 @@ class NumberTest:
     left: Expression
     operator: str
     right: Expression | tuple[Range, ...]
-    every: bool
+    quantifier: str  # every, any, or nothing for any
     start: int
     end: int
 
@@ -134,7 +139,7 @@ class ValueTest:
     attribute: Attribute
     operator: str
     values: tuple[Any, ...]
-    every: bool
+    quantifier: str  # every, any, or nothing for any
     start: int
     end: int
 

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
-from dealprints.cards.calls import BIDS, CALLS, DOUBLE, PASS, REDOUBLE, SPELLINGS, parse_call
+from dealprints.cards.calls import BIDS, DOUBLE, PASS, REDOUBLE, SPELLINGS, parse_bid, parse_call
 from dealprints.cards.holdings import RANKS, SMALL_CARDS, Holding, holding_text, parse_ranks
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import LENGTH_DIGITS, LENGTH_NAMES, Shape, all_shapes
+from dealprints.filters.auctions import first_passes as first_passes
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, listed, plain, quoted
 
 NONE = "none"  # the response or overcall when there is no opening; the opener of a deal passed out
+OUR_VULNERABILITIES = ("none", "us", "them", "all")
 
 _LENGTHS: dict[str, int | None] = {"X": None, **LENGTH_NAMES}
 
@@ -138,6 +139,10 @@ def read_bid(text: str) -> str:
     return contract.rstrip(DOUBLE)
 
 
+def read_opening(text: str) -> str:
+    return BIDS[parse_bid(text)]
+
+
 def read_answer(text: str) -> str:
     return NONE if compact(text) == "NONE" else parse_call(text)
 
@@ -150,49 +155,6 @@ def bids_between(low: str, high: str) -> tuple[str, ...]:
     return BIDS[BIDS.index(low) : BIDS.index(high) + 1]
 
 
-def read_bidding(text: str) -> tuple[str, ...]:
-    """Calls and wildcards, which are spelled `*`, `?`, `1?`, `?H`, `1M` and `1m`."""
-    return tuple(map(_call_or_wildcard, _words(text)))
-
-
-def _words(text: str) -> list[str]:
-    return plain(text).split("-" if "-" in plain(text) else None)
-
-
-def _call_or_wildcard(text: str) -> str:
-    word = "".join(text.split())
-    if word in ("*", "?"):
-        return word
-    found = re.fullmatch(r"([1-7?*x])(NT?|[CDHSM?*x])", word, re.IGNORECASE)
-    if compact(word) in SPELLINGS or not found:
-        return parse_call(text)
-    level, strain = (re.sub("[*xX]", "?", part) for part in found.groups())
-    return level + (strain if strain == "m" else "NT" if strain[0] in "nN" else strain.upper())
-
-
-def calls_matching(wildcard: str) -> tuple[str, ...]:
-    """Those that one of `read_bidding`'s words, other than `*`, stands for."""
-    if wildcard in CALLS or wildcard == "?":
-        return CALLS if wildcard == "?" else (wildcard,)
-    strain = {"M": "[HS]", "m": "[CD]", "?": "*"}.get(wildcard[1:], wildcard[1:])
-    return tuple(bid for bid in BIDS if fnmatchcase(bid, wildcard[0] + strain))
-
-
-def first_passes(calls: tuple[str, ...] | list[str]) -> int:
-    return next((turn for turn, call in enumerate(calls) if call != PASS), len(calls))
-
-
-def read_auction(text: str) -> tuple[str, ...]:
-    calls = tuple(map(parse_call, _words(text)))
-    passes = first_passes(calls)
-    rest = calls[passes:]
-    if passes + bool(rest) > 4:
-        raise InputError(f"{quoted(text)} goes on after four passes")
-    if rest and rest[0] not in BIDS:
-        raise InputError(f"{quoted(text)} has a double before any bid")
-    return calls
-
-
 def read_seats(text: str) -> tuple[Seat, ...]:
     """One seat by its name, or any number by their letters."""
     letters = compact(text).replace("-", "")
@@ -202,6 +164,14 @@ def read_seats(text: str) -> tuple[Seat, ...]:
 def read_opener(text: str) -> tuple[Seat, ...]:
     """No seats stand for a deal that is passed out."""
     return () if compact(text) == "NONE" else read_seats(text)
+
+
+def read_our_vulnerability(text: str) -> int:
+    """As the player whose turn it is sees it: its place in `OUR_VULNERABILITIES`."""
+    word = compact(text).lower().replace("both", "all")
+    if word not in OUR_VULNERABILITIES:
+        raise InputError(f"{quoted(text)} is no vulnerability in a rule: use {listed(OUR_VULNERABILITIES)}")
+    return OUR_VULNERABILITIES.index(word)
 
 
 def read_contract(text: str) -> str:
@@ -248,10 +218,6 @@ def show_calls(calls: tuple[str, ...]) -> str:
     if len(calls) > 4 and calls[0] in BIDS and calls == BIDS[BIDS.index(calls[0]) :][: len(calls)]:
         return f"{calls[0]} to {calls[-1]}"
     return listed("nothing (there being no opening)" if call == NONE else call for call in calls)
-
-
-def show_auctions(auctions: tuple[tuple[str, ...], ...]) -> str:
-    return listed("-".join(calls) + " after any passes" * (not first_passes(calls)) for calls in auctions)
 
 
 def show_seats(groups: tuple[tuple[Seat, ...], ...]) -> str:

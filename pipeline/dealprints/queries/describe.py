@@ -1,17 +1,19 @@
 """A filter read back in plain words."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 from dealprints.cards.seats import Seat
 from dealprints.conditions.linear import Range
 from dealprints.conditions.tree import Filter
 from dealprints.double_dummy.contracts import Strain
-from dealprints.filters.metrics import Scope
+from dealprints.filters.metrics import BY_NAME, Scope
 from dealprints.filters.syntax import (
     ALL_SUITS,
     Alternatives,
     And,
     Attribute,
+    Clause,
     Definition,
     Expression,
     Extreme,
@@ -27,7 +29,7 @@ from dealprints.filters.syntax import (
 )
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import listed, printable
-from dealprints.queries.load import LoadedFilter, load_filter
+from dealprints.queries.load import LoadedFilter, Loader, load_filter
 
 _AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
 _RELATIONS = {**_AMOUNTS, "<": "less than {}", "=": "{}", "<>": "not {}"}
@@ -41,44 +43,58 @@ def describe(source: Filter | PathLike | None, *, system: PathLike = "standard")
     for name, part in {use.name: part for use, part in loaded.parts.items()}.items():
         lines += [f"'{name}' asks this:", *(f"  {line}" for line in _statements(part))]
     if loaded.loader.has_system:
-        lines.append(f"Calls are those of the system '{loaded.loader.system.name}'.")
+        lines.append(system_in_words(loaded.loader))
     return [printable(line) for line in lines]
 
 
+def system_in_words(loader: Loader) -> str:
+    ours, theirs = loader.names
+    if theirs == ours:
+        return f"Calls are those of the system '{ours}'."
+    return f"North-South bid by the system '{ours}', and East-West by '{theirs}'."
+
+
 def _statements(loaded: LoadedFilter) -> list[str]:
-    parsed = loaded.written
-    if not isinstance(parsed, Parsed):
+    if not isinstance(loaded.written, Parsed):
         from dealprints.scripts.describe import describe as describe_script
 
-        return describe_script(parsed)
-    lines = []
+        return describe_script(loaded.written)
+    lines = [sentence for _, sentence in sentences(loaded.written)]
+    return lines + ["Every deal passes."] * all(clause.accepts for clause in loaded.written.clauses)
+
+
+def sentences(parsed: Parsed) -> Iterator[tuple[Clause | Definition, str]]:
     escaped = False
     for statement in parsed.statements:
-        words = _words(statement.body)
+        words = in_words(statement.body)
         if isinstance(statement, Definition):
-            lines.append(f"A hand is '{statement.name}' if {words}.")
+            yield statement, f"A hand is '{statement.name}' if {words}."
         elif statement.accepts:
-            lines.append(f"If {words}, the deal passes at once.")
+            yield statement, f"If {words}, the deal passes at once."
             escaped = True
         else:
-            lines.append(f"Otherwise: {words}." if escaped else f"{words[0].upper()}{words[1:]}.")
-    if all(clause.accepts for clause in parsed.clauses):
-        lines.append("Every deal passes.")
-    return lines
+            yield statement, f"Otherwise: {words}." if escaped else f"{words[0].upper()}{words[1:]}."
 
 
-def _words(node: Node, nested: bool = False) -> str:
+def number_in_words(expression: Expression) -> str:
+    """Of one that leaves no seat or suit to choose."""
+    return _Phrasing(every=False).sum(expression)
+
+
+def in_words(node: Node, nested: bool = False) -> str:
     match node:
         case And(parts) | Or(parts):
-            text = (", and " if isinstance(node, And) else ", or ").join(_words(part, True) for part in parts)
+            text = (", and " if isinstance(node, And) else ", or ").join(
+                in_words(part, True) for part in parts
+            )
         case Not(part):
-            text = f"it is not true that {_words(part, isinstance(part, And | Or))}"
+            text = f"it is not true that {in_words(part, isinstance(part, And | Or))}"
         case Some(name, suits, body):
-            text = f"for some suit {name} among {listed(map(_suit_name, suits), 'and')}, {_words(body)}"
+            text = f"for some suit {name} among {listed(map(_suit_name, suits), 'and')}, {in_words(body)}"
         case Use(name):
             return f"the deal passes '{name}'"
         case _:
-            return _Phrasing(node).sentence()
+            return _Phrasing(every=node.quantifier == "every").sentence(node)
     return f"({text})" if nested else text
 
 
@@ -121,12 +137,11 @@ def _partners(expression: Expression) -> str | None:
 class _Phrasing:
     """One comparison. A lone attribute names its choices in place; a sum announces them first."""
 
-    def __init__(self, node: NumberTest | ValueTest) -> None:
-        self._node = node
+    def __init__(self, *, every: bool) -> None:
+        self._every = every
         self._announced: dict[Alternatives, str] = {}
 
-    def sentence(self) -> str:
-        node = self._node
+    def sentence(self, node: NumberTest | ValueTest) -> str:
         if isinstance(node, ValueTest):
             return self._match(node)
         alone, right = node.left.lone_attribute, node.right
@@ -141,8 +156,8 @@ class _Phrasing:
             amount = self._amount(node.left.attributes[0], node.operator, right)
             return f"{partners} have {amount} between them"
         opening = self._announce(open_choices(node.attributes))
-        other = _ranges(right) if isinstance(right, tuple) else self._sum(right)
-        return f"{opening}{self._sum(node.left)} is {_RELATIONS[node.operator].format(other)}"
+        other = _ranges(right) if isinstance(right, tuple) else self.sum(right)
+        return f"{opening}{self.sum(node.left)} is {_RELATIONS[node.operator].format(other)}"
 
     def _announce(self, several: tuple[Alternatives, ...]) -> str:
         phrases = []
@@ -152,7 +167,7 @@ class _Phrasing:
             self._announced[choice] = label or _SAME[choice.of]
             options = listed((_option(choice, option) for option in choice.options), "and")
             phrases.append(
-                f"{'each' if self._node.every else 'at least one'} of {options}{f' ({label})' * bool(label)}"
+                f"{'each' if self._every else 'at least one'} of {options}{f' ({label})' * bool(label)}"
             )
         return f"for {listed(phrases, 'and')}, " if phrases else ""
 
@@ -161,8 +176,8 @@ class _Phrasing:
             return self._announced[choice]
         options = [_option(choice, option) for option in choice.options]
         if len(options) == 4:
-            return f"{'every' if self._node.every else 'some'} {'suit' if choice.of == 'suit' else 'player'}"
-        return f"each of {listed(options, 'and')}" if self._node.every and options[1:] else listed(options)
+            return f"{'every' if self._every else 'some'} {'suit' if choice.of == 'suit' else 'player'}"
+        return f"each of {listed(options, 'and')}" if self._every and options[1:] else listed(options)
 
     def _who(self, attribute: Attribute) -> str:
         return self._chosen(attribute.seat_choice) if attribute.seat_choice else "it"
@@ -181,8 +196,10 @@ class _Phrasing:
 
     def _things(self, attribute: Attribute) -> str:
         """What is counted: `losers in hearts`, and `hearts` for `cards in hearts`."""
+        if attribute.metric.trumps and not attribute.metric.solved:
+            return f"{attribute.metric.words} for{self._where(attribute).removeprefix(' in')}"
         one_suit = isinstance(attribute.suits, tuple) and len(attribute.suits) == 1
-        if one_suit and (attribute.metric.words == "cards" or attribute.metric.scope is Scope.SIDE):
+        if one_suit and (attribute.metric.words == "cards" or attribute.metric is BY_NAME["fit"]):
             return self._where(attribute).removeprefix(" in ")
         return attribute.metric.words + self._where(attribute)
 
@@ -200,9 +217,9 @@ class _Phrasing:
     def _kind(self, attribute: Attribute, truth: bool) -> str:
         metric = attribute.metric
         kind = f"'{metric.name}'" if isinstance(metric, Definition) else metric.words
-        return f"{self._who(attribute)} is {'' if truth else 'not '}{kind}"
+        return f"{self._who(attribute)} is {'' if truth else 'not '}{kind}{self._where(attribute)}"
 
-    def _sum(self, expression: Expression) -> str:
+    def sum(self, expression: Expression) -> str:
         parts = [
             (factor, f"{_number(abs(factor))} times " * (abs(factor) != 1) + self._quantity(attribute))
             for factor, attribute in expression.multiples
@@ -216,7 +233,7 @@ class _Phrasing:
     def _quantity(self, attribute: Attribute | Extreme) -> str:
         if isinstance(attribute, Extreme):
             which = "greatest" if attribute.name == "max" else "least"
-            return f"the {which} of ({listed(map(self._sum, attribute.operands), 'and')})"
+            return f"the {which} of ({listed(map(self.sum, attribute.operands), 'and')})"
         if attribute.metric.yes_or_no:
             return f"(1 if {self._kind(attribute, True)})"
         if attribute.metric.scope in (Scope.DEAL, Scope.RECORD):

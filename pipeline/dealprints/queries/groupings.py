@@ -1,24 +1,31 @@
 """From the text of a `--by` or `--mean` to the rows that it makes."""
 
 import re
+from collections import ChainMap
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
-from dealprints.conditions.tree import CaseGrouping, Filter, Grouping, NumberGrouping, negation, reads_board
-from dealprints.filters.attributes import Context
+from dealprints.conditions.tree import CaseGrouping, Filter, Grouping, NumberGrouping, negation
+from dealprints.filters.attributes import Context, spells_suit
 from dealprints.filters.comparisons import OPERATORS, check_numbers, read_expression
 from dealprints.filters.lexer import Cursor, Source
 from dealprints.filters.lint import cautions
-from dealprints.filters.metrics import SYSTEM_METRICS, ValuedMetric
+from dealprints.filters.metrics import ValuedMetric
 from dealprints.filters.parser import parse
 from dealprints.filters.resolver import Bindings
-from dealprints.filters.syntax import KEYWORDS, Attribute, Expression, Parsed, open_choices
+from dealprints.filters.syntax import KEYWORDS, Expression, Parsed, open_choices
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
-from dealprints.queries.load import Loader, load_filter
+from dealprints.queries.load import LoadedFilter, Loader, load_filter
 
+if TYPE_CHECKING:
+    from dealprints.scripts.load import Script
+
+_ATTRIBUTE = re.compile(r"\b[nesw]+\.[a-z]", re.IGNORECASE)  # which no script has
 _EXAMPLES = "Group by one value, such as s.hcp, n.hcp + s.hcp, s.shape or s.opening."
 _ONE_OF = {
-    "seat": "Name one seat, as in s.hcp, or add them: n.hcp + s.hcp.",
+    "seat": "Name one seat, as in s.hcp, or add them: sum ns.hcp.",
     "suit": "Name one suit, as in s.h.length, or use s.longest or s.hs.count.",
     "side": "Name one side: ns.fit.",
 }
@@ -27,29 +34,66 @@ _ONE_OF = {
 def load_grouping(
     text: str,
     *,
-    system: PathLike = "standard",
-    filter_source: Filter | PathLike | None = None,
+    system: PathLike | None = "standard",
+    opponents: PathLike | None = None,
+    filter_source: Filter | PathLike | Sequence[Filter] | None = None,
     records: bool = False,
 ) -> Grouping:
-    """What `--by` makes rows of. It may use the names of the filter or script."""
-    written, loader = load_filter(filter_source, system=system, records=True).written, Loader(system, records)
-    context = Context(records, definitions=written.definitions if isinstance(written, Parsed) else {})
-    try:
-        grouping = _grouping(Source.pasted(text), context, loader)
-    except InputError:
-        if isinstance(written, Parsed) or re.search(r"\b[nesw]+\.[a-z]", text, re.IGNORECASE):
-            raise  # no script has such an attribute
-        return written.grouping(text)
-    told = isinstance(written, Parsed) and written.uses.intersection(SYSTEM_METRICS)
-    for message in loader.system.warnings if loader.has_system and not told else ():
-        warn(message)
+    """What `--by` makes rows of. It may use the names of the filters or scripts, tried in turn."""
+    several = isinstance(filter_source, list | tuple)
+    sources = cast(Sequence[Filter | PathLike | None], filter_source if several else [filter_source])
+    filters = [load_filter(each, system=system, opponents=opponents, records=True) for each in sources]
+    loader = Loader(system, opponents, records)
+    match asked := read_grouping(text, filters, loader):
+        case Parsed():
+            grouping = _by_truth(asked, loader)
+        case Expression():
+            grouping = _by_expression(Source.pasted(text), asked, loader)
+        case _:
+            grouping = asked
+    if loader.has_system and not any(each.loader.has_system for each in filters):
+        for message in loader.system.warnings:
+            warn(message)
     return replace(grouping, text=text)
 
 
-def _grouping(source: Source, context: Context, loader: Loader) -> Grouping:
+def read_grouping(
+    text: str, filters: Sequence[LoadedFilter], loader: Loader
+) -> Parsed | Expression | Grouping:
+    """A condition or an expression of ours or else, for one of a script's, its rows."""
+    scripts = [each for each in filters if not isinstance(each.written, Parsed)]
+    scripts = [] if _ATTRIBUTE.search(text) else scripts
+    naming = [each for each in scripts if any(map(each.defines, re.findall(r"\w+", text)))]
+    kinds = ChainMap(*(each.written.definitions for each in filters if isinstance(each.written, Parsed)))
+    errors = []
+    for reader in (*naming, None, *scripts):
+        try:
+            if reader is None:
+                return _read(Source.pasted(text), replace(loader.context, definitions=dict(kinds)))
+            return cast("Script", reader.written).grouping(text)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0 if naming else -1]
+
+
+def _read(source: Source, context: Context) -> Parsed | Expression:
     cursor = Cursor(source)
-    if cursor.at(("use",)) or any(token.text in (*OPERATORS, *KEYWORDS) for token in cursor.tokens):
-        return _by_truth(source, context, loader)
+    words = (*OPERATORS, *KEYWORDS)
+    if not (cursor.at(("use", "any")) or any(token.text in words for token in cursor.tokens)):
+        # `--mean s.spades` is meant as a length, whatever a system calls so.
+        unmistakable = not any(spells_suit(token.text) for token in cursor.tokens)
+        expression = _expression(
+            cursor, context if unmistakable else replace(context, system_names=lambda _: {})
+        )
+        if not (expression.lone_attribute and expression.lone_attribute.metric.yes_or_no):
+            return expression
+    parsed = parse(source, context)
+    if len(parsed.clauses) != 1:
+        raise source.error(0, "a row needs one value or one condition", _EXAMPLES)
+    return parsed
+
+
+def _expression(cursor: Cursor, context: Context) -> Expression:
     expression = read_expression(cursor, context)
     cursor.accept(";")
     if cursor.peek().kind != "end":
@@ -57,40 +101,31 @@ def _grouping(source: Source, context: Context, loader: Loader) -> Grouping:
     for attribute in expression.attributes:
         for choice in open_choices((attribute,)):
             cause = f"this has a value for each of its {choice.of}s, and a row needs one"
-            raise source.error(attribute.start, cause, _ONE_OF[choice.of])
+            raise cursor.source.error(attribute.start, cause, _ONE_OF[choice.of])
     alone = expression.lone_attribute
-    if alone and alone.metric.yes_or_no:
-        return _by_truth(source, context, loader)
-    if alone and isinstance(alone.metric, ValuedMetric):
-        return _by_value(source, alone, alone.metric, loader)
-    check_numbers(cursor, expression.attributes)
-    return _by_number(source, expression, loader)
+    if not (alone and isinstance(alone.metric, ValuedMetric)):
+        check_numbers(cursor, expression.attributes)
+    return expression
 
 
-def _by_truth(source: Source, context: Context, loader: Loader) -> Grouping:
-    parsed = parse(source, records=context.records, definitions=context.definitions)
-    if len(parsed.clauses) != 1:
-        raise source.error(0, "a row needs one value or one condition", _EXAMPLES)
+def _by_truth(parsed: Parsed, loader: Loader) -> Grouping:
     body = parsed.clauses[0].body
     condition = loader.resolver(loader.used_by(parsed)).resolve(body, Bindings())
-    for remark in cautions(source, body, loader.system if loader.has_system else None):
+    for remark in cautions(parsed.source, body, loader.system if loader.has_system else None):
         warn(remark)
     return CaseGrouping("", ((False, negation(condition)), (True, condition)))
 
 
-def _by_number(source: Source, expression: Expression, loader: Loader) -> Grouping:
-    only_way = next(Bindings().each_way(expression.attributes))
-    whole, scale, known = loader.resolver({}).number(expression, only_way)
+def _by_expression(source: Source, expression: Expression, loader: Loader) -> Grouping:
+    resolver, only_way = loader.resolver({}), next(Bindings().each_way(expression.attributes))
+    alone = expression.lone_attribute
+    if alone and isinstance(metric := alone.metric, ValuedMetric):
+        if metric.rows:
+            return metric.rows(resolver.place(alone, only_way))
+        example = metric.example.partition(",")[0]
+        hint = f"Compare it, for a row of yes and one of no: {source.excerpt(0, 60)} = {example}"
+        raise source.error(alone.start, f"rows cannot be made by '{metric.name}'", hint)
+    whole, scale, known = resolver.number(expression, only_way)
     if not whole.terms:
         raise source.error(0, "this is the same on every deal", _EXAMPLES)
     return NumberGrouping("", whole.terms, whole.constant, scale, known)
-
-
-def _by_value(source: Source, attribute: Attribute, metric: ValuedMetric, loader: Loader) -> Grouping:
-    if metric.rows:
-        return metric.rows(loader.resolver({}).place(attribute, next(Bindings().each_way((attribute,)))))
-    example = metric.example.partition(",")[0]
-    hint = f"Compare it, for a row of yes and one of no: {source.excerpt(0, 60)} = {example}"
-    if reads_board(metric.known) and not metric.of_system:
-        hint = "Choose the board with --dealer and --vul."
-    raise source.error(attribute.start, f"rows cannot be made by '{metric.name}'", hint)

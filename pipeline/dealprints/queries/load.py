@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, cast
 
 from dealprints.bidding.system import System
 from dealprints.bidding.system_file import find_system, load_system
+from dealprints.cards.seats import Seat
 from dealprints.conditions.tree import Filter, Grouping
-from dealprints.filters.attributes import seats_of
+from dealprints.filters.attributes import Context, seats_of
 from dealprints.filters.lexer import Source
 from dealprints.filters.limits import MAX_USES
 from dealprints.filters.lint import cautions, dealing_hints, idle_periods
 from dealprints.filters.metrics import SYSTEM_METRICS, metric_named
 from dealprints.filters.parser import parse
 from dealprints.filters.resolver import Bindings, Resolved, Resolver, statements
-from dealprints.filters.syntax import KEYWORDS, Parsed, Use
+from dealprints.filters.syntax import KEYWORDS, Definition, Parsed, Use
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, config_files, find_config, read_text
 from dealprints.plumbing.text import quoted
@@ -36,15 +37,24 @@ class LoadedFilter(Filter):
     parts: Mapping[Use, "LoadedFilter"] = field(compare=False, repr=False)  # those that it uses
     loader: "Loader" = field(compare=False, repr=False)
 
+    def defines(self, name: str) -> bool:
+        """Whether it is a script with such a name, which then comes before any of ours."""
+        return not isinstance(self.written, Parsed) and name in self.written.program.definitions
+
 
 def load_filter(
-    source: Filter | PathLike | None, *, system: PathLike = "standard", records: bool = False
+    source: Filter | PathLike | None,
+    *,
+    system: PathLike | None = "standard",
+    opponents: PathLike | None = None,
+    records: bool = False,
 ) -> LoadedFilter:
     """The filter with this text, in this file or script, or of this shipped name; None passes every deal.
 
-    `records` allows the fields of a played deal. Warnings are kept in the result: see `warn_about`.
+    `records` allows the fields of a played deal, and a `system` of None refuses the words that would be taken
+    for them. Warnings are kept in the result: see `warn_about`.
     """
-    loader = Loader(system, records)
+    loader = Loader(system, opponents, records)
     return cast(LoadedFilter, source) if isinstance(source, Filter) else loader.load(source)
 
 
@@ -57,22 +67,31 @@ def warn_about(filter: Filter, *, dealing: bool = False) -> None:
 class Loader:
     """Reads a filter, and each that it uses once."""
 
-    def __init__(self, system: PathLike, records: bool) -> None:
-        self.system_file = find_system(system)
+    def __init__(self, system: PathLike | None, opponents: PathLike | None, records: bool) -> None:
+        self.options = system, opponents
+        self.context = Context(records, system_names=self._system_names, system_chosen=system is not None)
+        self._ours = find_system("standard" if system is None else system)
+        self._theirs = None if opponents is None else find_system(opponents)
+        self.names = self._ours.stem, (self._theirs or self._ours).stem  # of the two sides' systems
         self._system: System | None = None
-        self._records = records
         self._open: list[Path] = []
         self._loaded: dict[Path, LoadedFilter] = {}
 
     @property
     def system(self) -> System:
-        self._system = self._system or load_system(self.system_file)
+        self._system = self._system or load_system(self._ours, *filter(None, [self._theirs]))
         return self._system
 
     @property
     def has_system(self) -> bool:
         """Whether anything that was read has needed it."""
         return self._system is not None
+
+    def _system_names(self, seats: tuple[Seat, ...]) -> Mapping[str, Definition]:
+        ours = getattr(self.system, "definitions", {})
+        if self._theirs and seats and {Seat.EAST, Seat.WEST}.issuperset(seats):
+            return {**ours, **getattr(load_system(self._theirs), "definitions", {})}
+        return ours
 
     def resolver(self, parts: Mapping[Use, Filter]) -> Resolver:
         return Resolver(lambda: self.system, {use: each.condition for use, each in parts.items()})
@@ -84,7 +103,7 @@ class Loader:
             script = load_script(path)
             facts = {each.name: getattr(script.filter, each.name) for each in fields(Filter)}
             return LoadedFilter(**facts, written=script, parts={}, loader=self)
-        parsed = _parsed(source, self._records)
+        parsed = _parsed(source, self.context)
         bidding = self.system if parsed.uses.intersection(SYSTEM_METRICS) else None
         used = self.used_by(parsed)
         resolver = self.resolver(used)
@@ -154,27 +173,27 @@ def _script_path(source: PathLike | None) -> str | None:
     return name if name.lower().endswith(_SCRIPT_SUFFIX) and names_one else None
 
 
-def _parsed(source: PathLike | None, records: bool) -> Parsed:
+def _parsed(source: PathLike | None, context: Context) -> Parsed:
     if not isinstance(source, str | os.PathLike | None):
         raise InputError(f"a filter is text, a path or a shipped name, not {type(source).__name__}")
     if isinstance(source, os.PathLike) or (source and _names_a_file(source)):
-        return _parsed_file(source, records)
+        return _parsed_file(source, context)
     text = Source.pasted(source or "")
     try:
-        return parse(text, records=records)
+        return parse(text, context)
     except InputError:
         if not _looks_like_a_name(text.text.strip()):
             raise
-    return _parsed_file(text.text.strip(), records)
+    return _parsed_file(text.text.strip(), context)
 
 
-def _parsed_file(name: PathLike, records: bool) -> Parsed:
+def _parsed_file(name: PathLike, context: Context) -> Parsed:
     if os.path.isdir(name) and not _names_a_file(os.fspath(name)):
         raise InputError(
             f"{quoted(os.fspath(name), 200)} is a folder, where a filter's text, file or name belongs"
         )
     path = find_config(name, _FOLDER, _SUFFIX, "filter")
-    return parse(Source.pasted(read_text(path), str(path)), records=records)
+    return parse(Source.pasted(read_text(path), str(path)), context)
 
 
 def _names_a_file(text: str) -> bool:
@@ -191,7 +210,9 @@ def _looks_like_a_name(text: str) -> bool:
     if not text.lower().startswith("use ") and re.search(r"[/\\]|\.(fil|flt|txt)\w*$", text, re.IGNORECASE):
         return True
     word, period, _ = re.split(r"[\s(]", text.lower())[0].partition(".")
-    in_language = word in (*KEYWORDS, "use") or metric_named(word) or (period and seats_of(word))
+    in_language = (
+        word in (*KEYWORDS, "use", "any", "sum") or metric_named(word) or (period and seats_of(word))
+    )
     return not in_language and bool(re.fullmatch(r"\w[\w .-]*", text))
 
 

@@ -11,7 +11,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import WHOLE_SUIT, Suit, holding_text
 from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
 from dealprints.formats.escapes import pbn_escaped
-from dealprints.formats.template import WORD_BYTES, Choice, Field, Words, fill, holding_words, number
+from dealprints.formats.template import WORD_BYTES, Field, PickedWords, Words, fill, holding_words, number
 from dealprints.scripts.syntax import Action
 
 Numbers = NDArray[np.int64]
@@ -89,7 +89,15 @@ def _pieces(
             for value in shown:
                 yield from (value, "\n")
         case "printes":
-            yield from (item if isinstance(item, str) else next(shown) for item in action.items)
+            for item in action.items:
+                if isinstance(item, Seat):
+                    yield _hand(holdings[:, item], f"{item.letter.lower()} ", " ")
+                else:
+                    yield item if isinstance(item, str) else next(shown)
+        case "printside":
+            left, right = (seat.name.title() for seat in action.seats)
+            yield from (_four_wide(numbers), f". {left:19}{right:5}\n")
+            yield from _columns([holdings[:, seat] for seat in action.seats], indent=" " * 5)
         case "printpbn":
             yield from _pbn(holdings, numbers, heading)
 
@@ -103,25 +111,26 @@ def _pbn(holdings: Holdings, numbers: Numbers, heading: Heading) -> Iterator[Fie
     yield f'[Event "{pbn_escaped(heading.event)}"]\n[Site "-"]\n[Date "{heading.date}"]\n[Board "'
     yield number(numbers)
     yield '"]\n[West "-"]\n[North "-"]\n[East "-"]\n[South "-"]\n[Dealer "'
-    yield Choice(Words.of(seat.letter for seat in dealers), places)
+    yield PickedWords(Words.of(seat.letter for seat in dealers), places)
     yield '"]\n[Vulnerable "'
-    yield Choice(Words.of(side.label for side in sides), places)
+    yield PickedWords(Words.of(side.label for side in sides), places)
     yield '"]\n[Deal "N:'
     for seat in Seat:
         yield _hand(holdings[:, seat], "", '"' if seat is Seat.WEST else " ")
     yield ']\n[Declarer "?"]\n[Contract "?"]\n[Result "?"]\n\n'
 
 
-def _hand(hands: Holdings, before: str, after: str) -> list[Choice]:
+def _hand(hands: Holdings, before: str, after: str) -> list[PickedWords]:
     ends = ((before, "."), ("", "."), ("", "."), ("", after))
-    return [Choice(holding_words(*ends[suit]), hands[:, suit]) for suit in Suit]
+    return [PickedWords(holding_words(*ends[suit]), hands[:, suit]) for suit in Suit]
 
 
-def _columns(columns: Sequence[Holdings]) -> Iterator[Field]:
+def _columns(columns: Sequence[Holdings], indent: str = "") -> Iterator[Field]:
     """Hands side by side, a suit to a line, and a blank line."""
     for suit in Suit:
+        yield indent
         for place, hands in enumerate(columns, 1):
-            yield [Choice(words, hands[:, suit]) for words in _spaced(last=place == len(columns))]
+            yield [PickedWords(words, hands[:, suit]) for words in _spaced(last=place == len(columns))]
     yield "\n"
 
 
@@ -133,10 +142,12 @@ def _spaced(last: bool) -> tuple[Words, Words]:
     return Words.of(text[:WORD_BYTES] for text in texts), Words.of(text[WORD_BYTES:] for text in texts)
 
 
-def _four_wide(numbers: Numbers) -> list[Choice]:
-    padding = Choice(Words.of(["   ", "  ", " ", ""]), np.searchsorted([10, 100, 1000], numbers, "right"))
+def _four_wide(numbers: Numbers) -> list[PickedWords]:
+    padding = PickedWords(
+        Words.of(["   ", "  ", " ", ""]), np.searchsorted([10, 100, 1000], numbers, "right")
+    )
     return [padding, *number(numbers)]
 
 
-def _signed(values: Numbers) -> list[Choice]:
-    return [Choice(Words.of(["", "-"]), (values < 0).astype(np.int8)), *number(np.abs(values))]
+def _signed(values: Numbers) -> list[PickedWords]:
+    return [PickedWords(Words.of(["", "-"]), (values < 0).astype(np.int8)), *number(np.abs(values))]

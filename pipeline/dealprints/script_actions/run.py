@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
@@ -17,21 +17,17 @@ from dealprints.cards.arrays import Holdings
 from dealprints.conditions.arithmetic import truth
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.conditions.tree import Linear, is_slow
-from dealprints.counting.count import count_deals
-from dealprints.counting.limits import MAX_TRIES
-from dealprints.dealing.cycle import Cycle
 from dealprints.double_dummy.dds import load_solver
-from dealprints.plumbing.errors import DealprintsError, InputError, warn
-from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.errors import InputError, warn
+from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.source import Source, Token
-from dealprints.plumbing.text import counted
+from dealprints.plumbing.tomlfile import whole_number
 from dealprints.queries.answer import answer
-from dealprints.queries.board_cycle import board_cycle
 from dealprints.queries.question import Question
-from dealprints.queries.request import MOST_DEALS, MOST_SEED, whole_number
+from dealprints.queries.request import MOST_DEALS, MOST_SEED
 from dealprints.queries.spreads import Spread
-from dealprints.sampling.rejection import DealStream
 from dealprints.script_actions.layouts import Heading, Numbers, deals_text, hand_pages
+from dealprints.script_actions.producing import Producer
 from dealprints.script_actions.statistics import Quantity, over_all_deals, quantities, quantity, report, tally
 from dealprints.scripts.compiler import Faults
 from dealprints.scripts.load import SUFFIX, Script, load_script
@@ -74,7 +70,8 @@ def run(
 ) -> str:
     """What the program `dealer` would print for a script: a file, or its text.
 
-    It gives `produce` deals however rare. `produce`, `generate` and `seed` win over the script's own.
+    `produce`, `generate` and `seed` win over the script's own. A `produce` given here is met however rare the
+    deals. A script's own is too if it prints them and generates more; otherwise `generate` ends the run.
     With `exact`, or with only statistics and no `produce`, averages and frequencies are counted over all
     passing deals, frequencies as expected among `generate` tries; an estimate is marked as one.
     """
@@ -96,18 +93,22 @@ class ScriptRun:
         self, script: Script, produce: int | None, generate: int | None, seed: int | None, exact: bool
     ) -> None:
         program, self._script = script.program, script
-        produce = (
-            whole_number("the number of deals to produce", produce or 0, 0, MOST_DEALS) or program.produce
+        insisted = whole_number(produce or 0, "the number of deals to produce", 0, MOST_DEALS)
+        produce = insisted or program.produce
+        tries = (
+            whole_number(generate or 0, "the number of deals to generate", 0, MOST_DEALS) or program.generate
         )
-        generate = whole_number("the number of deals to generate", generate or 0, 0, MOST_DEALS)
-        self._generate = generate or program.generate or _GENERATE
-        seed = program.seed if seed is None else whole_number("the seed", seed, 0, MOST_SEED)
+        self._generate = tries or _GENERATE
+        seed = program.seed if seed is None else whole_number(seed, "the seed", 0, MOST_SEED)
         self._seed = secrets.randbits(128) if seed is None else seed
         self._seed_is_secret = seed is None  # from which anyone who saw one board could deal them all
         prints = any(action.name not in STATISTICS for action in program.actions)
         self._patient = exact
         self._exact = exact or not (prints or produce)
         self.produce = (produce or _PRODUCE) if prints or not self._exact else None
+        # Whoever prints a few of many tries wants the deals. Otherwise how many pass is part of the answer.
+        few = (self.produce or 0) < self._generate
+        self._however_rare = bool(insisted) or (few and (prints or not tries))
         self._condition = script.filter.condition
         self._steps, remarks = [], list(script.filter.warnings)
         for action in program.actions:
@@ -128,16 +129,19 @@ class ScriptRun:
     ) -> Iterator[bytes]:
         """The text, a piece at a time. `advance` is told of the deals produced."""
         started, dealt = time.perf_counter(), [np.empty((0, 4, 4), np.uint16)]
-        generated, produced = self._generate, self.produce
-        if produced:
-            stream = self._stream(produced)
-            yield from self._deals(stream, produced, pbn, dealt, advance)
-            if closing_lines:
-                generated = max(produced, round(produced * self._total / Fraction(stream.passing_deals)))
-                if pbn and produced * sum(step.action.name == "printpbn" for step in self._steps) % 2:
-                    warn("Debian's dealer has no closing lines after an odd number of PBN deals: add -v.")
+        generated, produced = self._generate, 0
+        if self.produce:
+            producer = Producer(self._script.filter, self.produce, self._generate, self._seed)
+            produced = yield from self._deals(producer, pbn, dealt, advance)
+            generated = producer.generated
+            if (
+                closing_lines
+                and pbn
+                and produced * sum(step.action.name == "printpbn" for step in self._steps) % 2
+            ):
+                warn("Debian's dealer has no closing lines after an odd number of PBN deals: add -v.")
         expected = None
-        if self._exact and (self._spreads or not produced):
+        if self._exact and (self._spreads or not self.produce):
             expected = self._over_all_deals()
             if 0 < expected < _TOO_FEW and any(step.action.name == "frequency" for step in self._steps):
                 passes = f"only {float(expected):.2g} of {self._generate:,} tries would pass"
@@ -152,31 +156,16 @@ class ScriptRun:
             lines = (
                 *([title] if title else []),
                 f"Generated {generated} hands",
-                f"Produced {produced or round(expected or 0)} hands",
+                f"Produced {produced if self.produce else round(expected or 0)} hands",
                 f"Initial random seed {self._seed}",
                 f"Time needed {time.perf_counter() - started:8.3f} sec",
             )
             yield "".join(f"{line}\n" for line in lines).encode()
 
-    @cached_property
-    def _total(self) -> int:
-        """The deals that dealer's tries are among. Without any, no deal passes either."""
-        return count_deals(self._script.filter.predeal) or 1
-
-    def _stream(self, wanted: int) -> DealStream:
-        """The board does not matter to a script, so one stream fills them all."""
-        cycle = Cycle(self._script.filter.statements, board_cycle(None, None), sampler=2, explain=True)
-        streams = cycle.streams(f"deal {self._seed}", wanted, usable_cores(), max(MAX_TRIES, self._generate))
-        return next(iter(streams.values()))
-
     def _deals(
-        self,
-        stream: DealStream,
-        wanted: int,
-        pbn: bool,
-        dealt: list[Holdings],
-        advance: Callable[[int], None] | None,
-    ) -> Iterator[bytes]:
+        self, producer: Producer, pbn: bool, dealt: list[Holdings], advance: Callable[[int], None] | None
+    ) -> Generator[bytes, None, int]:
+        """What is printed of each deal, and at the end how many there were."""
         program = self._script.program
         names = [step.action.name for step in self._steps]
         hidden = (*STATISTICS, "print", *(() if pbn else ("printpbn",)))
@@ -188,23 +177,22 @@ class ScriptRun:
         heading = Heading(event, f"{date.today():%Y.%m.%d}", program.dealer, program.vulnerable)
         items = (item for step in printing for item in step.action.items)
         width = (len(event) + 400) * len(printing) + sum(
-            len(item) if isinstance(item, str) else 16 for item in items
+            len(item) if isinstance(item, str) else 20 for item in items
         )
         batch = _BATCH_TO_SOLVE if self._slow else max(1, min(_BATCH, _BATCH_BYTES // (width + 1)))
-        for start in range(0, wanted, batch):
-            asked = min(batch, wanted - start)
-            holdings = stream.take(asked)
+        produced = 0
+        for holdings in (producer.however_rare if self._however_rare else producer.among_the_tries)(batch):
             if len(holdings):
                 self._tally(tallying, holdings)
                 _check_divisors(printing, holdings)
                 shown = [(step.action, _values(step.numbers, holdings)) for step in printing]
-                yield deals_text(shown, holdings, start + 1, heading)
+                yield deals_text(shown, holdings, program.first_board + produced, heading)
             if "print" in names:
                 dealt.append(holdings)
             if advance:
                 advance(len(holdings))
-            if len(holdings) < asked:
-                raise _gave_up(f"{start + len(holdings):,} of {counted(wanted, 'deal')}")
+            produced += len(holdings)
+        return produced
 
     def _tally(self, steps: list[_Step], holdings: Holdings) -> None:
         _check_divisors(steps, holdings)
@@ -254,10 +242,3 @@ def _check_divisors(steps: list[_Step], holdings: Holdings) -> None:
 def _zero_divisor(token: Token) -> InputError:
     hint = "Test the divisor first: divisor != 0 ? value / divisor : 0."
     return token.error("this divides by zero on a deal that passes", hint)
-
-
-def _gave_up(found: str) -> DealprintsError:
-    return DealprintsError(
-        f"gave up with {found}, as too many tries in a row failed. The condition is too costly to deal "
-        f"directly, and very rare or impossible: simplify it, or raise -g above {MAX_TRIES:,}."
-    )

@@ -1,11 +1,12 @@
 """The actions `average`, `frequency` and `evalcontract`, over some deals or counted over all that pass."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from math import nan
 
 import numpy as np
 
@@ -18,18 +19,19 @@ from dealprints.counting.count import count_rows
 from dealprints.counting.limits import COUNTING, TooCostly
 from dealprints.counting.rule import Row
 from dealprints.double_dummy.contracts import Strain
-from dealprints.double_dummy.scoring import score
+from dealprints.double_dummy.scoring import imps, score
 from dealprints.filters.matches import tricks
 from dealprints.plumbing.text import counted
 from dealprints.queries.means import sample_mean
 from dealprints.queries.spreads import Spread, spreads
 from dealprints.sampling.estimate import wilson
-from dealprints.scripts.syntax import Action
+from dealprints.scripts.syntax import Action, Bid
+from dealprints.scripts.vocabulary import STRAINS
 
 Quantity = tuple[NumberGrouping, ...]  # numbers that are tallied together
 
-_STRAINS = (Strain.CLUBS, Strain.DIAMONDS, Strain.HEARTS, Strain.SPADES, Strain.NOTRUMP)
 _DECLARERS = (Seat.NORTH, Seat.SOUTH)
+_GAME_LEVELS = dict(zip(STRAINS, (5, 5, 4, 4, 3), strict=True))
 _COUNTS_ALLOWED = 2  # of the largest size
 _MOST_TOGETHER = 30
 
@@ -40,18 +42,20 @@ def quantity(*numbers: Linear) -> Quantity:
 
 def quantities(action: Action, numbers: Sequence[Linear]) -> list[Quantity]:
     """What a statistic needs tallied, given the numbers that its expressions come to."""
+    if action.contract:
+        return [quantity(tricks(action.seats[0], action.contract.strain))]
     if action.name == "evalcontract":
-        return [quantity(tricks(seat, strain)) for strain in _STRAINS for seat in _DECLARERS]
+        return [quantity(tricks(seat, strain)) for strain in STRAINS for seat in _DECLARERS]
     if action.name == "average":
         return [quantity(*numbers)]
-    return [quantity(*(_clipped(number, *ends) for number, ends in zip(numbers, action.ranges, strict=True)))]
+    return [quantity(*(_clipped(number, rows) for number, rows in zip(numbers, action.ranges, strict=True)))]
 
 
-def _clipped(number: Linear, low: int, high: int) -> Linear:
+def _clipped(number: Linear, rows: range) -> Linear:
     """Arithmetic may have very many values, and Low and High need just one each."""
     if all(isinstance(term, TableTerm) for _, term in number.terms):
         return number
-    return maximum(minimum(number, constant(high + 1)), constant(low - 1))
+    return maximum(minimum(number, constant(rows[-1] + rows.step)), constant(rows.start - 1))
 
 
 def tally(wanted: Quantity, holdings: Holdings) -> dict[Row, int]:
@@ -101,14 +105,14 @@ def report(
     spread = found[needed[0]]
     if action.name == "average":
         return _average(action, needed[0][0], spread)
+    if action.contract:
+        return _contract(action.contract, action.seats[0], spread)
     if action.name == "evalcontract":
         return _contracts([found[each] for each in needed])
     cells: Counter[tuple[int, ...]] = Counter()
     for values, deals in spread.deals.items():
-        ends = zip(values, needed[0], action.ranges, strict=True)
-        cells[tuple(min(max(value + of.offset, low - 1), high + 1) for value, of, (low, high) in ends)] += (
-            deals
-        )
+        places = zip(values, needed[0], action.ranges, strict=True)
+        cells[tuple(_row(value + number.offset, rows) for value, number, rows in places)] += deals
     scale = Fraction(1) if size is None else size / (cells.total() or 1)
     rows = (
         _one_way(cells, scale, *action.ranges)
@@ -116,6 +120,11 @@ def report(
         else _two_way(cells, scale, *action.ranges)
     )
     return "".join(f"{line}\n" for line in (f"Frequency {action.label or ''}:{_mark(spread, cells)}", *rows))
+
+
+def _row(value: int, rows: range) -> int:
+    """Its place among the rows: -1 is Low, and the one past the last is High."""
+    return min(max((value - rows.start) // rows.step, -1), len(rows))
 
 
 def _basis(size: int) -> str:
@@ -152,33 +161,63 @@ def _average(action: Action, number: NumberGrouping, spread: Spread) -> str:
     return f"{text} ({_basis(size)}; 95% interval {ends[0]:.5g} to {ends[1]:.5g})\n"
 
 
-def _one_way(cells: Counter[tuple[int, ...]], scale: Fraction, ends: tuple[int, int]) -> Iterator[str]:
-    low, high = ends
-    for value in range(low - 1, high + 2):
-        deals = cells[value,] and round(cells[value,] * scale)
-        if low <= value <= high:
-            yield f"{value:5}\t{deals:8}"
+def _one_way(cells: Counter[tuple[int, ...]], scale: Fraction, rows: range) -> Iterator[str]:
+    for row in range(-1, len(rows) + 1):
+        deals = cells[row,] and round(cells[row,] * scale)
+        if 0 <= row < len(rows):
+            yield f"{rows[row]:5}\t{deals:8}"
         elif deals:
-            yield f"{'Low' if value < low else 'High'}\t{deals:8}"
+            yield f"{'Low' if row < 0 else 'High'}\t{deals:8}"
 
 
-def _two_way(
-    cells: Counter[tuple[int, ...]], scale: Fraction, down: tuple[int, int], across: tuple[int, int]
-) -> Iterator[str]:
-    rows, columns = (range(low - 1, high + 2) for low, high in (down, across))
+def _two_way(cells: Counter[tuple[int, ...]], scale: Fraction, down: range, across: range) -> Iterator[str]:
+    rows, columns = (range(-1, len(each) + 1) for each in (down, across))
     table = [[cells[row, column] for column in columns] for row in rows]
     table.append([sum(column) for column in zip(*table, strict=True)])
-    yield "    " + "".join(f" {title:>6}" for title in ("Low", *columns[1:-1], "High", "Sum"))
-    for title, counts in zip(("Low ", *rows[1:-1], "High", "Sum "), table, strict=True):
+    yield "    " + "".join(f" {title:>6}" for title in ("Low", *across, "High", "Sum"))
+    for title, counts in zip(("Low ", *down, "High", "Sum "), table, strict=True):
         yield f"{title:>4}" + "".join(
             f" {deals and round(deals * scale):6}" for deals in (*counts, sum(counts))
         )
     yield ""
 
 
+def _contract(contract: Bid, declarer: Seat, spread: Spread) -> str:
+    """How one contract does, and how often a game or slam in its strain would have made."""
+    size = spread.deals.total()
+
+    def mean(value: Callable[[int], float]) -> float:
+        return sum(value(taken) * deals for (taken,), deals in spread.deals.items()) / size if size else nan
+
+    def missed(*levels: int) -> tuple[float, float]:
+        """The percentage of deals, and the IMPs a board that the highest of these to make gains undoubled."""
+        undoubled = contract._replace(doubled=0)
+
+        def gain(taken: int) -> int:
+            best = max((level for level in levels if taken >= level + 6), default=contract.level)
+            return int(imps(undoubled._replace(level=best).score(taken) - undoubled.score(taken)))
+
+        return (
+            (100 * mean(lambda taken: taken >= levels[0] + 6), mean(gain))
+            if contract.level < levels[0]
+            else (0, 0)
+        )
+
+    side = "NS" if declarer is Seat.SOUTH else "EW"
+    made = 100 * mean(lambda taken: taken >= contract.level + 6)
+    (games, game_imps), (slams, slam_imps) = missed(_GAME_LEVELS[contract.strain]), missed(6, 7)
+    return (
+        f"Contract  {contract!s:4}{'V' if contract.vulnerable else ' '} by  {side} "
+        f"Average Result = {mean(contract.score):8.2f}, Made pct={made:8.2f}, Fail pct={100 - made:8.2f}"
+        f"{f' ({_basis(size)})' if spread.sample else ''}\n"
+        f"Missed Game_pct={games:8.2f}, Missed Slam_pct={slams:7.2f}, "
+        f"Missed Game Imps/board={game_imps:7.2f}, Missed Slam Imps/board={slam_imps:7.2f}\n"
+    )
+
+
 def _contracts(found: Sequence[Spread]) -> str:
     """Each cell is North's mean score as declarer, then South's."""
-    by_contract = dict(zip(product(_STRAINS, _DECLARERS), found, strict=True))
+    by_contract = dict(zip(product(STRAINS, _DECLARERS), found, strict=True))
     size = found[0].deals.total()
     mark = f" ({_basis(size)})" if found[0].sample else ""
 
@@ -192,7 +231,7 @@ def _contracts(found: Sequence[Spread]) -> str:
     for vulnerable in (False, True):
         lines.append(f"{'' if vulnerable else 'Not '}Vulnerable{mark}")
         lines.append("   " + "".join(f"  {level}       " for level in range(1, 8)))
-        for strain in _STRAINS:
+        for strain in STRAINS:
             means = ([mean(level, strain, seat, vulnerable) for seat in _DECLARERS] for level in range(1, 8))
             lines.append(
                 f"{strain.label[0].lower()}: " + "".join(f"{north:4}/{south:4} " for north, south in means)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from hashlib import sha256
 from typing import NamedTuple
 
 from dealprints.cards.holdings import ACE, Holding, Suit
@@ -22,8 +23,7 @@ from dealprints.conditions.tree import (
     negation,
     shape_in,
 )
-from dealprints.double_dummy.contracts import Strain
-from dealprints.double_dummy.scoring import imps, score
+from dealprints.double_dummy.scoring import imps
 from dealprints.filters.metrics import of_hand
 from dealprints.filters.valuation import weighted
 from dealprints.plumbing.source import Token
@@ -69,15 +69,17 @@ class Value(NamedTuple):
 
 
 class Compiler:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, name: str) -> None:
+        """Its `name` and its text tell a script's dice from another's."""
+        self._owner = sha256(f"{name}\n{program.text}".encode(errors="replace")).hexdigest()
         self.warnings: list[str] = []
         self._program = program
         self._names: dict[str, Value] = {}
         self._random: set[str] = set()  # names that are drawn afresh at each use
         self._dice = self._repeats = self._depth = 0
-        for name, body in program.definitions.items():
+        for each, body in program.definitions.items():
             if any(map(self._is_random, walk(body))):
-                self._random.add(name)
+                self._random.add(each)
 
     def compile(self, *nodes: Node) -> list[Value]:
         self._depth = self._repeats = 0
@@ -178,16 +180,17 @@ class Compiler:
         if function == "trick":
             return arithmetic.single(TricksTerm(seat, node.suit))
         if function == "par":
-            par = ParTerm(program.vulnerable or Vulnerability.NONE, program.dealer or Seat.NORTH)
+            vulnerable = program.vulnerable if node.vulnerable is None else node.vulnerable
+            par = ParTerm(vulnerable or Vulnerability.NONE, program.dealer or Seat.NORTH)
             return times(arithmetic.single(par), 1 if seat in (Seat.NORTH, Seat.SOUTH) else -1)
         suits, metric = tuple(Suit) if node.suit is None else (node.suit,), MEASURES[function]
         if function in program.weights:
             return add(*(of_holding(seat, suit, weighted(*program.weights[function])) for suit in suits))
-        return times(of_hand(metric, seat, suits), 1 if metric.parts == 1 else 100 // metric.parts)
+        return times(of_hand(metric, seat, suits), 100 // metric.parts if metric.in_hundredths else 1)
 
     def _die(self, sides: Linear) -> Linear:
         self._dice += 1
-        return arithmetic.single(RandomTerm(f"rnd {self._dice}", sides))
+        return arithmetic.single(RandomTerm(f"rnd {self._dice} of {self._owner}", sides))
 
     def _imps(self, token: Token, difference: Linear) -> Linear:
         if _may_reach(difference, 411, 420) or _may_reach(difference, 1191, 1290):
@@ -240,11 +243,15 @@ def _holds(seat: Seat, suit: Suit, cards: Holding) -> Condition:
 
 
 def _score(node: Score, tricks: Linear) -> Linear:
-    level, strain = int(node.contract[0]), Strain.parse(node.contract[1])
-    down, made, over = (score(level, strain, level + taken, node.vulnerable) for taken in (5, 6, 7))
-    extra = add(tricks, constant(-6 - level))
-    makes = among(extra, ((0, UNBOUNDED),))
-    return choose(makes, add(times(extra, over - made), constant(made)), times(extra, -down))
+    """The score runs in a straight line over the overtricks, the first three undertricks, and the rest."""
+    needed = node.contract.level + 6
+
+    def line(start: int) -> Linear:
+        first, second = map(node.contract.score, (start, start + 1))
+        return add(times(add(tricks, constant(-start)), second - first), constant(first))
+
+    down = choose(among(tricks, ((needed - 3, UNBOUNDED),)), line(needed - 3), line(needed - 5))
+    return choose(among(tricks, ((needed, UNBOUNDED),)), line(needed), down)
 
 
 @cache

@@ -31,11 +31,18 @@ _AMOUNTS = {
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
-def describe(script: Script) -> list[str]:
-    """A sentence for each setting and each part of the condition, then for each name that those use."""
+def describe(script: Script, *, heading: bool = True) -> list[str]:
+    """A sentence for each setting and each part of the condition, then for each name that those use.
+
+    The `heading` is its title, dealer and vulnerability.
+    """
     program, parts = script.program, script.program.conjuncts()
     words = _Wording(program)
-    lines = [*_settings(program), *(f"{words.test(part)}." for part in parts)]
+    lines = [
+        *(_heading(program) if heading else ()),
+        *_settings(program),
+        *(f"{words.test(part)}." for part in parts),
+    ]
     for name in reversed(program.names_used(*parts)):
         body = program.definitions[name]
         meaning = f"means that {words.test(body)}" if name in words.tests else f"is {words.number(body)}"
@@ -43,13 +50,16 @@ def describe(script: Script) -> list[str]:
     return [line[0].upper() + line[1:] for line in lines]
 
 
-def _settings(program: Program) -> Iterator[str]:
+def _heading(program: Program) -> Iterator[str]:
     if program.title:
         yield f'The title is "{printable(program.title)}".'
     if program.dealer is not None:
         yield f"The dealer is {_seat(program.dealer)}."
     if program.vulnerable is not None:
         yield f"The vulnerability is {program.vulnerable.label}."
+
+
+def _settings(program: Program) -> Iterator[str]:
     for seat in Seat:
         cards = [
             suit.letter + holding_text(held) for suit in Suit if (held := program.cards.get((seat, suit)))
@@ -130,7 +140,7 @@ class _Wording:
     def _unit(self, node: Measure) -> str | None:
         """What a measure of one hand counts."""
         function = node.function
-        if function not in MEASURES or MEASURES[function].parts > 1:
+        if function not in MEASURES or MEASURES[function].in_hundredths:
             return None
         if function == "length":
             return _suit(node.suit)
@@ -170,12 +180,12 @@ class _Wording:
                 return f"{_seat(node.seat)}'s double-dummy tricks in {_suit(node.suit)}"
             case Measure(function="par"):
                 return f"the par score of {_seat(node.seat)}'s side"
-            case Measure() if MEASURES[node.function].parts > 1:
+            case Measure() if MEASURES[node.function].in_hundredths:
                 return f"{_seat(node.seat)}'s {MEASURES[node.function].words}{_in(node.suit)} (in hundredths)"
             case Measure():
                 return f"the number of {_seat(node.seat)}'s {self._unit(node)}"
             case Score():
-                side = "vulnerable" if node.vulnerable else "not vulnerable"
+                side = "vulnerable" if node.contract.vulnerable else "not vulnerable"
                 return f"the score of {node.contract} ({side}) with {inner[0]} tricks"
             case Unary(function="rnd"):
                 return f"a fresh random number below {inner[0]}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise, permutations
@@ -9,13 +10,17 @@ from typing import Any, TypeVar
 
 from dealprints.cards.holdings import Suit, parse_holding
 from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.double_dummy.contracts import Strain
 from dealprints.plumbing.errors import InputError, did_you_mean
-from dealprints.plumbing.source import Cursor, Token
-from dealprints.plumbing.text import counted, quoted
+from dealprints.plumbing.source import Cursor, Source, Token
+from dealprints.plumbing.text import counted, plain, quoted
 from dealprints.scripts import vocabulary as words
+from dealprints.scripts.brace_shapes import LETTERS, read_shapes
+from dealprints.scripts.lexer import Lexer
 from dealprints.scripts.syntax import (
     LEVEL_OF,
     LEVELS,
+    Bid,
     Chain,
     Conditional,
     HasCard,
@@ -24,6 +29,7 @@ from dealprints.scripts.syntax import (
     Name,
     Node,
     Number,
+    Pattern,
     Score,
     Unary,
 )
@@ -42,10 +48,10 @@ _USAGE = {
     "quality": "quality(north, spades)",
     "rnd": "rnd(100)",
     "imp": "imps(450)",
-    "score": "score(nv, x3N, 9), with nv or vul",
+    "score": "score(nv, x3N, 9) or score(vul, x4Hx, 10)",
     "trick": "tricks(south, notrumps)",
     "dds": "dds(south, spades)",
-    "par": "par(NS)",
+    "par": "par(NS), or par(NS, both) with who is vulnerable",
 }
 _HABITS = {
     "=": "To compare, write ==. A single = gives a name to an expression.",
@@ -88,10 +94,8 @@ class ExpressionReader(Cursor):
     def unexpected(self, wanted: str, hint: str) -> InputError:
         token = self.peek()
         if token.kind != "string" and token.text not in self._definitions:
-            if token.text in words.V2_UNSUPPORTED or re.fullmatch(r"\$[0-9]|z[1-7][CDHSN]x*", token.text):
-                return unsupported(token, token.text)
-            if token.text == "{" and self.previous.text == "shape":
-                return unsupported(token, "shape{...}")
+            if token.text in words.V2_UNSUPPORTED or re.fullmatch(r"\$[0-9]", token.text):
+                return _unsupported(token, token.text)
             if token.kind == "name" and token.text.lower() in words.KEYWORDS:
                 hint = f"Case matters: write {token.text.lower()}."
         return super().unexpected(wanted, hint)
@@ -111,6 +115,17 @@ class ExpressionReader(Cursor):
         if len(digits) > len(str(most)) or int(digits) > most + (sign < 0):
             raise token.error("this number is too large", f"It may reach {most:,}.")
         return sign * int(digits)
+
+    def is_vulnerable(self, hint: str) -> bool:
+        return self.one_of({"nv": False, "vul": True}, hint)
+
+    def contract(self, hint: str) -> Bid:
+        """Not vulnerable. Only x3N is `dealer`'s own; z3N and x4Hx may be names elsewhere."""
+        found = re.fullmatch("[xz]([1-7])([CDHSN])(x{0,2})", self.peek().typed)
+        if not found:
+            raise self.unexpected("a contract", hint)
+        self.take()
+        return Bid(int(found[1]), Strain.parse(found[2]), len(found[3]), False)
 
     def expression(self) -> Node:
         start = self.index
@@ -147,7 +162,7 @@ class ExpressionReader(Cursor):
     def _operand(self) -> Node:
         start, token = self.index, self.peek()
         if self.at_number():
-            return self._node(Number, start, [], self.number(_EXAMPLE))
+            return self._node(Number, start, [], self.number(_EXAMPLE), self.previous.kind == "decimal")
         if self.accept("not"):
             self._go_deeper()
             operand = self._operand()
@@ -159,6 +174,8 @@ class ExpressionReader(Cursor):
             return replace(inner, span=slice(start, self.index))
         if token.kind == "name" and token.text in self._definitions:
             return self._node(Name, start, [], self.take().text)
+        if self.at(("shape",)) and self.peek(1).kind == "braces":
+            return self._brace_shape()
         if self.at(words.FUNCTIONS) or (token.text in words.V2_FUNCTIONS and self.at(("(",), 1)):
             return self._call()
         if token.kind == "name" and token.text not in words.V2_UNSUPPORTED:
@@ -191,11 +208,11 @@ class ExpressionReader(Cursor):
         if function in ("rnd", "imp"):
             node = self._node(Unary, start, [self.expression()], function)
         elif function == "score":
-            vulnerable = self.one_of({"nv": False, "vul": True}, hint)
+            vulnerable = self.is_vulnerable(hint)
             self.expect(",", hint)
-            contract = self.of_kind("contract", hint).text[1:]
+            contract = self.contract(hint)._replace(vulnerable=vulnerable)
             self.expect(",", hint)
-            node = self._node(Score, start, [self.expression()], vulnerable, contract)
+            node = self._node(Score, start, [self.expression()], contract)
         else:
             node = self._of_seat(start, "trick" if function == "dds" else function, hint)
         self.expect(")", hint)
@@ -206,6 +223,10 @@ class ExpressionReader(Cursor):
         if function in words.SUITS:
             return self._node(Measure, start, [], "length", seat, words.SUITS[function])
         needs_more = function in ("hascard", "shape", "quality", "trick")
+        if function == "par" and self.accept(","):
+            return self._node(
+                Measure, start, [], function, seat, None, self.one_of(words.VULNERABILITIES, hint)
+            )
         if function in ("cccc", "par") or not (needs_more or self.at((",",))):
             return self._node(Measure, start, [], function, seat, None)
         self.expect(",", hint)
@@ -214,15 +235,36 @@ class ExpressionReader(Cursor):
             return self._node(HasCard, start, [], seat, suit, parse_holding(rank))
         if function == "shape":
             return self._node(HasShape, start, [], seat, *self._shapes(hint))
-        strains: dict[str, Suit | None] = {
-            **words.SUITS,
-            **({"notrump": None} if function == "trick" else {}),
-        }
+        strains: dict[str, Suit | None] = dict(words.SUITS)
+        if function == "trick":
+            strains |= {str(number): Suit(strain) for number, strain in enumerate(words.STRAINS[:4])}
+            strains |= {"4": None, "notrump": None}
         return self._node(Measure, start, [], function, seat, self.one_of(strains, hint))
 
-    def _shapes(self, hint: str) -> tuple[frozenset[Shape], tuple[tuple[bool, bool, str], ...]]:
+    def _brace_shape(self) -> Node:
+        start, _, token = self.index, self.take(), self.take()
+        if parameter := re.search(r"\$[0-9]", token.typed):
+            raise _unsupported(token, parameter[0])
+        hint = (
+            "Write it like this: shape{north, 5+M4m(xx) - 5440}, with spaces round a sign between two shapes."
+        )
+        name, _, listed = plain(token.typed[1:-1]).partition(",")
+        if name.strip() not in words.SEATS:
+            raise token.error(f"{quoted(name.strip())} is not a seat", hint)
+        shapes: frozenset[Shape] = frozenset()
+        try:
+            patterns = list(read_shapes(listed, _condition_on_lengths))
+        except InputError as error:
+            raise token.error(str(error), hint) from None
+        for pattern, matching in patterns:
+            shapes = shapes | matching if pattern.added else shapes - matching
+        return self._node(
+            HasShape, start, [], words.SEATS[name.strip()], shapes, tuple(each for each, _ in patterns)
+        )
+
+    def _shapes(self, hint: str) -> tuple[frozenset[Shape], tuple[Pattern, ...]]:
         shapes: set[Shape] = set()
-        patterns: list[tuple[bool, bool, str]] = []
+        patterns: list[Pattern] = []
         while not patterns or not self.at((")",)):
             sign = self.accept("+", "-", ",")
             added, any_order, token = not sign or sign.text != "-", bool(self.accept("any")), self.peek()
@@ -235,8 +277,18 @@ class ExpressionReader(Cursor):
                 )
             matching = _matching(self.take().text, any_order)
             shapes = shapes | matching if added else shapes - matching
-            patterns.append((added, any_order, token.text))
+            patterns.append(Pattern(added, any_order, token.text))
         return frozenset(shapes), tuple(patterns)
+
+
+def _condition_on_lengths(text: str) -> Node:
+    with suppress(InputError):
+        tokens = Lexer(Source(text)).tokens
+        reader = ExpressionReader(tokens, dict.fromkeys(LETTERS, Node(tokens, slice(0), ())))
+        node = reader.expression()
+        if reader.peek().kind == "end":
+            return node
+    raise InputError(f"{quoted(text.strip())} is not a condition on the lengths s, h, d and c")
 
 
 @cache
@@ -249,6 +301,6 @@ def _matching(pattern: str, any_order: bool) -> frozenset[Shape]:
     return frozenset(shapes)
 
 
-def unsupported(token: Token, word: str) -> InputError:
-    hint = "Of DealerV2's additions, these work: title, seed, decimals, ltc, dds and par."
+def _unsupported(token: Token, word: str) -> InputError:
+    hint = words.V2_UNSUPPORTED.get(word, "Write its value in its place.")
     return token.error(f"'{word}' belongs to DealerV2, and is not supported", hint)

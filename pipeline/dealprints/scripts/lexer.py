@@ -24,6 +24,7 @@ _TOKEN = re.compile(
       | (?P<shape> [0-9][0-9x]{3} )
       | (?P<card> [2-9][CDHS] )
       | (?P<digits> [0-9]+ )
+      | (?P<braces> \{ [^{}]* \} )
       | (?P<string> "[^"]*" | \\n )
       | (?P<mark> [<>=!]= | && | \|\| | /\* | <> | =[<>] | \$[0-9] | . )""",
     re.VERBOSE,
@@ -100,7 +101,7 @@ class Lexer:
 
 
 def _classified(token: Token) -> Token:
-    """A keyword, name, number, decimal, shape, card, holding, contract, mark or unquoted string."""
+    """A keyword, name, number, decimal, shape, braces, card, holding, contract, mark or unquoted string."""
     kind, text = token.kind, token.text
     if text == "/*":
         raise token.error("this comment is never closed", "End it with */.")
@@ -108,6 +109,8 @@ def _classified(token: Token) -> Token:
         raise token.error("this string is never closed", 'End it with ".')
     if kind == "string":
         text = "\n" if text == "\\n" else token.typed[1:-1]
+    elif kind == "braces":
+        text = "{"
     elif kind == "digits":
         kind = "number"
     elif text in _SPELLINGS:

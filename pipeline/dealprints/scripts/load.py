@@ -16,6 +16,7 @@ from dealprints.conditions.tree import (
     any_of,
     negation,
 )
+from dealprints.plumbing.errors import warn
 from dealprints.plumbing.files import PathLike, read_text
 from dealprints.plumbing.source import Source
 from dealprints.scripts.compiler import Compiler, Value, faults_in_turn
@@ -23,6 +24,7 @@ from dealprints.scripts.lexer import spelled
 from dealprints.scripts.lint import traps, zero_divisors
 from dealprints.scripts.parser import parse, parse_expression
 from dealprints.scripts.syntax import Node
+from dealprints.scripts.units import Units
 
 SUFFIX = ".dlr"
 _MOST_WARNINGS = 20
@@ -33,13 +35,14 @@ class Script:
 
     def __init__(self, source: Source) -> None:
         self.program = program = parse(source)
-        self._compiler = Compiler(program)
+        self._compiler = Compiler(program, os.path.basename(source.file or ""))
+        self._units = Units(program)
         predeal, parts = self._compiler.predeal(), program.conjuncts()
-        values, _ = self.values(*parts)
+        values, doubts = self.values(*parts)
         tests = [value.test for value in values]
         statements = list(map(_statement, parts, tests, values))
         self.condition = all_of(statement.condition for statement in statements)
-        remarks = [*program.warnings, *traps(program), *self._compiler.warnings]
+        remarks = [*program.warnings, *traps(program), *doubts]
         remarks += zero_divisors(program, faults_in_turn(values, tests), predeal)
         if program.predeals:
             text = " ".join(map(spelled, program.predeals))
@@ -58,15 +61,18 @@ class Script:
         """What some of its expressions come to, and any new warnings about them."""
         known = len(self._compiler.warnings)
         values = self._compiler.compile(*nodes)
+        doubts = self._units.check(*nodes)
         for value in values:
             for token, deals in value.faults.items():
                 if deals == ALWAYS:
                     raise token.error("this divides by zero on every deal", "Change the divisor.")
-        return values, list(_first_few(self._compiler.warnings[known:]))
+        return values, list(_first_few([*doubts, *self._compiler.warnings[known:]]))
 
     def grouping(self, text: str) -> Grouping:
         """Rows by one more expression, which may use the script's names. A division by zero gives 0."""
-        (value,), _ = self.values(parse_expression(text, self.program))
+        (value,), doubts = self.values(parse_expression(text, self.program))
+        for message in doubts:
+            warn(message)
         if isinstance(value.result, Linear):
             return NumberGrouping(text, *value.result)
         return CaseGrouping(text, ((False, negation(value.result)), (True, value.result)))

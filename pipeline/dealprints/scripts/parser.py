@@ -1,22 +1,19 @@
 """Reads the statements of a script."""
 
-from math import prod
-
 from dealprints.cards.holdings import Suit, holding_text, parse_holding
 from dealprints.cards.seats import Seat
 from dealprints.plumbing.source import Source, Token
 from dealprints.plumbing.text import quoted
 from dealprints.scripts import vocabulary as words
-from dealprints.scripts.expressions import SUIT_LETTERS, ExpressionReader, unsupported
+from dealprints.scripts.actions import ActionReader
+from dealprints.scripts.expressions import SUIT_LETTERS, ExpressionReader
 from dealprints.scripts.lexer import Lexer
 from dealprints.scripts.syntax import Action, Node, Program
 
-MAX_ACTIONS = 1_000
-MAX_CELLS = 2_000_000  # of all frequency tables
 MAX_TRIES = 10**12
-MAX_SEED = 2**64 - 1
+MAX_SEED = 2**256 - 1
+MAX_BOARD = 10**6
 
-_ACTIONS = (*words.PRINTING, *words.STATISTICS)
 _PREDEAL = "Write it like this: predeal north SAKT, H2 east DQ. Ranks go from the ace down, and a ten is T."
 
 
@@ -38,27 +35,29 @@ def parse_expression(text: str, program: Program) -> Node:
     return node
 
 
-class _StatementReader(ExpressionReader):
+class _StatementReader(ActionReader):
     def __init__(self, tokens: list[Token], program: Program) -> None:
         super().__init__(tokens, program.definitions)
         self._program = program
-        self._last_action: Token | None = None
-        self._cells = 0
+        self._last_list: Token | None = None
+        self._listed: list[Action] = []
 
     def read(self) -> None:
+        alone: list[Action] = []  # as Dealer3 takes them, with no word `action`
         while (token := self.peek()).kind != "end":
-            is_v2 = token.kind == "name" and token.text in words.V2_STATEMENTS
+            is_v2 = self._at_word(*words.V2_STATEMENTS) or (self.at(("opener",)) and self.at(words.SEATS, 1))
             if self.at(("=",), 1) and token.kind not in ("mark", "number"):
                 self._definition()
-            elif self.at(words.STATEMENTS) or (is_v2 and token.text not in self._program.definitions):
+            elif self.at(words.STATEMENTS) or is_v2:
                 self._statement(self.take())
-            elif self.at(_ACTIONS):
-                hint = "Actions follow the word `action`, with commas between them."
-                raise token.error(f"'{token.text}' is out of place", hint)
+            elif self.at_action():
+                alone += self.actions()
             elif self.at((")",)):
                 raise token.error("this bracket closes none", "Remove it, or open one before it.")
             else:
                 self._condition()
+        if self._last_list or alone:
+            self._program.actions = (*self._listed, *alone)
 
     def _warn(self, token: Token, message: str) -> None:
         self._program.warnings.append(token.warning(message))
@@ -79,7 +78,7 @@ class _StatementReader(ExpressionReader):
         if word == "condition":
             self._condition()
         elif word == "action":
-            self._actions(token)
+            self._action_list(token)
         elif word in ("generate", "produce"):
             count = self.number(f"Write it like this: {word} 100.", MAX_TRIES)
             if count < 0:
@@ -95,6 +94,12 @@ class _StatementReader(ExpressionReader):
             program.vulnerable = self.one_of(words.VULNERABILITIES, "Write it like this: vulnerable ew.")
         elif word == "predeal":
             self._predeal()
+        elif word == "opener":  # it matters only to `opc`
+            self.one_of(words.SEATS, "Write it like this: opener west.")
+        elif word == "startboard":
+            program.first_board = self.number("Write it like this: startboard 17.", MAX_BOARD)
+            if program.first_board < 1:
+                raise self.previous.error("there is no such board", "Boards are numbered from 1.")
         elif word == "title":
             program.title = self.of_kind("string", 'Write it like this: title "Weak twos".').text
         elif word == "seed":
@@ -121,10 +126,13 @@ class _StatementReader(ExpressionReader):
             count, other = f"pt{number}", list(words.POINT_COUNTS)[number]
             self._warn(token, f"this changes {count}, as was meant. Debian's dealer changes {other} instead.")
         weights: list[int] = []
+        self._program.decimal_counts.discard(count)
         while self.at_number():
             if len(weights) == 13:
                 raise self.peek().error("there are more values than the 13 ranks", hint)
             weights.append(self.number(hint))
+            if self.previous.kind == "decimal":
+                self._program.decimal_counts.add(count)
         self._program.weights[count] = tuple(weights)
 
     def _predeal(self) -> None:
@@ -182,62 +190,8 @@ class _StatementReader(ExpressionReader):
         if (dealt := sum(size((each, suit)) for each in Seat)) > 13:
             raise token.error(f"there would be {dealt} {suit.name.lower()}, and a suit has 13", hint)
 
-    def _actions(self, token: Token) -> None:
-        if self._last_action:
-            hidden = self._last_action.line
+    def _action_list(self, token: Token) -> None:
+        if self._last_list:
+            hidden = self._last_list.line
             self._warn(token, f"these actions hide those on line {hidden}, as only the last list counts.")
-        self._last_action = token
-        actions: list[Action] = []
-        while self.at(_ACTIONS):
-            if len(actions) == MAX_ACTIONS:
-                cause = f"there are more actions than the limit of {MAX_ACTIONS:,}"
-                raise self.peek().error(cause, "One `frequency` can take the place of many averages.")
-            actions.append(self._action(self.take().text))
-            if not self.accept(","):
-                break
-        self._program.actions = tuple(actions)
-
-    def _action(self, name: str) -> Action:
-        if name in ("average", "frequency"):
-            label = self.take().text if self.peek().kind == "string" else None
-            return Action(name, (self.expression(),), label) if name == "average" else self._frequency(label)
-        if name in ("printoneline", "printcompact") and self.accept("("):
-            shown = self.expression()
-            self.expect(")", f"Write it like this: {name}(hcp(north)).")
-            return Action(name, (shown,))
-        if name == "evalcontract" and self.at(("(",)):
-            raise unsupported(self.previous, "evalcontract(...)")
-        if name not in ("print", "printes"):
-            return Action(name)
-        example = "print(east, west)" if name == "print" else 'printes("points ", hcp(north), \\n)'
-        hint = f"Write it like this: {example}."
-        self.expect("(", hint)
-        seats: set[Seat] = set()
-        items: list[Node | str] = []
-        while not (seats or items) or self.accept(","):
-            if name == "print":
-                seats.add(self.one_of(words.SEATS, hint))
-            else:
-                items.append(self.take().text if self.peek().kind == "string" else self.expression())
-        self.expect(")", hint)
-        return Action(name, tuple(items), seats=tuple(sorted(seats)))
-
-    def _frequency(self, label: str | None) -> Action:
-        hint = 'Write it like this: frequency "points" (hcp(north), 10, 20). The bounds are plain numbers.'
-        self.expect("(", hint)
-        items: list[Node] = []
-        ranges: list[tuple[int, int]] = []
-        while not items or (len(items) == 1 and self.accept(",")):
-            items.append(self.expression())
-            self.expect(",", hint)
-            token, low = self.peek(), self.number(hint)
-            self.expect(",", hint)
-            ranges.append((low, high := self.number(hint)))
-            if low > high:
-                raise token.error("this range runs backward", f"Write {high}, {low}.")
-        self._cells += prod(high - low + 1 for low, high in ranges)
-        if self._cells > MAX_CELLS:
-            cause = f"the frequency tables have more than the limit of {MAX_CELLS:,} cells"
-            raise token.error(cause, "Narrow the range, or divide the expression.")
-        self.expect(")", hint)
-        return Action("frequency", tuple(items), label, tuple(ranges))
+        self._last_list, self._listed = token, list(self.actions())

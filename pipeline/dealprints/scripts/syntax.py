@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dealprints.cards.holdings import Holding, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape
+from dealprints.double_dummy.contracts import Strain
+from dealprints.double_dummy.scoring import score
 from dealprints.plumbing.source import Token
 from dealprints.scripts.lexer import spelled
 
@@ -37,6 +40,7 @@ class Node:
 @dataclass(frozen=True, eq=False)
 class Number(Node):
     value: int
+    decimal: bool = False  # as it was written; its value is in hundredths
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,7 @@ class Measure(Node):
     function: str
     seat: Seat
     suit: Suit | None
+    vulnerable: Vulnerability | None = None  # for `par`, in place of the script's
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +65,17 @@ class HasCard(Node):
     card: Holding
 
 
+class Pattern(NamedTuple):
+    added: bool
+    any_order: bool
+    text: str
+
+
 @dataclass(frozen=True, eq=False)
 class HasShape(Node):
     seat: Seat
     shapes: frozenset[Shape]
-    patterns: tuple[tuple[bool, bool, str], ...]  # whether it is added, whether in any order, and its text
+    patterns: tuple[Pattern, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +85,26 @@ class Unary(Node):
     function: str
 
 
+class Bid(NamedTuple):
+    """A contract, and whether its declarer is vulnerable."""
+
+    level: int
+    strain: Strain
+    doubled: int
+    vulnerable: bool
+
+    def __str__(self) -> str:
+        return f"{self.level}{self.strain.label[0]}{'x' * self.doubled}"
+
+    def score(self, tricks: int) -> int:
+        return score(self.level, self.strain, tricks, self.vulnerable, self.doubled)
+
+
 @dataclass(frozen=True, eq=False)
 class Score(Node):
     """Declarer's score for as many tricks as the operand."""
 
-    vulnerable: bool
-    contract: str  # such as 3N
+    contract: Bid
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,13 +124,14 @@ class Conditional(Node):
 
 @dataclass(frozen=True)
 class Action:
-    """`items` are its expressions and, for `printes`, its strings. `ranges` are a frequency's."""
+    """`items` are its expressions, strings and hands. `ranges` hold the least value of a frequency's rows."""
 
     name: str
-    items: tuple[Node | str, ...] = ()
+    items: tuple[Node | str | Seat, ...] = ()
     label: str | None = None
-    ranges: tuple[tuple[int, int], ...] = ()
+    ranges: tuple[range, ...] = ()
     seats: tuple[Seat, ...] = ()
+    contract: Bid | None = None
 
     @property
     def expressions(self) -> list[Node]:
@@ -123,6 +149,7 @@ class Program:
     generate: int | None = None
     produce: int | None = None
     seed: int | None = None
+    first_board: int = 1
     title: str | None = None
     dealer: Seat | None = None
     vulnerable: Vulnerability | None = None
@@ -130,6 +157,7 @@ class Program:
     lengths: dict[tuple[Seat, Suit], int] = field(default_factory=dict)  # predealt
     predeals: list[list[Token]] = field(default_factory=list)
     weights: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of the point counts that it changes
+    decimal_counts: set[str] = field(default_factory=set)  # those of them that it gives decimals
     warnings: list[str] = field(default_factory=list)
 
     def names_used(self, *roots: Node) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.double_dummy.contracts import Strain
 from dealprints.filters.metrics import BY_NAME, Metric, Scope
 from dealprints.filters.valuation import ltc
 
@@ -17,8 +18,8 @@ POINT_COUNTS = {
     **{name: _metric(name) for name in ("hcp", "control")},
     **{f"pt{number}": _metric(name) for number, name in enumerate(_COUNT_NAMES)},
 }
-_LTC = Metric("ltc", Scope.SUMMED, "modern losers", "", in_suit=ltc, parts=100)
-# What a script can ask of one hand. Those with `parts` count in hundredths.
+_LTC = Metric("ltc", Scope.SUMMED, "modern losers", "", in_suit=ltc, parts=100, in_hundredths=True)
+# What a script can ask of one hand.
 MEASURES = {
     **POINT_COUNTS,
     **{name: _metric(name) for name in ("length", "loser", "quality", "cccc")},
@@ -26,8 +27,15 @@ MEASURES = {
 }
 SEATS = {seat.name.lower(): seat for seat in Seat}
 SUITS = {suit.name.lower().removesuffix("s"): suit for suit in Suit}
+STRAINS = (
+    Strain.CLUBS,
+    Strain.DIAMONDS,
+    Strain.HEARTS,
+    Strain.SPADES,
+    Strain.NOTRUMP,
+)  # Dealer3 numbers them
 SIDES = {"ns": Seat.NORTH, "ew": Seat.EAST}
-VULNERABILITIES = {each.name.lower(): each for each in Vulnerability}
+VULNERABILITIES = {each.name.lower(): each for each in Vulnerability} | {"both": Vulnerability.ALL}
 
 FUNCTIONS = (
     *POINT_COUNTS,
@@ -56,14 +64,11 @@ STATEMENTS = (
 PRINTING = ("printall", "printew", "print", "printoneline", "printcompact", "printpbn", "printes")
 STATISTICS = ("average", "frequency", "evalcontract")
 
-_OTHERS = ("and", "or", "not", "any", "notrump", "nv", "vul")
+_OTHERS = ("and", "or", "not", "any", "notrump", "nv", "vul", "none", "ns", "ew", "all")
 
 # Each spelling, with the one that the parser knows.
 KEYWORDS = {
-    **{
-        word: word
-        for word in (*FUNCTIONS, *STATEMENTS, *PRINTING, *STATISTICS, *SEATS, *VULNERABILITIES, *_OTHERS)
-    },
+    **{word: word for word in (*FUNCTIONS, *STATEMENTS, *PRINTING, *STATISTICS, *SEATS, *_OTHERS)},
     **{f"{word}s": word for word in (*SUITS, "notrump", "hcp", "loser", "control", "trick", "imp")},
     **{word: f"pt{number}" for number, word in enumerate(_COUNT_NAMES)},
     **{f"{word}s": f"pt{number}" for number, word in enumerate(_COUNT_NAMES[:5])},
@@ -73,8 +78,11 @@ KEYWORDS = {
 
 # DealerV2's words are no keywords here, since older scripts use them as names.
 V2_FUNCTIONS = ("ltc", "dds", "par")
-V2_STATEMENTS = ("title", "seed")
-V2_UNSUPPORTED = (
-    *("bktfreq", "csvrpt", "deal", "export", "gib", "opc", "opener"),
-    *("printns", "printrpt", "printside", "trix", "usereval"),
-)
+V2_STATEMENTS = ("title", "seed", "opener", "startboard")
+V2_ACTIONS = ("bktfreq", "csvrpt", "printrpt", "printns", "printside")
+# What is not offered, and why.
+V2_UNSUPPORTED = {
+    **dict.fromkeys(("gib", "opc", "usereval"), "It calls an outside program."),
+    "export": "`printrpt(north)` prints a hand.",
+    **dict.fromkeys(("deal", "trix"), "It works only as an item of `csvrpt` or `printrpt`."),
+}

@@ -1,0 +1,109 @@
+"""Auctions as people write them: every call in turn, or as notes with the opponents' calls in brackets."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from itertools import pairwise
+
+from dealprints.cards.calls import BIDS, CALLS, DOUBLE, PASS, REDOUBLE, SPELLINGS, parse_call
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.text import compact, listed, plain, quoted
+
+
+def every_call(words: Sequence[str]) -> list[tuple[str, bool]]:
+    """Each word of the notes without its brackets, and whether it is ours. Passes left out are put in.
+
+    A bare pass after our call is the opponent's all the same, unless an opponent's call follows it.
+    """
+    words = [word.strip() for word in words]
+    turns: list[tuple[str, bool]] = []
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        ours = not (word.startswith("(") and word.endswith(")"))
+        word = word if ours else word[1:-1].strip()
+        if turns and turns[-1][1] == ours and "*" not in (word, turns[-1][0]):
+            if ours and SPELLINGS.get(compact(word)) == PASS and not following.startswith("("):
+                ours = False
+            else:
+                turns.append((PASS, not ours))
+        turns.append((word, ours))
+    return turns
+
+
+def legal_calls(calls: Sequence[str]) -> tuple[str, ...]:
+    """What the next player may call; nothing once the auction is over."""
+    made = [(turn, call) for turn, call in enumerate(calls) if call != PASS]
+    if not made:
+        return (PASS, *BIDS) if len(calls) < 4 else ()
+    turn, last = made[-1]
+    if len(calls) - turn > 3:
+        return ()
+    bid = next(call for _, call in reversed(made) if call not in (DOUBLE, REDOUBLE))
+    theirs = (len(calls) - turn) % 2 == 1 and last != REDOUBLE
+    return (PASS, *BIDS[BIDS.index(bid) + 1 :], *([REDOUBLE if last == DOUBLE else DOUBLE] * theirs))
+
+
+def first_passes(calls: Sequence[str]) -> int:
+    return next((turn for turn, call in enumerate(calls) if call != PASS), len(calls))
+
+
+def read_auction(text: str) -> tuple[str, ...]:
+    """The start of a legal auction."""
+    calls = tuple(map(parse_call, _in_turn(text)))
+    for turn, call in enumerate(calls):
+        if call not in (legal := legal_calls(calls[:turn])):
+            place = f"after {'-'.join(calls[:turn])}" if turn else "as the first call"
+            cause = f"has {call} {place}, which is not legal" if legal else "goes on after its last pass"
+            raise InputError(f"{quoted(text)} {cause}")
+    return calls
+
+
+def read_bidding(text: str) -> tuple[str, ...]:
+    """Calls and wildcards, which are spelled `*`, `?`, `1?`, `?H`, `1M` and `1m`."""
+    return tuple(map(_call_or_wildcard, _in_turn(text)))
+
+
+def _in_turn(text: str) -> list[str]:
+    text = plain(text)
+    words = (
+        [word.strip() for word in text.split("-")] if "-" in text else re.findall(r"\(.*?\)|[^\s(]+", text)
+    )
+    if "(" in text:
+        return [word for word, _ in every_call(words)]
+    calls = list(map(_call_or_wildcard, words))
+    if {PASS, DOUBLE, REDOUBLE, "?"}.isdisjoint(calls) and any("*" not in pair for pair in pairwise(calls)):
+        quiet = "-".join(word.replace(PASS, "P") for word, _ in every_call(calls))
+        turn, contested = 0, []
+        for call in calls:
+            contested.append(f"({call})" if turn % 2 and call != "*" else call)
+            turn = 0 if call == "*" else turn + 1
+        raise InputError(
+            f"{quoted(text)} can be read in two ways: write {quiet} if the opponents pass, "
+            f"or {'-'.join(contested)} if they bid"
+        )
+    return words
+
+
+def _call_or_wildcard(text: str) -> str:
+    word = "".join(text.split())
+    if word in ("*", "?"):
+        return word
+    found = re.fullmatch(r"([1-7?*x])(NT?|[CDHSM?*x])", word, re.IGNORECASE)
+    if compact(word) in SPELLINGS or not found:
+        return parse_call(text)
+    level, strain = (re.sub("[*xX]", "?", part) for part in found.groups())
+    return level + (strain if strain == "m" else "NT" if strain[0] in "nN" else strain.upper())
+
+
+def calls_matching(wildcard: str) -> tuple[str, ...]:
+    """Those that one of `read_bidding`'s words, other than `*`, stands for."""
+    if wildcard in CALLS or wildcard == "?":
+        return CALLS if wildcard == "?" else (wildcard,)
+    strain = {"M": "[HS]", "m": "[CD]", "?": "*"}.get(wildcard[1:], wildcard[1:])
+    return tuple(bid for bid in BIDS if fnmatchcase(bid, wildcard[0] + strain))
+
+
+def show_auctions(auctions: tuple[tuple[str, ...], ...]) -> str:
+    return listed(
+        "-".join(calls).replace(PASS, "P") + " after any passes" * (not first_passes(calls))
+        for calls in auctions
+    )
