@@ -175,3 +175,10 @@ def test_a_long_question_is_cut_and_says_so(tmp_path):
     for source in (tmp_path / "long.dlr", " or ".join(f"n.hcp = {points}" for points in range(37))):
         words = headline(load_filter(source))
         assert "North has" in words and len(words) < 400 and "dealprints explain" in words
+
+
+def test_a_record_with_no_vulnerability_has_no_par():
+    facts = {"dealers": np.zeros(3, np.int8), "vulnerabilities": np.array([0, -1, 3], np.int8)}
+    all_tricks = np.zeros((3, 4, 5), np.int8)
+    all_tricks[:, ::2] = 13
+    assert values_of("par", tricks=all_tricks, **facts) == [1520, None, 2220]

@@ -52,6 +52,7 @@ class Metric:
     in_hundredths: bool = False  # in a script
     yes_or_no: bool = False
     known: Condition = ALWAYS  # where it has a value; elsewhere each comparison is false
+    known_in_record: Condition = ALWAYS  # what else a record needs, which a board always has
     takes_suits: bool = False
     trumps: bool = False  # its suit is trumps, so it must be named
     solved: bool = False  # it needs the double-dummy solver
@@ -304,7 +305,8 @@ METRICS = (
                  show=auctions.show_auctions, says=_STARTS, marks=("(",), of_system=True, size=16,
                  example="1NT-P-2C"),
     Metric("par", Scope.DEAL, "par score for North-South", "North-South's par score, double dummy",
-           otherwise=lambda _: arithmetic.single(ParTerm()), solved=True, example="400"),
+           otherwise=lambda _: arithmetic.single(ParTerm()), known_in_record=matches.HAS_VULNERABILITY,
+           solved=True, example="400"),
 
     _recorded_number("board", "board number", "the board's number", 0, 2**31, "1:16"),
     _recorded("contract", "contract", "the final contract, or `Pass`; `3NT` matches it doubled too",

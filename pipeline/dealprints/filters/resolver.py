@@ -85,7 +85,13 @@ def _no_system() -> Calls:
 class Resolver:
     """Resolves trees, building each kind of hand once for a seat. `system` is called only for calls."""
 
-    def __init__(self, system: Callable[[], Calls] = _no_system, used: Mapping[Use, Condition] = {}) -> None:
+    def __init__(
+        self,
+        system: Callable[[], Calls] = _no_system,
+        used: Mapping[Use, Condition] = {},
+        records: bool = False,
+    ) -> None:
+        self._records = records
         self._system = system
         self._used = used
         self._kinds: dict[tuple[Definition, Seat, Suit], Condition] = {}
@@ -127,7 +133,9 @@ class Resolver:
             return Scaled(whole, scale, all_of(each.known for each in operands))
         if isinstance(part.metric, Definition):
             return Scaled(truth(self._is_kind(part, bindings)))
-        return Scaled(part.metric.number(self.place(part, bindings)), part.metric.parts, part.metric.known)
+        metric = part.metric
+        known = all_of([metric.known, metric.known_in_record]) if self._records else metric.known
+        return Scaled(metric.number(self.place(part, bindings)), metric.parts, known)
 
     def _number_test(self, node: NumberTest, bindings: Bindings) -> Condition:
         if isinstance(node.right, Expression):

@@ -94,7 +94,9 @@ class Loader:
         return ours
 
     def resolver(self, parts: Mapping[Use, Filter]) -> Resolver:
-        return Resolver(lambda: self.system, {use: each.condition for use, each in parts.items()})
+        return Resolver(
+            lambda: self.system, {use: each.condition for use, each in parts.items()}, self.context.records
+        )
 
     def load(self, source: PathLike | None) -> LoadedFilter:
         if path := _script_path(source):
