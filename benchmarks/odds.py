@@ -1,12 +1,13 @@
 """Times `odds` as a whole command, beside the time that dealer would need for three right digits.
 
 That takes a 95% interval of half a unit in the third digit. The number of deals follows from the odds, and
-dealer's speed on the same condition is measured.
+dealer's speed on the same condition is measured. Scripts named as arguments are timed too, against start-up.
 """
 
+import sys
 from math import floor, log10
 
-from measuring import DEALPRINTS, best_of, print_table
+from measuring import DEALPRINTS, best_of, print_table, run
 from peers import (
     BALANCED,
     DEALER,
@@ -65,6 +66,12 @@ CASES = (
     ),
 )
 DEALER_TRIES = 1_000_000
+# Arguments of `odds`, and the target as a multiple of a trivial question's CPU time.
+HEAVY = (
+    (("--by", "s.opening", "--by", "n.response"), 8),
+    (("opener = s; auction = 1H-P-2H", "--dealer", "s"), 12),
+    *(((script,), 12) for script in sys.argv[1:]),
+)
 
 
 def dealer_needs(case: Case, probability: float) -> str:
@@ -97,6 +104,12 @@ def shapes_row(seats: str) -> list[str]:
     return [f"{len(seats)} hands", f"{timed.wall:.1f} s", "15 s"]
 
 
+def heavy_rows() -> list[list[str]]:
+    trivial = min(run([DEALPRINTS, "odds", "s.hcp >= 12"]).cpu for _ in range(3))
+    timed = ((" ".join(words), run([DEALPRINTS, "odds", *words]).cpu, target) for words, target in HEAVY)
+    return [[f"`{name}`", f"{cpu:.1f} s", f"{cpu / trivial:.1f}", str(target)] for name, cpu, target in timed]
+
+
 def main() -> None:
     if not DEALER:
         print(NO_DEALER)
@@ -104,6 +117,8 @@ def main() -> None:
     print_table(header, (row(*case) for case in CASES))
     print()
     print_table(("Rows by the shapes of", "Exact", "Target"), map(shapes_row, ("nes", "nesw")))
+    print()
+    print_table(("`odds`", "CPU", "Times a trivial one", "Target"), heavy_rows())
 
 
 if __name__ == "__main__":

@@ -79,7 +79,9 @@ class Deal:
 
 
 def high_card_points(holding: Holding) -> int:
-    return sum(points for points in range(1, 5) if holding >> (8 + points) & 1)
+    return (
+        4 * (holding >> 12 & 1) + 3 * (holding >> 11 & 1) + (holding >> 9 & 3)
+    )  # the queen's bit is worth 2
 
 
 def deal_of(holdings: Sequence[Sequence[Holding]]) -> Deal:

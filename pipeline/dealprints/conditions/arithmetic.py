@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
 from hashlib import sha256
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ from dealprints.cards.holdings import WHOLE_SUIT, Holding, Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.evaluate import sum_values
+from dealprints.conditions.holding_tables import table_of, table_with, tabulated
 from dealprints.conditions.linear import Range, Target, WholeRanges, whole_sum
 from dealprints.conditions.tree import (
     ALWAYS,
@@ -64,7 +65,7 @@ def single(term: Term) -> Linear:
 
 def of_holding(seat: Seat, suit: Suit, value: Callable[[Holding], int]) -> Linear:
     """A function of one seat's cards in one suit. Pass the same function object to spare tabulating it."""
-    return _table_term(seat, suit, _over_holdings(value))
+    return _table_term(seat, suit, tabulated(value).values)
 
 
 def of_shape(seat: Seat, value: Callable[[Shape], int]) -> Linear:
@@ -91,7 +92,7 @@ def subtract(left: Linear, right: Linear) -> Linear:
 
 def multiply(left: Linear, right: Linear) -> Linear:
     if left.terms and right.terms:
-        return _tabulated(ArithmeticTerm("*", (left, right)))
+        return _as_table(ArithmeticTerm("*", (left, right)))
     return times(left, right.constant) if left.terms else times(right, left.constant)
 
 
@@ -105,7 +106,7 @@ def divide(left: Linear, right: Linear) -> Linear:
         if not any(each % divisor for each in (left.constant, *(factor for factor, _ in left.terms))):
             terms = tuple((factor // divisor, term) for factor, term in left.terms)
             return Linear(terms, left.constant // divisor)
-    return _tabulated(ArithmeticTerm("/", (left, right)))
+    return _as_table(ArithmeticTerm("/", (left, right)))
 
 
 def remainder(left: Linear, right: Linear) -> Linear:
@@ -116,7 +117,7 @@ def remainder(left: Linear, right: Linear) -> Linear:
         low, high = (_quotient(end, right.constant) for end in bounds(left))
         if low == high:
             return subtract(left, times(right, low))
-    return _tabulated(ArithmeticTerm("%", (left, right)))
+    return _as_table(ArithmeticTerm("%", (left, right)))
 
 
 def maximum(*numbers: Linear) -> Linear:
@@ -131,7 +132,7 @@ def truth(test: Condition) -> Linear:
     """1 where the test holds, else 0."""
     if test in (ALWAYS, NEVER):
         return constant(int(test == ALWAYS))
-    return _tabulated(ChoiceTerm(test, constant(1), constant(0)))
+    return _as_table(ChoiceTerm(test, constant(1), constant(0)))
 
 
 def choose(test: Condition, yes: Linear, no: Linear) -> Linear:
@@ -147,7 +148,7 @@ def choose(test: Condition, yes: Linear, no: Linear) -> Linear:
         for signs, extreme in (((">", ">="), maximum), (("<", "<="), minimum)):
             if any(test == compare(gain, sign, constant(0)) for sign in signs):
                 return add(shared, extreme(yes, no))
-    return add(shared, _tabulated(ChoiceTerm(test, yes, no)))
+    return add(shared, _as_table(ChoiceTerm(test, yes, no)))
 
 
 def compare(left: Linear, operator: str, right: Linear) -> Condition:
@@ -236,15 +237,17 @@ def _extreme(operator: Literal["max", "min"], numbers: Iterable[Linear]) -> Line
     for number in numbers:
         if not any(beats(other, number) for other in kept):
             kept = [*(other for other in kept if not beats(number, other)), number]
-    return kept[0] if len(kept) == 1 else _tabulated(ArithmeticTerm(operator, tuple(kept)))
+    return kept[0] if len(kept) == 1 else _as_table(ArithmeticTerm(operator, tuple(kept)))
 
 
 @lru_cache(maxsize=1 << 16)
 def _term_bounds(term: Term) -> tuple[int, int]:
     match term:
-        case HoldingTerm() | ShapeTerm():
-            values = _table_of(term)
-            return int(values.min()), int(values.max())
+        case HoldingTerm():
+            return table_of(term).bounds
+        case ShapeTerm():
+            values = list(map(term.value, all_shapes()))
+            return min(values), max(values)
         case FitTerm() | TricksTerm():
             return 0, 13
         case ParTerm():
@@ -290,8 +293,7 @@ def _facts(part: Condition | Term) -> _Facts:
     inner: Iterable[Condition | Term]
     match part:
         case HoldingTerm(seat, suit):
-            values = _table_of(part)
-            return _Facts(frozenset({(seat, suit)}), bool((values == values[_lowest_cards()]).all()), 0)
+            return _Facts(frozenset({(seat, suit)}), table_of(part).by_length is not None, 0)
         case ShapeTerm(seat) | ShapeIn(seat):
             return _Facts(frozenset({(seat, None)}), True, 0)
         case AllOf() | AnyOf() | NoneOf():
@@ -314,7 +316,7 @@ def _facts(part: Condition | Term) -> _Facts:
     )
 
 
-def _tabulated(term: ArithmeticTerm | ChoiceTerm) -> Linear:
+def _as_table(term: ArithmeticTerm | ChoiceTerm) -> Linear:
     """The term as a table, if it reads only one holding or one shape."""
     facts = _facts(term)
     places = [place for place in facts.places if place]
@@ -327,21 +329,6 @@ def _tabulated(term: ArithmeticTerm | ChoiceTerm) -> Linear:
     )
 
 
-class _Table:
-    """A function of a holding or of a shape, given by its values."""
-
-    def __init__(self, packed: bytes) -> None:
-        self.values = np.frombuffer(packed, "<i8")
-        self.name = sha256(packed).hexdigest()[:32]
-
-    def __call__(self, key: Holding | Shape) -> int:
-        value: int = self.values.item(key if isinstance(key, int | np.integer) else _shape_numbers()[key])
-        return value
-
-
-_interned = lru_cache(maxsize=512)(_Table)
-
-
 def _table_term(seat: Seat, suit: Suit | None, values: NDArray[np.int64]) -> Linear:
     """In lowest terms and 0 at a void, which keeps sums few and their ranges narrow."""
     offset = int(values[0]) if suit is not None else int(values.min())
@@ -350,33 +337,13 @@ def _table_term(seat: Seat, suit: Suit | None, values: NDArray[np.int64]) -> Lin
     if not unit:
         return constant(offset)
     unit = unit if values.max() > 0 else -unit
-    table = _interned((values // unit).astype("<i8").tobytes())
-    term = ShapeTerm(seat, table.name, table) if suit is None else HoldingTerm(seat, suit, table.name, table)
-    return Linear(((unit, term),), offset)
-
-
-def _table_of(term: HoldingTerm | ShapeTerm) -> NDArray[Any]:
-    if isinstance(term.value, _Table):
-        return term.value.values
-    if isinstance(term, HoldingTerm):
-        return _over_holdings(term.value)
-    return np.array([term.value(shape) for shape in all_shapes()])
-
-
-@lru_cache(maxsize=256)
-def _over_holdings(value: Callable[[Holding], int]) -> NDArray[np.int64]:
-    return np.fromiter(map(value, range(WHOLE_SUIT + 1)), np.int64)
-
-
-@cache
-def _shape_numbers() -> dict[Shape, int]:
-    return {shape: number for number, shape in enumerate(all_shapes())}
-
-
-@cache
-def _lowest_cards() -> NDArray[Any]:
-    """For each holding, the lowest one of its length."""
-    return np.asarray((1 << np.bitwise_count(np.arange(WHOLE_SUIT + 1)).astype(np.int64)) - 1)
+    if suit is not None:
+        return Linear(((unit, table_with(values // unit).term(seat, suit)),), offset)
+    values = (values // unit).astype("<i8")
+    by_shape = dict(zip(all_shapes(), values.tolist(), strict=True))
+    return Linear(
+        ((unit, ShapeTerm(seat, sha256(values.tobytes()).hexdigest()[:32], by_shape.__getitem__)),), offset
+    )
 
 
 @cache

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial, reduce
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.cards.holdings import WHOLE_SUIT, Suit
+from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.conditions.holding_tables import LENGTHS, table_of
 from dealprints.conditions.tree import (
     SLOW,
     UNBOUNDED,
@@ -357,7 +357,7 @@ def _code(spades: Array, hearts: Array, diamonds: Array) -> Array:
     return np.asarray(spades << 8 | hearts << 4 | diamonds)
 
 
-_LENGTHS = np.bitwise_count(np.arange(WHOLE_SUIT + 1)).astype(np.int16)
+_LENGTHS = LENGTHS.astype(np.int16)
 _SHAPE_CODES = _code(*np.array(all_shapes()).T[:3])
 
 
@@ -377,7 +377,7 @@ def _tables(terms: Sum) -> _Tables:
     others: list[tuple[int, Term]] = []
     for coefficient, term in terms:
         if isinstance(term, HoldingTerm):
-            values = holding_values(replace(term, seat=Seat.NORTH, suit=Suit.SPADES))
+            values = table_of(term).values
             by_holding[term.seat, term.suit] = (
                 by_holding.get((term.seat, term.suit), 0) + coefficient * values
             )
@@ -394,12 +394,6 @@ def _tables(terms: Sum) -> _Tables:
         {seat: table.astype(kind) for seat, table in by_shape.items()},
         others,
     )
-
-
-@lru_cache(maxsize=256)
-def holding_values(term: HoldingTerm) -> Array:
-    """Its value on each holding. Callers name North's spades, so that every place shares one table."""
-    return np.fromiter(map(term.value, range(WHOLE_SUIT + 1)), np.int64)
 
 
 def _shape_table(value: Callable[[Shape], int]) -> Array:

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dealprints.cards.holdings import Holding, Suit
+from dealprints.conditions.holding_tables import HOLDINGS, LENGTHS, HoldingTable
 from dealprints.counting import pair_kernels
 from dealprints.counting.arrays import Flags, Floats, Ints, distinct, distinct_tuples, starts_of
 from dealprints.counting.hands import GRID, Branch, HandTally, HandValue, Verdict, flags_of, points_table
 from dealprints.counting.limits import TOO_MANY, Limits, check
 from dealprints.counting.pair_kernels import POINT_BITS
 from dealprints.counting.structs import Diagram, HalfTypes, HandHalf
-from dealprints.counting.tallies import HOLDINGS, LENGTHS, SHAPE_BY_LENGTHS, SHAPES, HoldingTable
+from dealprints.counting.tallies import SHAPE_BY_LENGTHS, SHAPES
 
 _CODE_BITS = 62
 _BLOCKS = 14

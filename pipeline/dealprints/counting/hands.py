@@ -20,6 +20,7 @@ from dealprints.cards.deals import high_card_points
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import OPERATIONS
+from dealprints.conditions.holding_tables import HOLDINGS, HoldingTable, table_of, table_with
 from dealprints.conditions.linear import WholeRanges, contains
 from dealprints.conditions.tree import (
     AllOf,
@@ -37,16 +38,7 @@ from dealprints.conditions.tree import (
 from dealprints.counting.arrays import Flags, Ints
 from dealprints.counting.limits import check
 from dealprints.counting.rule import MOST_TALLY_VALUES, check_terms, of_tables
-from dealprints.counting.tallies import (
-    HOLDINGS,
-    SHAPE_NUMBERS,
-    SHAPES,
-    HoldingTable,
-    HoldingTests,
-    split_sum,
-    table_of,
-    table_with,
-)
+from dealprints.counting.tallies import SHAPE_NUMBERS, SHAPES, HoldingTests, split_sum
 
 GRID = (38, len(SHAPES))  # by points and shape
 _EVERY_SQUARE = (1 << GRID[0] * GRID[1]) - 1

@@ -15,6 +15,7 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import all_shapes
 from dealprints.conditions.evaluate import group_values, passing
+from dealprints.conditions.holding_tables import LENGTHS, table_of
 from dealprints.conditions.tree import (
     ALWAYS,
     AllOf,
@@ -35,16 +36,7 @@ from dealprints.counting.arrays import Flags, Floats, Ints, Words, distinct_tupl
 from dealprints.counting.limits import Limits, check
 from dealprints.counting.rule import Row, check_terms
 from dealprints.counting.suit_tables import layouts_among
-from dealprints.counting.tallies import (
-    LENGTHS,
-    SHAPE_BY_LENGTHS,
-    SHAPES,
-    HoldingTests,
-    all_roots,
-    conjuncts,
-    seats_of,
-    table_of,
-)
+from dealprints.counting.tallies import SHAPE_BY_LENGTHS, SHAPES, HoldingTests, all_roots, conjuncts, seats_of
 from dealprints.plumbing.threads import in_threads
 
 _STEPS = 6 * 10**9

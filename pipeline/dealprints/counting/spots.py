@@ -19,6 +19,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import in_ranges, sum_values
+from dealprints.conditions.holding_tables import HOLDINGS, LENGTHS, table_of, table_with
 from dealprints.conditions.linear import contains
 from dealprints.conditions.tree import (
     ALWAYS,
@@ -45,7 +46,7 @@ from dealprints.conditions.tree import (
 )
 from dealprints.counting.arrays import Ints, distinct_tuples
 from dealprints.counting.rule import sums_in
-from dealprints.counting.tallies import HOLDINGS, LENGTHS, all_roots, table_of, table_with
+from dealprints.counting.tallies import all_roots
 
 _MOST_CARDS = 8
 _MOST_OUTCOMES = 1024  # of the tests on those cards

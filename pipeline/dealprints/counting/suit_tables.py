@@ -19,6 +19,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from dealprints.cards.counts import multinomial
 from dealprints.cards.holdings import Suit
+from dealprints.conditions.holding_tables import HOLDINGS, LENGTHS, HoldingTable, table_with
 from dealprints.counting.arrays import (
     Flags,
     Ints,
@@ -31,7 +32,6 @@ from dealprints.counting.arrays import (
 from dealprints.counting.limits import Limits, check
 from dealprints.counting.rule import Rule
 from dealprints.counting.structs import Profiles
-from dealprints.counting.tallies import HOLDINGS, LENGTHS, HoldingTable, table_with
 
 _MOST_REMEMBERED = 200_000  # layouts of a suit
 
