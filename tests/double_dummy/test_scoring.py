@@ -1,5 +1,7 @@
 """Expected values are from the Laws of Duplicate Bridge, 77 and 78B, and the usual scoring card."""
 
+import ctypes
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -7,8 +9,10 @@ import pytest
 
 from dealprints import InputError, Seat, Vulnerability
 from dealprints.double_dummy.contracts import Contract, Strain
-from dealprints.double_dummy.par import pars
+from dealprints.double_dummy.dds import library_path
+from dealprints.double_dummy.par import par_contracts, par_scores
 from dealprints.double_dummy.scoring import imps, is_vulnerable, matchpoints, score, scores
+from dealprints.library.solved import shipped_deals
 
 # Just made: undoubled, doubled and redoubled when not vulnerable, and then the same when vulnerable.
 MADE = """
@@ -98,8 +102,8 @@ def par_of(dealer, vul, **tricks):
     for name, taken in tricks.items():
         seats, strain = name.split("_")
         table[0, [Seat.parse(seat) for seat in seats], Strain.parse(strain)] = taken
-    (par,) = pars(table, Seat.parse(dealer), Vulnerability.parse(vul))
-    return par.score, par.contracts_text
+    board = Seat.parse(dealer), Vulnerability.parse(vul)
+    return par_scores(table, *board).item(), *par_contracts(table, *board)
 
 
 def test_par_follows_vulnerability_dealer_and_declarer():
@@ -110,3 +114,27 @@ def test_par_follows_vulnerability_dealer_and_declarer():
     assert par_of("n", "all", w_nt=10) == (-630, "3NT W+1")
     assert par_of("n", "none", nesw_nt=7) == (90, "1NT NS")
     assert par_of("e", "none", nesw_nt=7) == (-90, "1NT EW")
+
+
+class DealerPar(ctypes.Structure):
+    _fields_ = (("number", ctypes.c_int), ("score", ctypes.c_int), ("contracts", ctypes.c_char * 10 * 10))
+
+
+def test_par_is_that_of_dds():
+    pytest.importorskip("endplay")
+    tables = shipped_deals(range(1000)).tricks.repeat(16, axis=0)
+    dealers, sides = np.divmod(np.arange(len(tables)) % 16, 4)
+    library, expected = ctypes.CDLL(library_path()), []
+    for table, dealer, side in zip(tables, dealers.tolist(), sides.tolist(), strict=True):
+        found = DealerPar()
+        library.DealerPar(
+            (ctypes.c_int * 20)(*table.T.ravel()), ctypes.byref(found), dealer, (0, 2, 3, 1)[side]
+        )
+        texts = (
+            re.sub(r"(\d.)\*?-", r"\1 ", each.value.decode()) for each in found.contracts[: found.number]
+        )
+        expected.append((found.score, ", ".join(texts).replace("pass", "Pass")))
+    contracts = par_contracts(tables, dealers, sides)
+    assert sum("X" in each for each in contracts) > 1000 and sum("," in each for each in contracts) > 1000
+    ours = zip(par_scores(tables, dealers, sides), contracts, strict=True)
+    assert [(score, re.sub("[TX]", "", text)) for score, text in ours] == expected

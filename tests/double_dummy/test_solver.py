@@ -1,3 +1,4 @@
+import ctypes.util
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -127,3 +128,20 @@ def test_the_library_is_found_in_each_system_s_wheel(name, tmp_path, monkeypatch
 def test_endplay_is_not_imported():
     code = "import sys, dealprints.double_dummy.dds as d; d.load_solver(); sys.exit('endplay' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.skipif(ctypes.util.find_library("dds") is None, reason="needs Debian's libdds0")
+@pytest.mark.parametrize("status", [0, 3])
+def test_debians_library_solves_and_lets_the_process_end(played_out, status, tmp_path):
+    np.save(tmp_path / "endings.npy", np.array(ENDINGS))
+    code = f"""
+import sys, numpy
+from dealprints.double_dummy import dds, solver
+dds.find_spec = lambda _: None
+print(dds.library_path(), solver.tables(numpy.load("endings.npy")).tolist(), end="")
+sys.exit({status})
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stdout) == (status, f"libdds.so.0 {played_out.tolist()}")

@@ -75,12 +75,24 @@ def test_a_preset_x_is_a_given_rather_than_a_chosen_card():
     assert by_preset.probability < dealprints.odds("s.s.length >= 5", preset="s=A32").probability
 
 
-def test_the_first_board_that_the_filter_allows_is_taken_and_named(cli):
-    text = "dealer = n and s.hcp = 38 or vulnerable = all and s.aces = 4"
-    outcome = cli("odds", text, "--format", "json")
-    assert outcome.rows[0]["probability"] == pytest.approx(11 / 4165) and "board 4 " in outcome.err
-    fixed = cli("odds", text, "--dealer", "e", "--vul", "ns", "--format", "json")
-    assert (fixed.rows[0]["deals"], fixed.err) == ("0", "")
+def test_an_answer_for_people_starts_with_the_question(cli):
+    arguments = ("odds", "ns.hcp >= 20", "--given", "dealer = e", "--preset", "s=AK")
+    asked = dealprints.odds("ns.hcp >= 20", given="dealer = e", preset="s=AK").question
+    assert "North or South" in asked and "Given" in asked and "Dealer East" in asked
+    for more in ((), ("--by", "s.aces")):
+        assert cli(*arguments, *more).out.startswith(asked)
+    assert cli(*arguments, "--format", "markdown").out.startswith(asked.splitlines()[0])
+    assert cli(*arguments, "--format", "csv").out.startswith("deals,")
+
+
+@pytest.mark.parametrize("name", ["deals", "low", "odds", "samples", "deal", "notes"])
+def test_a_script_s_name_may_be_that_of_a_column(cli, tmp_path, name):
+    (script := tmp_path / "mine.dlr").write_text(f"{name} = aces(south)\ncondition {name} >= 3\n")
+    rows = cli("odds", script, "--by", name, "--mean", name, "--format", "json").rows
+    assert [row[name if name in ("deal", "notes") else f"by({name})"] for row in rows] == [3, 4]
+    assert rows[1]["probability"] == pytest.approx(11 / 4165) and rows[1][f"mean({name})"] == 4
+    assert "1 in 379" in cli("odds", script, "--by", name).out
+    assert len(dealprints.odds(script, by=name).to_frame().columns) == 7
 
 
 def test_a_rule_that_no_hand_reaches_is_named_by_its_line(cli, tmp_path):

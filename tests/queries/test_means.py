@@ -73,9 +73,3 @@ def test_a_script_is_a_filter_whose_predeal_is_a_given(tmp_path):
     assert (theirs.deals, theirs.total) == (ours.deals, ours.total)
     assert set(theirs.mean.values()) == set(ours.mean.values())
     assert dealprints.odds(given=script).total == ours.deals
-
-
-def test_the_note_names_passed_hands(cli):
-    note = cli("odds", "opener = s; auction = 1NT-P-3NT", "--simulate", 100).err
-    assert "North and East are passed hands" in note and "add --dealer s" in note
-    assert "passed hand" not in cli("odds", "opener = n", "--simulate", 100).err

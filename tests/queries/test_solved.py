@@ -71,10 +71,16 @@ def test_ctrl_c_prints_the_answer_so_far(cli, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(survey, "in_threads", interrupted)
-    done = cli("odds", "s.makes = 7NT", "--preset", TWELVE[0])
+    done = cli("odds", "s.makes = 7NT", "--preset", TWELVE[0], "-n", 500)
     assert done.status == 130 and "answer so far" in done.err and "95% interval" in done.out
 
 
 def test_explain_says_how_long():
     explained = dealprints.explain("par > 0", n=10**6)
-    assert not explained.exact and "1,000,000 deals" in explained.text and "hours" in explained.text
+    assert not explained.exact and "1,000,000 new deals" in explained.text and "hours" in explained.text
+
+
+def test_with_every_card_known_the_answer_is_exact():
+    hands = [f"n={SOLID}", f"e=.{SOLID}", f"s=..{SOLID}"]
+    found = dealprints.odds("n.makes = 7S", preset=hands, mean="par")
+    assert (found.exact, found.deals, found.total, found.mean["par"]) == (True, 1, 1, (1510 + 2210) / 2)

@@ -10,11 +10,15 @@ from dealprints.counting.count import count_rows
 from dealprints.queries.groupings import load_grouping
 from dealprints.queries.load import load_filter
 from dealprints.sampling import estimate
-from dealprints.sampling.estimate import estimate_odds, wilson
+from dealprints.sampling.estimate import averaged, estimate_odds, exactly, wilson
 from dealprints.sampling.rejection import Proposer
 from tests.sampling.limits import narrow_the_search
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
+
+
+def estimated(*arguments):
+    return averaged([(exactly(1), estimate_odds(*arguments))])
 
 
 @pytest.fixture
@@ -50,7 +54,7 @@ def test_intervals_cover_the_exact_value_at_their_stated_rate(small, text, given
     proposer, givens = Proposer(), load_filter(given).condition
     proposal, both = proposer.propose(givens), all_of([givens, load_filter(text).condition])
     total = total_deals() if givens == ALWAYS else None
-    runs = [estimate_odds(proposer, proposal, total, both, (), seed).whole for seed in range(200)]
+    runs = [estimated(proposer, proposal, total, both, (), seed).whole for seed in range(200)]
     assert 180 <= sum(run.low <= exact <= run.high for run in runs) <= 198
 
 
@@ -63,7 +67,7 @@ def test_rare_rows_are_pooled_and_the_intervals_of_all_rows_keep_their_rate(smal
     exact = {row: deals / total_deals() for row, deals in count_rows(condition, by).items()}
     proposer, covered, pooled = Proposer(), [], []
     for seed in range(100):
-        found = estimate_odds(proposer, proposer.propose(ALWAYS), total_deals(), condition, by, seed)
+        found = estimated(proposer, proposer.propose(ALWAYS), total_deals(), condition, by, seed)
         covered += [each.low <= exact[row] <= each.high for row, each in found.rows.items()]
         pooled.append(
             found.rest.low <= sum(exact[row] for row in exact.keys() - found.rows) <= found.rest.high

@@ -1,5 +1,6 @@
 import json
 from statistics import mean
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -11,10 +12,11 @@ from dealprints.double_dummy import dds, solver
 from dealprints.double_dummy.contracts import SOLVED_COLUMNS
 from dealprints.double_dummy.scoring import imps, score
 from dealprints.formats.bulk import holdings_from_text
-from dealprints.tricks import sample
+from dealprints.queries.clusters import Sums
 from dealprints.tricks.contracts import compare
 from dealprints.tricks.leads import lead
 from dealprints.tricks.solutions import solve
+from tests.queries.libraries import write_library
 
 SUIT = "AKQJT98765432"
 LOPSIDED = f"N:{SUIT}... .{SUIT}.. ...{SUIT} ..{SUIT}."
@@ -116,8 +118,8 @@ def test_the_verdict_says_what_the_sample_can_tell():
     assert "Against 6S N, 7S N is better at IMPs (+11.00" in verdict(["6S N", "7S N"], 40)
     assert "Against 7H E, 7S N is worse at IMPs" in verdict(["7H E", "7S N"], 40)
     assert "Scores are East-West's" in verdict(["7H E", "7S N"], 40)
-    assert "cannot tell 7S N from 6S N" in verdict(["6S N", "7S N"], 2)
-    assert "always score the same" in verdict(["6S N", "6sn"], 2)
+    assert "cannot tell 7S N from 6S N" in compare(None, ["6S N", "7S N"], 2, preset=f"n={SUIT}").verdict
+    assert "always score the same" in compare(None, ["6S N", "6sn"], 2, preset=f"n={SUIT}").verdict
     assert "with East-West vulnerable" in verdict("6S N", 2, "vulnerable = ew")
 
 
@@ -135,11 +137,91 @@ def test_conditions_are_tried_in_order_and_know_the_filter_s_kinds_of_hand():
     assert frame.select("score", "makes").row(0) == (1510 / 4, 1)
 
 
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    return write_library(tmp_path_factory.mktemp("library") / "mine.parquet", 2500)
+
+
+def test_rows_say_which_hands_should_bid_game(library):
+    """In that library, notrump takes a third of the side's points."""
+    found = compare("n.hcp + s.hcp = 24:29", ["2NT S", "3NT S"], by="n.hcp + s.hcp", library=library)
+    game = found.to_frame().filter(contract="3NT S")
+    assert game.select("n.hcp + s.hcp", "imps").rows() == [(n, -5 if n < 27 else 6) for n in range(24, 30)]
+    assert (
+        found.from_library
+        and game["samples"].sum() == found.deals
+        and game["samples"].is_sorted(descending=True)
+    )
+    assert "3NT S is better where n.hcp + s.hcp is 27, 28 or 29; worse where" in found.verdict
+
+
+def test_the_longer_major_and_minor(library):
+    """In that library, a suit takes the side's trumps, and one fewer unless declarer has the ace."""
+    for plan, suits in {"4M S": "sh", "5m e": "dc"}.items():
+        seat, partner = ("s", "n") if plan[-1] == "S" else ("e", "w")
+        first, second = (f"{seat}.{suit}.length + {partner}.{suit}.length" for suit in suits)
+        spelled = f"{plan[0]}{suits[0]} {seat} if {first} >= {second} else {plan[0]}{suits[1]} {seat}"
+        short, long, fixed = (
+            compare(None, [plan, spelled, f"{plan[0]}{suits[0]} {seat}"], library=library)
+            .to_frame()
+            .to_dicts()
+        )
+        assert short["score"] == long["score"] > fixed["score"] and short["tricks"] > fixed["tricks"] + 0.5
+    assert short["contract"] == "5m E"
+
+
+def test_with_no_contract_the_side_s_best_are_ranked():
+    frame = compare(n=3, preset=[f"e=.{SUIT}", f"w=..{SUIT}"]).to_frame()
+    assert frame.select("contract", "score").rows()[:3] == [("7H W", 1510), ("7D W", 1440), ("6H W", 1010)]
+    assert "North-South's" in compare(n=1, preset=[f"e=.{SUIT}", f"n={SUIT}"]).verdict
+
+
+def test_with_every_card_known_there_is_one_deal_and_no_interval(cli):
+    options = [word for hand in presets(LOPSIDED)[:3] for word in ("--preset", hand)]
+    out = cli("compare", *options, "--contract", "6S N", "--contract", "7S N").out
+    assert "one deal" in out and " to " not in out.partition("contract ")[2] and "+11.00 IMPs" in out
+    found = lead(None, "7NT N", preset=presets(LOPSIDED))
+    assert found.deals == 1 and found.to_frame().select("defeats_low", "tricks_high").unique().rows() == [
+        (1, 0)
+    ]
+
+
+def test_the_deals_are_written_with_their_swings(cli, library, tmp_path):
+    contracts = ("--contract", "3NT S", "--contract", "2NT S if s.hcp > 15 else Pass", "--format", "json")
+    rows = cli("compare", GAME, *contracts, "-n", 6, "-o", tmp_path / "new.csv").rows
+    written = pl.read_csv(tmp_path / "new.csv")
+    assert written["deal"].equals(dealprints.deal(GAME, 6, seed=0).to_frame()["deal"])
+    for row in rows:
+        for figure in ("tricks", "score", "imps"):
+            assert written[f"{figure}({row['contract']})"].mean() == pytest.approx(row[figure])
+    rows = cli(
+        "compare", "s.hcp >= 15", *contracts, "--library", library, "-o", tmp_path / "old.parquet"
+    ).rows
+    written = pl.read_parquet(tmp_path / "old.parquet")
+    assert len(written) == rows[0]["samples"] and written["south_hcp"].min() == 15
+    assert np.average(written["score(3NT S)"], weights=written["weight"]) == pytest.approx(
+        rows[0]["score"], abs=3
+    )
+    assert len(dealprints.find("s.hcp >= 15", tmp_path / "old.parquet")) == len(written)
+
+
+def test_each_board_comes_as_often_as_deals_pass_on_it(library):
+    filter, plan = "dealer = n or s.h.length <= 2", "7S N if dealer = n else Pass"
+    share = 1 / (1 + 3 * dealprints.odds("s.h.length <= 2", preset=f"n={SUIT}").probability)
+    score = compare(filter, plan, 200, preset=f"n={SUIT}").to_frame()["score"].item()
+    assert share > 0.7 and score == pytest.approx(1510 * share, rel=0.02)
+    rows = compare(filter, "1NT S", by="dealer = n", library=library).to_frame()
+    assert rows["samples"].to_list()[1] == 2500 > rows["samples"].to_list()[0]
+
+
 def test_intervals_cover_the_truth_though_swings_are_rare():
     rng = np.random.default_rng(0)
     for chances in ([0.02, 0.28, 0.7, 0], [0.002, 0, 0.998, 0], [0.45, 0, 0.1, 0.45]):
         values = np.array([-12, 1, 0, 10])
-        found = [sample.mean(rng.choice(values, 100, p=chances), values) for _ in range(500)]
+        found = [
+            Sums.of(np.ones(100), rng.choice(values, 100, p=chances)).mean(min(values), max(values))
+            for _ in range(500)
+        ]
         assert np.mean([each.low <= values @ chances <= each.high for each in found]) >= 0.94
     usual = 2 * 1.96 * np.sqrt(values**2 @ chances - (values @ chances) ** 2) / 10
     assert mean(each.high - each.low for each in found) < 1.1 * usual
@@ -191,6 +273,8 @@ def test_ctrl_c_leaves_a_whole_file_of_the_deals_solved(cli, ctrl_c_after, tmp_p
         (("solve", "N:AQ4.KJ3.Q762.K85", "T98.A542.JT.QJ93"), "four hands"),
         (("solve", "missing.pbn"), "missing.pbn"),
         (("compare", "--contract", "3NT"), "needs its declarer"),
+        (("compare", "--contract", "4M"), '"4M S"'),
+        (("compare", "--contract", "3NT S", "-o", "swings.xlsx"), "names no format"),
         (("compare", "--contract", "3NT S if s.hcp > 15"), "needs its `else`"),
         (("compare", "--contract", "3NT S if s.hcp else 2NT S"), "comes a condition"),
         (("compare", "--contract", "3NT S if s.hpc > 3 else 2NT S"), "in the contract"),
@@ -213,16 +297,17 @@ def test_python_callers_get_our_errors():
             call()
 
 
-def test_without_the_solver_the_error_says_what_to_install(cli, monkeypatch, tmp_path):
+def test_without_the_solver_the_error_says_what_to_install(cli, monkeypatch):
     monkeypatch.setattr(dds, "_solver", None)
     monkeypatch.setattr(dds, "find_spec", lambda _: None)
     monkeypatch.setattr(dds.ctypes.util, "find_library", lambda _: None)
     for arguments in (
         ("solve", LOPSIDED),
-        ("compare", "--contract", "3NT S"),
-        ("lead", "--contract", "3NT S"),
-        ("build", "solved_deals", "--out", tmp_path),
+        ("compare", "--contract", "3NT S", "-n", 9),
+        ("lead", "--contract", "3NT S", "--preset", WEST),
     ):
         outcome = cli(*arguments)
         assert (outcome.status, outcome.out) == (2, "")
-        assert "pip install 'dealprints[tricks]'" in outcome.err
+        assert "pip install endplay" in outcome.err
+    monkeypatch.setattr(dds, "sys", SimpleNamespace(version_info=(3, 14)))
+    assert "apt install libdds0" in cli("solve", LOPSIDED).err

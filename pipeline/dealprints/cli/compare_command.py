@@ -4,38 +4,58 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.comparison_output import DealsOption, SeedOption, print_comparison
-from dealprints.cli.filter_options import DealerOption, FilterArgument, PresetOption, SystemOption, VulOption
+from dealprints.cli.comparison_output import print_comparison
+from dealprints.cli.filter_options import (
+    ByOption,
+    DealerOption,
+    FilterArgument,
+    LibraryOption,
+    NewDealsOption,
+    OpponentsOption,
+    PresetOption,
+    SampleSeedOption,
+    SystemOption,
+    VulOption,
+)
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat
 
-EXAMPLE = 'dealprints compare notrump-game --contract "3NT S" --contract "3NT N" -n 20'
+EXAMPLE = 'dealprints compare major-game --contract "4M S" --contract "3NT S"'
 
 
 def command(
+    filter: FilterArgument = None,
     contracts: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
             "--contract",
             metavar="CONTRACT",
-            help='Such as "3NT S", "4SX W" or "3NT S if s.hcp >= 16 else 2NT S". Give one or more.',
+            help='Such as "4M S" or "3NT S if s.hcp >= 16 else 2NT S". With none, the best are ranked.',
         ),
-    ],
-    filter: FilterArgument = None,
-    n: DealsOption = 500,
-    seed: SeedOption = 0,
+    ] = None,
+    by: ByOption = None,
+    n: NewDealsOption = None,
+    seed: SampleSeedOption = None,
+    library: LibraryOption = None,
     preset: PresetOption = None,
     system: SystemOption = "standard",
+    opponents: OpponentsOption = None,
     dealer: DealerOption = None,
     vul: VulOption = None,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help="Write the deals with their swings to this file."
+        ),
+    ] = None,
     row_format: FormatOption = RowFormat.TABLE,
     digits: DigitsOption = None,
 ) -> None:
     """Compare contracts double dummy, each against the first, with 95% intervals."""
-    from dealprints.queries.load import load_filter
-    from dealprints.tricks.contracts import compare_plans, read_plans
+    from dealprints.tricks.contracts import compare_contracts
     from dealprints.tricks.sample import Sample
 
-    loaded = load_filter(filter, system=system)
-    plans = read_plans(contracts, loaded, system)
-    sample = Sample(loaded, n, seed, preset or (), system, dealer, vul)
-    print_comparison(compare_plans(plans, sample), sample, row_format, digits)
+    sample = Sample(
+        filter, n, seed=seed, preset=preset or (), system=system, opponents=opponents, dealer=dealer, vul=vul,
+        by=by or (), library=library,
+    )  # fmt: skip
+    print_comparison(compare_contracts(contracts or None, sample, output), sample, row_format, digits)

@@ -1,21 +1,18 @@
-"""What `compare` and `lead` share: their options, and printing figures with their intervals."""
+"""What `compare` and `lead` share: printing figures with their intervals."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from dealprints.cli.filter_options import print_words
 from dealprints.cli.record_output import conclude
 from dealprints.cli.rows import RowFormat, print_rows
-from dealprints.plumbing.rows import Row
+from dealprints.plumbing.rows import Kind, Row
 
 if TYPE_CHECKING:
-    from dealprints.tricks.sample import Comparison, Sample
-
-DealsOption = Annotated[int, typer.Option("-n", metavar="N", help="How many deals to solve.")]
-SeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same deals.")]
+    from dealprints.tricks.comparison import Comparison
+    from dealprints.tricks.sample import Sample
 
 _SHARES = ("makes", "defeats", "matchpoints")
 
@@ -24,19 +21,28 @@ def print_comparison(
     comparison: Comparison, sample: Sample, row_format: RowFormat, digits: int | None
 ) -> None:
     """Prints what was found, and then raises whatever stopped the work early."""
-    from dealprints.tricks.sample import rows_of
+    from dealprints.tricks.comparison import FIGURES, columns_of, rows_of
 
-    rows = rows_of(comparison)
-    label, *figures = rows[0]
+    rows, columns = rows_of(comparison), columns_of(comparison)
     if row_format.for_people:
-        names = figures[::3]
-        cells = [{label: row[label], **_cells(row, names, digits)} for row in rows]
-        print_rows(dict.fromkeys([label, *names], "text"), _aligned(cells, names), row_format)
+        names = [name for name in columns if name in FIGURES]
+        shown: dict[str, Kind] = {name: kind for name, kind in columns.items() if kind != "number"}
+        shown |= dict.fromkeys(names, "text")
+        if sample.question.groupings:
+            shown["samples"] = "number"
+        print_words(comparison.question, row_format)
         print()
-        print(*str(comparison).splitlines(), sep="\n\n" if row_format is RowFormat.MARKDOWN else "\n")
+        print_rows(
+            shown,
+            _aligned([{**row, **_cells(row, names, digits)} for row in rows], names),
+            row_format,
+            digits,
+        )
+        print()
+        print_words(comparison.verdict, row_format)
     else:
-        print_rows({label: "text", **dict.fromkeys(figures, "number")}, rows, row_format, digits)
-        conclude(" ".join(str(comparison).splitlines()))
+        print_rows(columns, rows, row_format, digits)
+        conclude(" ".join(comparison.verdict.splitlines()))
     if sample.stop:
         raise sample.stop
 

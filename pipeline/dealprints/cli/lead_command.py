@@ -4,8 +4,15 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.comparison_output import DealsOption, SeedOption, print_comparison
-from dealprints.cli.filter_options import DealerOption, FilterArgument, PresetOption, SystemOption, VulOption
+from dealprints.cli.comparison_output import print_comparison
+from dealprints.cli.filter_options import (
+    DealerOption,
+    FilterArgument,
+    OpponentsOption,
+    PresetOption,
+    SystemOption,
+    VulOption,
+)
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat
 
 EXAMPLE = 'dealprints lead notrump-game --contract "3NT S" --preset w=KJ752.Q83.94.T62 -n 10'
@@ -16,10 +23,11 @@ def command(
         str, typer.Option("--contract", metavar="CONTRACT", help='Such as "3NT S", against which West leads.')
     ],
     filter: FilterArgument = None,
-    n: DealsOption = 500,
-    seed: SeedOption = 0,
+    n: Annotated[int, typer.Option("-n", metavar="N", help="How many deals to solve.")] = 500,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same deals.")] = 0,
     preset: PresetOption = None,
     system: SystemOption = "standard",
+    opponents: OpponentsOption = None,
     dealer: DealerOption = None,
     vul: VulOption = None,
     row_format: FormatOption = RowFormat.TABLE,
@@ -30,5 +38,7 @@ def command(
     from dealprints.tricks.sample import Sample
 
     final = read_contract(contract)
-    sample = Sample(filter, n, seed, preset or (), system, dealer, vul)
+    sample = Sample(
+        filter, n, seed=seed, preset=preset or (), system=system, opponents=opponents, dealer=dealer, vul=vul
+    )
     print_comparison(compare_leads(final, sample), sample, row_format, digits)

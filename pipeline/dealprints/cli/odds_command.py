@@ -4,24 +4,29 @@ import os
 from contextlib import ExitStack
 from fractions import Fraction
 from functools import cache, partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dealprints.cli.deal_output import output_stream, refuse_to_overwrite
 from dealprints.cli.filter_options import (
+    ByOption,
     DealerOption,
     FilterArgument,
+    LibraryOption,
+    NewDealsOption,
+    OpponentsOption,
     PresetOption,
-    SolveCountOption,
+    SampleSeedOption,
     SystemOption,
     VulOption,
+    print_words,
 )
 from dealprints.cli.rows import ROW_ENDINGS, DigitsOption, RowFormat, print_rows, printing_to
-from dealprints.conditions.tree import DEALS_TO_SOLVE
+from dealprints.formats.write import output_stream
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.progress import note
 from dealprints.plumbing.rows import percent_text
-from dealprints.plumbing.text import counted, one_in, printable, quoted
+from dealprints.plumbing.text import one_in, quoted
 
 if TYPE_CHECKING:
     from dealprints.queries.result import Mean, Odds
@@ -37,17 +42,16 @@ def command(
     given: Annotated[
         str | None, typer.Option(metavar="FILTER", help="Take the odds among the deals that pass this.")
     ] = None,
-    by: Annotated[
-        list[str] | None, typer.Option(metavar="EXPRESSION", help="A row for each value, such as s.hcp.")
-    ] = None,
+    by: ByOption = None,
     preset: PresetOption = None,
     system: SystemOption = "standard",
+    opponents: OpponentsOption = None,
     dealer: DealerOption = None,
     vul: VulOption = None,
     simulate: Annotated[
         int | None, typer.Option(metavar="N", help="Deal N random deals instead of counting, as a check.")
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="S", help="The seed of an estimate or a simulation.")] = 0,
+    seed: SampleSeedOption = None,
     row_format: Annotated[
         RowFormat | None,
         typer.Option(
@@ -58,7 +62,8 @@ def command(
         list[str] | None,
         typer.Option(metavar="EXPRESSION", help="Its mean and standard deviation among the passing deals."),
     ] = None,
-    n: SolveCountOption = DEALS_TO_SOLVE,
+    n: NewDealsOption = None,
+    library: LibraryOption = None,
     output: Annotated[
         str | None,
         typer.Option(
@@ -69,9 +74,8 @@ def command(
 ) -> None:
     """Give the exact odds that a deal passes a filter."""
     from dealprints.queries.odds import odds
-    from dealprints.queries.result import was_stopped
+    from dealprints.queries.result import sample_in_words, was_stopped
 
-    refuse_to_overwrite([filter, given, system], output)
     row_format = row_format or _format_of(output)
     with ExitStack() as stack:
         stream = None if output in (None, "-") else stack.enter_context(output_stream(output))
@@ -87,6 +91,8 @@ def command(
             seed=seed,
             mean=mean or (),
             n=n,
+            opponents=opponents,
+            library=library,
         )
         if stream is None:
             _print(found, row_format or RowFormat.TABLE, digits)
@@ -95,6 +101,8 @@ def command(
         else:
             with printing_to(stream):
                 _print(found, row_format, digits)
+    if found.samples is not None and not (stream is None and (row_format or RowFormat.TABLE).for_people):
+        note(f"Estimated from {sample_in_words(found.samples, found.from_library)}.")
     if was_stopped(found):
         raise KeyboardInterrupt
 
@@ -111,50 +119,45 @@ def _format_of(output: str | None) -> RowFormat | None:
 
 
 def _print(odds: Odds, row_format: RowFormat, digits: int | None) -> None:
-    from dealprints.cards.counts import total_deals
-    from dealprints.queries.result import (
-        columns_of,
-        grouped_by,
-        in_words,
-        mean_columns,
-        means_of,
-        rows_of,
-        surveyed,
-    )
+    from dealprints.queries.result import basis, columns_of, grouped_by, in_words, means_of, rows_of
 
     if not row_format.for_people:
         print_rows(columns_of(odds), rows_of(odds), row_format, digits)
         return
-    summary = in_words(odds, partial(percent_text, digits=digits))
+    print_words(odds.question, row_format)
+    summary, lines = in_words(odds, partial(percent_text, digits=digits)), []
+    means = [f"Mean of {text}: {_mean_in_words(mean, digits)}" for text, mean in means_of(odds)]
     if grouped_by(odds) and (rows := list(rows_of(odds))):
-        highest, exact = max(row["probability"] for row in rows) or 1, rows[0]["deals"] is not None
-        words = cache(lambda share: (one_in(share), _bar(share / highest)))
-        for row in rows:
-            row["odds"], row[""] = words(row["probability"])
-        rows[-1] |= {name: "other" for name in grouped_by(odds) if rows[-1][name] is None}
-        figures = ("deals", "probability", "odds") if exact else ("probability", "odds", "low", "high")
-        bars = () if means_of(odds) or row_format is RowFormat.MARKDOWN else ("",)
-        kinds = columns_of(odds)
-        shown = (*grouped_by(odds), *figures, *mean_columns(odds), *bars)
-        print_rows({name: kinds.get(name, "text") for name in shown}, rows, row_format, digits)
         print()
-        if not exact:
-            print("The rows are estimates, with their 95% intervals.")
+        _print_table(odds, rows, row_format, digits)
+        if not (exact := rows[0]["deals"] is not None):
+            lines.append("The rows are estimates, with their 95% intervals.")
         if exact or odds.probability < 1:
-            print(f"In all: {summary}")
+            lines.append(f"In all: {summary}")
+        print()
     elif row_format is RowFormat.MARKDOWN:
+        print()
         print_rows(columns_of(odds), rows_of(odds), row_format, digits)
         return
-    elif not (means_of(odds) and odds.deals is not None and odds.probability == 1):
-        print(summary)
-    for text, mean in means_of(odds):
-        print(f"Mean of {printable(text)}: {_mean_in_words(mean, digits)}")
-    if surveyed(odds):
-        print(f"Estimated from {counted(surveyed(odds), 'deal')}.")
-    if odds.total and odds.total != total_deals():
-        print(
-            f"Among the {odds.total:,} deal{'s that meet' if odds.total > 1 else ' that meets'} the givens."
-        )
+    elif not (means and odds.deals is not None and odds.probability == 1):
+        lines.append(summary)
+    print_words("\n".join([*lines, *means, *basis(odds)]), row_format)
+
+
+def _print_table(odds: Odds, rows: list[dict[str, Any]], row_format: RowFormat, digits: int | None) -> None:
+    from dealprints.queries.result import COLUMNS, columns_of, grouped_by
+
+    highest, kinds = max(row["probability"] for row in rows) or 1, columns_of(odds)
+    words = cache(lambda share: (one_in(share), _bar(share / highest)))
+    for row in rows:
+        row["odds"], row[""] = words(row["probability"])
+    rows[-1] |= {name: "other" for name in grouped_by(odds) if rows[-1][name] is None}
+    exact = rows[0]["deals"] is not None
+    figures = ("deals", "probability", "odds") if exact else ("probability", "odds", "low", "high")
+    others = [name for name in kinds if name not in (*COLUMNS, *grouped_by(odds))]
+    bars = () if odds.mean or row_format is RowFormat.MARKDOWN else ("",)
+    shown = (*grouped_by(odds), *figures, *others, *bars)
+    print_rows({name: kinds.get(name, "text") for name in shown}, rows, row_format, digits)
 
 
 def _mean_in_words(mean: Mean, digits: int | None) -> str:

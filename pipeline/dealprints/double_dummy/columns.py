@@ -8,29 +8,26 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dealprints.double_dummy.contracts import RESULT_COLUMNS
-from dealprints.double_dummy.par import pars
-from dealprints.double_dummy.solver import Advance, tables
+from dealprints.double_dummy.par import par_contracts, par_scores
+from dealprints.double_dummy.solver import tables
 
 if TYPE_CHECKING:
     import polars as pl
 
 
 def solved_frame(
-    holdings: NDArray[np.uint16], dealers: ArrayLike, vulnerabilities: ArrayLike, advance: Advance = None
+    holdings: NDArray[np.uint16], dealers: ArrayLike, vulnerabilities: ArrayLike
 ) -> pl.DataFrame:
-    """Solve deals, and give their `SOLVED_COLUMNS`. The dealers and vulnerabilities are as for `pars`."""
-    return tables_frame(tables(holdings, advance), dealers, vulnerabilities)
+    """Solve deals, and give their `SOLVED_COLUMNS`."""
+    return tables_frame(tables(holdings), dealers, vulnerabilities)
 
 
 def tables_frame(tricks: NDArray[np.int8], dealers: ArrayLike, vulnerabilities: ArrayLike) -> pl.DataFrame:
-    """`SOLVED_COLUMNS`, from the arguments of `pars`."""
+    """`SOLVED_COLUMNS`, from the arguments of `par_scores`. With no known vulnerability there is no par."""
     import polars as pl
 
-    found = pars(tricks, dealers, vulnerabilities)
-    return pl.DataFrame(
-        [
-            *(pl.Series(name, tricks[:, *place], pl.Int32) for name, place in RESULT_COLUMNS.items()),
-            pl.Series("par", [par.score for par in found], pl.Int32),
-            pl.Series("par_contracts", [par.contracts_text for par in found], pl.String),
-        ]
-    )
+    unknown = np.flatnonzero(np.broadcast_to(vulnerabilities, len(tricks)) < 0)
+    scores = pl.Series("par", par_scores(tricks, dealers, vulnerabilities), pl.Int32)
+    contracts = pl.Series("par_contracts", par_contracts(tricks, dealers, vulnerabilities), pl.String)
+    results = (pl.Series(name, tricks[:, *place], pl.Int32) for name, place in RESULT_COLUMNS.items())
+    return pl.DataFrame([*results, scores.scatter(unknown, None), contracts.scatter(unknown, None)])

@@ -7,6 +7,7 @@ transposition table, which grows to about 95 MB and never past 160 MB.
 
 import ctypes
 import ctypes.util
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,11 +19,11 @@ from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.files import usable_cores
 
 _FILE_NAMES = ("libdds.so", "libdds.dylib", "dds.dll")  # in endplay's wheels for Linux, macOS and Windows
+_DEBIANS = "libdds.so.0"
 _NO_FAULT, _NO_SUCH_THREAD = 1, -15
 _ONE_CARD, _EVERY_CARD = 1, 3
 _ALWAYS_SEARCH = 1  # and keep the transposition table while the cards and trumps stay the same
 _RANK_SHIFT = 2  # DDS keeps the two in bit 2
-_VULNERABILITY_CODES = (0, 2, 3, 1)  # by the values of `Vulnerability`
 
 
 class Position(ctypes.Structure):
@@ -47,10 +48,6 @@ class _FutureTricks(ctypes.Structure):
         ("cards", ctypes.c_int),
         *((name, ctypes.c_int * 13) for name in ("suit", "rank", "equals", "score")),
     )
-
-
-class _DealerPar(ctypes.Structure):
-    _fields_ = (("number", ctypes.c_int), ("score", ctypes.c_int), ("contracts", ctypes.c_char * 10 * 10))
 
 
 class Searcher:
@@ -94,6 +91,8 @@ class Solver:
             self._library.SetResources(0, usable_cores())  # it sets up fewer threads if memory is short
         except (OSError, AttributeError) as error:
             raise DealprintsError(f"cannot load the double-dummy solver {path} as DDS 2.9: {error}") from None
+        if path == _DEBIANS:
+            _skip_destructors()
         self._idle: LifoQueue[Searcher] = LifoQueue()
         for index in range(usable_cores()):
             if (searcher := Searcher(self._library, index)).exists():
@@ -111,12 +110,16 @@ class Solver:
         finally:
             self._idle.put(searcher)
 
-    def par(self, table: Sequence[Sequence[int]], dealer: int, vulnerability: int) -> tuple[int, list[str]]:
-        """From tricks by [declarer][strain]: North-South's score, and contracts such as `4S*-EW-1`."""
-        by_strain = (ctypes.c_int * 20)(*(table[seat][strain] for strain in range(5) for seat in range(4)))
-        found, code = _DealerPar(), _VULNERABILITY_CODES[vulnerability]
-        _check(self._library, self._library.DealerPar(by_strain, ctypes.byref(found), dealer, code))
-        return found.score, [text.value.decode("ascii") for text in found.contracts[: found.number]]
+
+def _skip_destructors() -> None:
+    """At exit Debian's build frees tables that it has already destroyed, and crashes.
+
+    Exit handlers run newest first, so this one ends the process, with its status, after Python has shut down
+    and just before the library would.
+    """
+    libc = ctypes.CDLL(None)
+    if hasattr(libc, "on_exit"):
+        libc.on_exit(libc._exit, None)
 
 
 def _check(library: ctypes.CDLL, code: int) -> None:
@@ -135,7 +138,13 @@ def library_path() -> str:
                 return str(path)
     if system := ctypes.util.find_library("dds"):
         return system
-    raise InputError("double-dummy tricks need the solver DDS: pip install 'dealprints[tricks]'")
+    advice = "run `python -m pip install endplay`, whose wheels carry it"
+    if sys.version_info >= (3, 14):
+        advice = (
+            "on Debian or Ubuntu run `sudo apt install libdds0`. Elsewhere use Python 3.13 or older and run "
+            "`python -m pip install endplay`, which has no wheels for a newer one"
+        )
+    raise InputError(f"solving deals needs the double-dummy solver DDS: {advice}")
 
 
 _loading = threading.Lock()

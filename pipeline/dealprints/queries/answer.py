@@ -1,133 +1,155 @@
-"""Answers a question: by counting where that is affordable, else from a sample."""
+"""Answers a question: by counting where that is affordable, else from a sample of new or solved deals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
+from operator import call
 
-from dealprints.cards.counts import total_deals
-from dealprints.conditions.tree import (
-    ALWAYS,
-    DEALS_TO_SOLVE,
-    NEVER,
-    Label,
-    is_slow,
-    without_slow_tests,
-)
-from dealprints.counting.count import count_deals, count_rows
-from dealprints.counting.limits import COUNTING, TooCostly
+from dealprints.conditions.tree import ALWAYS, DEALS_TO_SOLVE, Grouping, Label, is_slow, without_slow_tests
+from dealprints.counting.limits import TooCostly
 from dealprints.counting.rule import Row
 from dealprints.plumbing.errors import InputError, warn
-from dealprints.queries.board_cycle import Setting
-from dealprints.queries.means import exact_mean, sample_mean
+from dealprints.plumbing.files import PathLike
+from dealprints.queries.clusters import Sums
+from dealprints.queries.images import check_library, library_suffices
+from dealprints.queries.means import estimated_mean, exact_mean
 from dealprints.queries.question import Question
 from dealprints.queries.result import Mean, Odds
-from dealprints.queries.spreads import Spread, spread_in, spreads
-from dealprints.queries.survey import Survey, survey
-from dealprints.sampling.estimate import Estimate, Interval, estimate_odds, simulate_odds, wilson
-from dealprints.sampling.rejection import Proposer
+from dealprints.queries.shares import Counting, Found
+from dealprints.queries.survey import Key, Survey, survey, survey_library
+from dealprints.sampling.estimate import Estimate, Interval, wilson
 
-_Labels = tuple[Label | None, ...]  # all None in the row that pools the rare ones
+_Rows = dict[Key, Odds]  # with the whole under ()
 
 _DEALS_FOR_A_MEAN = 50_000  # which give it to a hundredth of its standard deviation
 
 
-def answer(question: Question, *, seed: int = 0, solve: int = DEALS_TO_SOLVE, estimate: bool = True) -> Odds:
-    """The odds, rows and means. Without `estimate`, odds that cannot be counted raise TooCostly."""
-    return on_first_board(question, seed, solve, None, estimate)[0]
+def answer(
+    question: Question,
+    *,
+    seed: int | None = None,
+    solve: int | None = None,
+    library: PathLike | None = None,
+    simulate: int | None = None,
+    estimate: bool = True,
+) -> Odds:
+    """The odds, rows and means, averaged over the boards that the question allows.
+
+    With no `seed` and no number of deals to `solve`, double-dummy results come from the library if enough of
+    its deals pass. Without `estimate`, odds that cannot be counted raise TooCostly; means may be estimated.
+    """
+    check_library(library, seed, solve)
+    fresh = seed is not None or solve is not None
+    work = _Work(question.where_allowed(), seed or 0, solve or DEALS_TO_SOLVE, library, fresh, simulate)
+    return work.odds(estimate)
 
 
-def on_first_board(
-    question: Question, seed: int, solve: int, simulate: int | None, estimate: bool = True
-) -> tuple[Odds, Setting | None]:
-    """The odds on the first board that has any, and that board if the choice matters."""
-    choices, impossible = question.by_board(), None
-    for settled in choices:
-        if simulate is not None:
-            found = _simulated(settled, simulate, seed)
-        elif estimate and any(map(is_slow, (settled.passing, *settled.groupings))):
-            found = _solved(settled, seed, solve)
+@dataclass
+class _Work:
+    question: Question
+    seed: int
+    solve: int
+    library: PathLike | None
+    fresh: bool  # whether the library is not to be used
+    simulate: int | None
+    counting: Counting = field(default_factory=Counting)
+
+    def odds(self, estimate: bool) -> Odds:
+        question = self.question
+        bare, found = replace(question, means=()), None
+        try:
+            found = self.counting.counted(bare) if self.simulate is None else None
+        except TooCostly:
+            if not estimate:
+                raise
+        if found is None and bare.is_slow:
+            (rows, sample), counted = self._solved(), {}
         else:
-            found = _counted(settled, seed, estimate)
-            found = found and _with_means(found, settled, seed, solve)
-        if found and found.high > 0 and settled.condition != NEVER:
-            return found, settled.boards[0] if len(choices) > 1 else None
-        impossible = impossible or found
-    if impossible is None:
-        raise InputError("no deal meets the givens, so there is nothing to take the odds among")
-    return impossible, None
+            found = found or self.counting.estimated(bare, self.seed, self.simulate)
+            rows, counted = _rows_of(found), self._counted_means(found)
+            rest = replace(question, means=tuple(each for each in question.means if each not in counted))
+            shown = [row for row in rows if row] if None in rows else None
+            sample = self._sample(rest, found, shown) if rest.means else None
+        if question.means or sample:
+            rows = _with_means(rows, question, counted, sample)
+        whole = rows.pop(())
+        if None in rows:
+            warn("the last row pools the values that were too rare to estimate, and any that were not seen")
+        labels = [cache(each.label) for each in question.groupings]
 
+        def labelled(row: Key) -> tuple[Label | None, ...]:
+            return tuple(map(call, labels, row)) if row else (None,) * len(labels)
 
-def _counted(question: Question, seed: int, estimate: bool = True) -> Odds | None:
-    total = None
-    try:
-        total = total_deals() if question.given == ALWAYS else count_deals(question.given)
-        if not total:
-            return None
-        counts = count_rows(question.passing, question.groupings)
-    except TooCostly:
-        if not estimate:
-            raise
-        return _estimated(question, total, seed)
-    alike = {deals: _exact(deals, total) for deals in set(counts.values())}  # few, where the rows are many
-    rows = {row: alike[deals] for row, deals in counts.items()}
-    return _with_rows(_exact(sum(counts.values()), total), question, rows)
-
-
-def _estimated(question: Question, total: int | None, seed: int) -> Odds | None:
-    proposer = Proposer()
-    givens = proposer.propose(question.given)
-    if not givens.branches:
-        return None
-    estimate = estimate_odds(proposer, givens, total, question.passing, question.groupings, seed)
-    if estimate is None:
-        return _with_rows(_exact(0, total), question, {})
-    return _from_estimate(estimate, question, total)
-
-
-def _simulated(question: Question, deals: int, seed: int) -> Odds | None:
-    givens = Proposer().propose(question.given)
-    if not givens.branches:
-        return None
-    estimate = simulate_odds(givens, question.condition, question.groupings, deals, seed)
-    found = _from_estimate(estimate, question, givens.deals if givens.is_direct else None)
-    return _with_means(found, question, seed, deals, simulated=deals)
-
-
-def _solved(question: Question, seed: int, solve: int) -> Odds | None:
-    """The odds of all that needs no solver, times the share of such deals that pass when they are solved."""
-    cheap = Question(without_slow_tests(question.condition), without_slow_tests(question.given))
-    base = _counted(cheap, seed)
-    if base is None or base.high == 0:
-        return base and _with_means(_with_rows(base, question, {}), question, seed, solve)
-    asked = (*question.groupings, *question.means)
-    sample = survey(question.given, question.condition, asked, solve, f"solve {seed}")
-    tries, factor = sample.drawn, Interval(float(base.probability), float(base.low), float(base.high))
-    if is_slow(question.given):
-        alone = (
-            sample
-            if cheap.condition == ALWAYS
-            else survey(question.given, ALWAYS, (), solve, f"givens {seed}")
-        )
-        if not alone.given:
-            raise InputError(f"no deal of the {alone.drawn:,} solved met the givens: raise -n")
-        if alone is sample:
-            tries = sample.given
-        else:
-            factor = _product(factor, _inverse(wilson(alone.given, alone.drawn)))
-    hits: Counter[Row] = Counter()
-    for values, deals in sample.rows.items():
-        hits[values[: len(question.groupings)]] += deals
-
-    def within(deals: int) -> Odds:
-        return _inexact(
-            _product(wilson(deals, tries), factor), None if is_slow(question.given) else base.total
+        return replace(
+            whole,
+            _by=tuple(each.text for each in question.groupings),
+            _rows=tuple((labelled(row), odds) for row, odds in rows.items()),
         )
 
-    whole = within(hits.total()) if is_slow(question.passing) else replace(base, exact=False)
-    found = _with_rows(whole, question, {row: within(hits[row]) for row in sorted(hits)})
-    return _with_means(found, question, seed, solve, sample=sample)
+    def _counted_means(self, found: Found) -> dict[Grouping, Mapping[Row, int]]:
+        """Those that can be, by the groupings and then their own values."""
+        counted: dict[Grouping, Mapping[Row, int]] = {}
+        for each in self.question.means if self.simulate is None else ():
+            asked = replace(self.question, groupings=(*self.question.groupings, each), means=())
+            with suppress(TooCostly):
+                counted[each] = self.counting.rows_on_boards(asked) if found.rows else {}
+        return counted
+
+    def _sample(self, question: Question, found: Found, shown: list[Row] | None = None) -> Survey:
+        """`found` is of the deals that pass all that needs no solver."""
+        if question.is_slow and not self.fresh and found.rows:
+            cheap = without_slow_tests(question.passing)
+            if library_suffices(cheap, question.kinds_of_board(), self.library):
+                return survey_library(question, self.library, shown)
+        if not found.passing:
+            return Survey()
+        deals = self.solve if question.is_slow else min(self.simulate or _DEALS_FOR_A_MEAN, _DEALS_FOR_A_MEAN)
+        return survey(question, found.passing, deals, f"survey {self.seed}", shown)
+
+    def _solved(self) -> tuple[_Rows, Survey | None]:
+        """The odds of all that needs no solver, times the share of such deals that pass once solved."""
+        question = self.question
+        cheap = question.without_slow_tests()
+        found = self.counting.found(cheap, self.seed)
+        base = _rows_of(found)[()]
+        if not base.probability:
+            return {(): base}, Survey() if base.high else None
+        sample = self._sample(question, found)
+        chance, total = self._chance(sample, base), None if is_slow(question.given) else base.total
+        rows: _Rows = {
+            row: _inexact(chance(sample.passing(row)), total) for row in sorted(filter(None, sample.rows))
+        }
+        whole = (
+            _inexact(chance(sample.passing()), total)
+            if is_slow(question.passing)
+            else replace(base, exact=False)
+        )
+        return {(): replace(whole, _boards=found.boards if total else 1), **rows}, sample
+
+    def _chance(self, sample: Survey, base: Odds) -> Callable[[Sums], Interval]:
+        """The odds of a row, from its share of the sample."""
+        question, factor = self.question, Interval(float(base.probability), float(base.low), float(base.high))
+        if not is_slow(question.given):
+            return lambda sums: _product(sums.share(), factor)
+        direct = sample.from_library or without_slow_tests(question.condition) == ALWAYS
+        if direct:
+            given = sample.given
+        else:
+            alone = Question(ALWAYS, question.given, boards=question.boards)
+            boards = self.counting.found(
+                Question(alone.without_slow_tests().given, boards=alone.boards), self.seed
+            )
+            given = survey(alone, boards.passing, self.solve, f"givens {self.seed}").given
+        if not given.total:
+            advice = "" if sample.from_library else ": raise -n"
+            raise InputError(f"no deal of the {given.samples:,} solved met the givens{advice}")
+        if direct:
+            return Sums.share
+        factor = _product(factor, _inverse(given.share()))
+        return lambda sums: _product(wilson(sums.total, sample.given.count), factor)
 
 
 def _inverse(share: Interval) -> Interval:
@@ -141,6 +163,19 @@ def _product(one: Interval, other: Interval) -> Interval:
     return one.over(_inverse(other))
 
 
+def _rows_of(found: Found) -> _Rows:
+    rows: _Rows
+    if isinstance(estimate := found.rows, Estimate):
+        rows = {row: _inexact(each, found.total) for row, each in estimate.rows.items()}
+        rows |= {None: _inexact(estimate.rest, found.total)} if estimate.rest else {}
+        whole = _inexact(estimate.whole, found.total)
+    else:
+        alike = {deals: _exact(deals, found.total) for deals in set(estimate.values())}  # few, for many rows
+        rows = {row: alike[deals] for row, deals in estimate.items()}
+        whole = _exact(sum(estimate.values()), found.total)
+    return rows | {(): replace(whole, _boards=found.boards)}
+
+
 def _exact(deals: int, total: int | None) -> Odds:
     probability = Fraction(deals, total or 1)
     return Odds(deals, total, probability, True, probability, probability)
@@ -150,72 +185,28 @@ def _inexact(interval: Interval, total: int | None) -> Odds:
     return Odds(None, total, interval.value, False, interval.low, interval.high)
 
 
-def _from_estimate(estimate: Estimate, question: Question, total: int | None) -> Odds:
-    rows = {row: _inexact(each, total) for row, each in estimate.rows.items()}
-    found = _with_rows(_inexact(estimate.whole, total), question, rows)
-    if not question.groupings or estimate.rest is None:
-        return found
-    warn("the last row pools the values that were too rare to estimate, and any that were not seen")
-    return replace(found, _rows=(*found._rows, ((None,) * len(found._by), _inexact(estimate.rest, total))))
-
-
-def _with_rows(whole: Odds, question: Question, rows: Mapping[Row, Odds]) -> Odds:
-    if not question.groupings:
-        return whole
-    columns = zip(question.groupings, zip(*rows, strict=True), strict=False)
-    labels = zip(*(map(cache(grouping.label), values) for grouping, values in columns), strict=True)
-    labelled = tuple(zip(labels, rows.values(), strict=True))
-    return replace(whole, _by=tuple(grouping.text for grouping in question.groupings), _rows=labelled)
-
-
-def _labels(question: Question, row: Row) -> _Labels:
-    return tuple(grouping.label(value) for grouping, value in zip(question.groupings, row, strict=False))
-
-
 def _with_means(
-    found: Odds,
-    question: Question,
-    seed: int,
-    solve: int,
-    sample: Survey | None = None,
-    simulated: int | None = None,
-) -> Odds:
-    """A `sample` is by the groupings and then the means."""
-    if not question.means:
-        return _noting(found, sample)
-    width = len(question.groupings)
-    wanted = [(*question.groupings, each) for each in question.means]
-    if sample:
-        tallied = [spread_in(sample, [*range(width), width + place]) for place in range(len(wanted))]
-    elif found.probability:
-        deals = solve if question.is_slow else min(simulated or _DEALS_FOR_A_MEAN, _DEALS_FOR_A_MEAN)
-        limits = None if simulated else COUNTING
-        tallied = spreads(question.passing, wanted, deals=deals, seed=seed, limits=limits)
-    else:
-        tallied = [Spread(Counter(), Survey() if found.high else None)] * len(wanted)
-    sampled = [each for each, spread in zip(question.means, tallied, strict=True) if spread.sample]
-    sample = sample or next((spread.sample for spread in tallied if spread.sample), None)
-    pooled: _Labels = (None,) * width
-    shown = {labels for labels, _ in found._rows}
-    means: dict[_Labels, list[tuple[str, Mean]]] = {labels: [] for labels in (*shown, ())}
-    for each, spread in zip(question.means, tallied, strict=True):
-        values: dict[_Labels, Counter[int]] = defaultdict(Counter)
-        for row, deals in spread.deals.items():
-            labels = _labels(question, row)
-            for key in {labels if labels in shown else pooled, ()}:
-                values[key][row[-1]] += deals
+    rows: _Rows, question: Question, counted: Mapping[Grouping, Mapping[Row, int]], sample: Survey | None
+) -> _Rows:
+    """The means that were not counted are in the sample, in their order."""
+    sampled = [each for each in question.means if each not in counted] if sample else []
+    means: dict[Key, list[tuple[str, Mean]]] = {key: [] for key in rows}
+    for each in question.means:
+        values: dict[Key, Counter[int]] = defaultdict(Counter)
+        for (*row, value), deals in counted.get(each, {}).items():
+            for key in {tuple(row) if tuple(row) in rows else None, ()}:
+                values[key][value] += deals
         for key, figures in means.items():
-            figures.append((each.text, (sample_mean if spread.sample else exact_mean)(each, values[key])))
-
-    def amended(part: Odds, labels: _Labels) -> Odds:
-        return replace(part, exact=part.exact and not sampled, _means=tuple(means[labels]))
-
-    return replace(
-        amended(_noting(found, sample), ()),
-        _rows=tuple((labels, amended(row, labels)) for labels, row in found._rows),
-        _estimated_means=frozenset(each.text for each in sampled),
-    )
-
-
-def _noting(found: Odds, sample: Survey | None) -> Odds:
-    return replace(found, _surveyed=sample.drawn, _stopped=sample.stopped) if sample else found
+            if sample and each in sampled:
+                mean = estimated_mean(each, sample.mean(key, sampled.index(each)))
+            else:
+                mean = exact_mean(each, values[key])
+            figures.append((each.text, mean))
+    rows = {key: replace(odds, _means=tuple(means[key])) for key, odds in rows.items()}
+    if sample:
+        for key, odds in rows.items():
+            rows[key] = replace(odds, exact=False, samples=sample.size(key), from_library=sample.from_library)
+        rows[()] = replace(
+            rows[()], _estimated_means=frozenset(each.text for each in sampled), _stopped=sample.stopped
+        )
+    return rows

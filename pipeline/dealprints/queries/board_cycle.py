@@ -1,6 +1,6 @@
 """The cycle of 16 boards, and what a condition or a grouping comes to on one of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -15,8 +15,12 @@ from dealprints.conditions.tree import (
     contents,
     on_board,
     reads_board,
+    roots_of,
     sum_on_board,
 )
+from dealprints.plumbing.text import listed
+
+VULNERABLE = ("nobody", "North-South", "East-West", "both sides")
 
 
 @dataclass(frozen=True)
@@ -71,3 +75,33 @@ def board_cycle(
         )
         for number in range(1, 17)
     ]
+
+
+def boards_in_words(
+    boards: Sequence[Setting], asked: Iterable[Condition | Grouping], *, vulnerability: bool = False
+) -> str:
+    """Their dealers and their vulnerabilities, as far as what is asked reads them."""
+    parts = list(contents(*(root for each in asked for root in roots_of(each) if reads_board(root))))
+    tests = [part for part in parts if isinstance(part, BoardIn)]
+    pars = [part for part in parts if isinstance(part, ParTerm)]
+    dealers, sides = sorted({each.dealer for each in boards}), sorted({each.vulnerable for each in boards})
+    if len({(each.dealer, each.vulnerable) for each in boards}) < len(dealers) * len(sides):
+        return f"Averaged over boards {listed((each.number for each in boards), 'and')}"
+    fixed, averaged = [], []
+    if any(test.dealers is not None for test in tests) or any(par.dealer is None for par in pars):
+        names = listed((seat.name.title() for seat in dealers), "and")
+        if len(dealers) == 1:
+            fixed.append(f"dealer {names}")
+        else:
+            averaged.append("the four dealers" if len(dealers) == 4 else f"{names} dealing")
+    if (
+        vulnerability
+        or any(test.vulnerabilities is not None for test in tests)
+        or any(par.vulnerable is None for par in pars)
+    ):
+        names = f"{listed((VULNERABLE[side] for side in sides), 'and')} vulnerable"
+        (fixed if len(sides) == 1 else averaged).append(
+            "the four vulnerabilities" if len(sides) == 4 else names
+        )
+    words = ", ".join(fixed + [f"averaged over {' and '.join(averaged)}"] * bool(averaged))
+    return words[:1].upper() + words[1:]

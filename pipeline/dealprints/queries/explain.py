@@ -19,8 +19,9 @@ from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.progress import duration
 from dealprints.plumbing.text import counted
 from dealprints.plumbing.tomlfile import whole_number
-from dealprints.queries.board_cycle import board_cycle, meanings
+from dealprints.queries.board_cycle import Setting, board_cycle, meanings
 from dealprints.queries.describe import describe
+from dealprints.queries.images import FEWEST_SOLVED
 from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import (
     MOST_DEALS,
@@ -40,29 +41,32 @@ class Explanation:
 
 
 def explain(
-    filter: PathLike | None = None, *, system: PathLike = "standard", n: int = DEALS_TO_SOLVE
+    filter: PathLike | None = None,
+    *,
+    system: PathLike = "standard",
+    opponents: PathLike | None = None,
+    n: int = DEALS_TO_SOLVE,
 ) -> Explanation:
     """A filter (its text, a file, a dealer script or a shipped name) in plain words.
 
     If it asks for double-dummy results, the text says how long solving `n` deals will take.
     """
     n = whole_number(n, "the number of deals to solve", 1, MOST_DEALS)
-    loaded = load_filter(filter, system=system, records=True)
+    loaded = load_filter(filter, system=system, opponents=opponents, records=True)
     warn_about(loaded)
-    warn_of_unreachable_rules(system)
-    exact, remark = _countable(loaded.condition)
+    warn_of_unreachable_rules(system, opponents)
+    exact, remark = _countable(loaded.condition, board_cycle(None, None, loaded))
     if is_slow(loaded.condition):
         remark = _time_to_solve(loaded.condition, n) if not record_fields(loaded.condition) else remark
     return Explanation("\n".join([*describe(loaded, system=system), remark]), exact)
 
 
-def _countable(condition: Condition) -> tuple[bool, str]:
+def _countable(condition: Condition, boards: list[Setting]) -> tuple[bool, str]:
     if record_fields(condition):
         return False, "It asks about a played deal's record, so it has no odds: only `find` can use it."
     try:
-        for settled in meanings(condition, board_cycle(None, None)):
-            if settled != NEVER and check_countable(settled):
-                return True, "It can be counted exactly."
+        if sum(each != NEVER and check_countable(each) for each in meanings(condition, boards)):
+            return True, "It can be counted exactly."
     except TooCostly as refusal:
         return False, f"It is too costly to count exactly, since {refusal}: `odds` gives an estimate."
     return True, "It can be counted exactly: no deal passes it."
@@ -81,7 +85,7 @@ def _time_to_solve(condition: Condition, deals: int) -> str:
             costs[asked[0]] = SECONDS_FOR_MAKES
     seconds, cores = deals * min(sum(costs.values()), SECONDS_FOR_TABLE) / usable_cores(), usable_cores()
     return (
-        f"It asks for double-dummy results, so `odds` gives an estimate. "
-        f"Solving {counted(deals, 'deal')} (-n) drawn from the rest of it takes about "
-        f"{duration(seconds)} on {counted(cores, 'core')}."
+        "It asks for double-dummy results, so `odds` gives an estimate: at once, if "
+        f"{FEWEST_SOLVED} deals of the library pass the rest of it. Solving {counted(deals, 'new deal')} "
+        f"(-n) takes about {duration(seconds)} on {counted(cores, 'core')}."
     )

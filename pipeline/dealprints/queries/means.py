@@ -1,14 +1,16 @@
-"""The mean and standard deviation of a number, from how many deals have each of its values."""
+"""The mean and standard deviation of a number: over all deals, or estimated from some."""
 
 from collections.abc import Mapping
 from fractions import Fraction
 from math import sqrt
 
+import numpy as np
+
 from dealprints.conditions.tree import CaseGrouping, Grouping, NumberGrouping
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import quoted
+from dealprints.queries.clusters import Sums
 from dealprints.queries.result import Mean
-from dealprints.sampling.estimate import wilson
 
 
 def check_number(grouping: Grouping) -> None:
@@ -20,32 +22,26 @@ def check_number(grouping: Grouping) -> None:
 
 
 def exact_mean(grouping: Grouping, deals: Mapping[int, int]) -> Mean:
-    if not deals:
+    """From how many deals have each of its values."""
+    if not (size := sum(deals.values())):
         return Mean()
-    mean, variance = _moments(grouping, deals)
+    numbers = [(Fraction(grouping.label(value)), count) for value, count in deals.items()]
+    mean = Fraction(sum(number * count for number, count in numbers), size)
+    variance = sum((number - mean) ** 2 * count for number, count in numbers) / size
     return Mean(mean, sqrt(variance), float(mean), float(mean))
 
 
 def sample_mean(grouping: Grouping, deals: Mapping[int, int]) -> Mean:
+    """From how many of some independent deals have each of its values."""
+    numbers = np.repeat([float(grouping.label(value)) for value in deals], list(deals.values()))
+    return estimated_mean(grouping, Sums.of(np.ones(len(numbers)), numbers, numbers**2))
+
+
+def estimated_mean(grouping: Grouping, sums: Sums) -> Mean:
     """With Student's interval or, for a yes or no, Wilson's. Deals that all agree give Student's no width."""
-    size = sum(deals.values())
-    if not size:
+    if not sums.samples:
         return Mean()
-    mean, variance = _moments(grouping, deals)
-    sd = sqrt(variance * size / (size - 1)) if size > 1 else None
-    if isinstance(grouping, CaseGrouping):
-        share = wilson(int(mean * size), size)
-        return Mean(share.value, sd, share.low, share.high)
-    if not sd:
-        return Mean(float(mean), sd)
-    from scipy.special import stdtrit
-
-    reach = float(stdtrit(size - 1, 0.975)) * sd / sqrt(size)
-    return Mean(float(mean), sd, float(mean) - reach, float(mean) + reach)
-
-
-def _moments(grouping: Grouping, deals: Mapping[int, int]) -> tuple[Fraction, Fraction]:
-    numbers = [(Fraction(grouping.label(value)), count) for value, count in deals.items()]
-    size = sum(deals.values())
-    mean = Fraction(sum(number * count for number, count in numbers), size)
-    return mean, Fraction(sum((number - mean) ** 2 * count for number, count in numbers), size)
+    if not isinstance(grouping, CaseGrouping) and not sums.sd:
+        return Mean(sums.value, sums.sd)
+    found = sums.share() if isinstance(grouping, CaseGrouping) else sums.mean()
+    return Mean(found.value, sums.sd, found.low, found.high)

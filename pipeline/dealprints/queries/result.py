@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dealprints.cards.counts import total_deals
 from dealprints.conditions.tree import Label
 from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import counted, one_in, percent
@@ -23,6 +24,7 @@ COLUMNS: Columns = {
     "low": "share",
     "high": "share",
 }
+_SAMPLES = ("samples",)
 
 
 class Mean(NamedTuple):
@@ -41,7 +43,11 @@ class Odds:
     Where they are counted, `deals` of the `total` that meet the givens pass, and `probability`, `low` and
     `high` are all that Fraction. Otherwise `deals` is None, `probability` is an estimate, and `low` and
     `high` bound its 95% interval; `total` is None too if the givens could not be counted. `exact` says
-    that nothing here, a mean included, is estimated.
+    that nothing here, a mean included, is estimated. Where the dealer or the vulnerability matters, the
+    counts are those of an average board.
+
+    `samples` is the number of deals that double-dummy results or sampled means rest on, and `from_library`
+    says that those were solved beforehand. `question` is what was asked, in plain words.
     """
 
     deals: int | None
@@ -50,11 +56,14 @@ class Odds:
     exact: bool
     low: Fraction | float
     high: Fraction | float
+    samples: int | None = field(default=None, kw_only=True)
+    from_library: bool = field(default=False, kw_only=True)
+    question: str = field(default="", kw_only=True, compare=False)
     _by: tuple[str, ...] = field(default=(), kw_only=True)
     _rows: tuple[tuple[tuple[Label | None, ...], Odds], ...] = field(default=(), kw_only=True)
     _means: tuple[tuple[str, Mean], ...] = field(default=(), kw_only=True)
     _estimated_means: frozenset[str] = field(default=frozenset(), kw_only=True)
-    _surveyed: int = field(default=0, kw_only=True)  # deals, for double-dummy results or for means
+    _boards: int = field(default=1, kw_only=True)  # that the counts are of, if their mean is not whole
     _stopped: bool = field(default=False, kw_only=True)  # by Ctrl-C
 
     @property
@@ -75,27 +84,28 @@ class Odds:
         columns = {name: [row[name] for row in rows] for name in columns_of(self)}
         for name in ("deals", "total"):
             columns[name] = [None if count is None else Decimal(count) for count in columns[name]]
-        count, share = pl.Decimal(29, 0), pl.Float64()
+        count, share = pl.Decimal(29 if self._boards == 1 else 30, 0), pl.Float64()
         types = dict(zip(COLUMNS, (count, count, share, pl.Boolean(), share, share), strict=True))
-        return pl.DataFrame(columns, schema_overrides=types | dict.fromkeys(mean_columns(self), share))
+        types |= dict.fromkeys(mean_columns(self), share) | dict.fromkeys(_samples(self), pl.Int64())
+        return pl.DataFrame(columns, schema_overrides=types)
 
     def __str__(self) -> str:
-        return in_words(self)
+        return f"{self.question}\n{in_words(self)}".lstrip()
 
     def __repr__(self) -> str:
-        return f"<Odds {self}>"
+        return f"<Odds {in_words(self)}>"
 
     def _repr_html_(self) -> str:
         from html import escape
 
         table = self.to_frame()._repr_html_() if self._by or self._means else ""
-        return f"<p>{escape(str(self))}</p>{table}"
+        return f"<p>{escape(self.question)}</p><p>{escape(in_words(self))}</p>{table}"
 
 
 def in_words(odds: Odds, as_percent: Callable[[Fraction | float], str] = percent) -> str:
     share = f"{as_percent(odds.probability)}, {one_in(odds.probability)}"
     if odds.deals is not None:
-        return f"{share}: {counted(odds.deals, 'deal')}, exactly"
+        return f"{share}: {counted(odds.deals, 'deal')}{_on_boards(odds)}, exactly"
     low, high = as_percent(odds.low), as_percent(odds.high)
     if low == high:
         low, high = (f"{100 * float(end):#.5g}%" for end in (odds.low, odds.high))
@@ -105,8 +115,32 @@ def in_words(odds: Odds, as_percent: Callable[[Fraction | float], str] = percent
     return f"about {share}: an estimate; {interval}"
 
 
+def _on_boards(odds: Odds) -> str:
+    return f" on {odds._boards} boards" * (odds._boards > 1)
+
+
+def basis(odds: Odds) -> Iterator[str]:
+    """What the figures rest on, a sentence at a time."""
+    if odds.samples is not None:
+        yield f"Estimated from {sample_in_words(odds.samples, odds.from_library)}."
+    if odds.total and odds.total != total_deals() * odds._boards:
+        meet = "meet" if odds.total > 1 else "meets"
+        yield f"Among the {counted(odds.total, 'deal')}{_on_boards(odds)} that {meet} the givens."
+
+
+def sample_in_words(deals: int, from_library: bool) -> str:
+    return (
+        f"the images of {deals:,} solved deals in the library" if from_library else counted(deals, "new deal")
+    )
+
+
+def column_names(texts: Iterable[str], taken: Collection[str]) -> tuple[str, ...]:
+    """Each is named as it was typed, unless a script gave it the name of another column."""
+    return tuple(f"by({text})" if text in taken else text for text in texts)
+
+
 def grouped_by(odds: Odds) -> tuple[str, ...]:
-    return odds._by
+    return column_names(odds._by, (*COLUMNS, *_SAMPLES, "odds"))
 
 
 def labelled_rows(odds: Odds) -> tuple[tuple[tuple[Label | None, ...], Odds], ...]:
@@ -116,10 +150,6 @@ def labelled_rows(odds: Odds) -> tuple[tuple[tuple[Label | None, ...], Odds], ..
 
 def means_of(odds: Odds) -> tuple[tuple[str, Mean], ...]:
     return odds._means
-
-
-def surveyed(odds: Odds) -> int:
-    return odds._surveyed
 
 
 def was_stopped(odds: Odds) -> bool:
@@ -135,7 +165,12 @@ def _figures(odds: Odds, text: str) -> tuple[str, ...]:
 
 
 def columns_of(odds: Odds) -> Columns:
-    return {**dict.fromkeys(odds._by, "label"), **COLUMNS, **dict.fromkeys(mean_columns(odds), "number")}
+    figures: Columns = dict.fromkeys((*mean_columns(odds), *_samples(odds)), "number")
+    return {**dict.fromkeys(grouped_by(odds), "label"), **COLUMNS, **figures}
+
+
+def _samples(odds: Odds) -> tuple[str, ...]:
+    return () if odds.samples is None else _SAMPLES
 
 
 def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
@@ -145,7 +180,16 @@ def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
         if id(row) not in figures:
             means = (figure for text, mean in row._means for figure in mean[: len(_figures(odds, text))])
             figures[id(row)] = _plain(
-                (row.deals, row.total, row.probability, row.exact, row.low, row.high, *means)
+                (
+                    row.deals,
+                    row.total,
+                    row.probability,
+                    row.exact,
+                    row.low,
+                    row.high,
+                    *means,
+                    *[row.samples] * len(_samples(odds)),
+                )
             )
         yield dict(zip(columns, _plain(labels) + figures[id(row)], strict=True))
 

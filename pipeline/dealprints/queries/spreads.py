@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
-from dealprints.conditions.tree import ALWAYS, Condition, Grouping
+from dealprints.conditions.tree import Condition, Grouping
 from dealprints.counting.count import count_rows
 from dealprints.counting.limits import COUNTING, Limits, TooCostly
 from dealprints.counting.rule import Row
 from dealprints.plumbing.progress import progress
+from dealprints.queries.question import Question
 from dealprints.queries.survey import Survey, survey
 
 Statistic = tuple[Grouping, ...]  # which are tallied together
@@ -41,15 +42,17 @@ def spreads(
                     found[statistic] = Spread(Counter(count_rows(passing, statistic, limits)))
             advance(1)
     if rest := [statistic for statistic in wanted if statistic not in found]:
-        asked = list(dict.fromkeys(chain(*rest)))
-        sample = survey(ALWAYS, passing, asked, deals, f"mean {seed}")
-        found |= {statistic: spread_in(sample, list(map(asked.index, statistic))) for statistic in rest}
+        asked = tuple(dict.fromkeys(chain(*rest)))
+        question = Question(passing, groupings=asked)
+        sample = survey(question, question.kinds_of_board(), deals, f"mean {seed}")
+        found |= {statistic: _spread_in(sample, list(map(asked.index, statistic))) for statistic in rest}
     return [found[statistic] for statistic in wanted]
 
 
-def spread_in(sample: Survey, places: Sequence[int]) -> Spread:
+def _spread_in(sample: Survey, places: Sequence[int]) -> Spread:
     """Of the groupings that were surveyed in these places."""
     deals = Counter[Row]()
-    for row, count in sample.rows.items():
-        deals[tuple(row[place] for place in places)] += count
+    for row, (sums,) in sample.rows.items():
+        if row:
+            deals[tuple(row[place] for place in places)] += int(sums.total)
     return Spread(deals, sample)

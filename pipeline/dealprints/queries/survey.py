@@ -1,83 +1,189 @@
 """What cannot be counted, measured on a sample of deals: double-dummy results above all."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from dealprints.cards.arrays import Holdings
-from dealprints.conditions.evaluate import group_values, passing
+import numpy as np
+
 from dealprints.conditions.tree import (
-    Condition,
+    CaseGrouping,
     Grouping,
-    all_of,
     cost_of,
     is_slow,
     roots_of,
     without_slow_tests,
 )
+from dealprints.counting.arrays import Floats, Ints, distinct_tuples
 from dealprints.counting.limits import MAX_TRIES
 from dealprints.counting.rule import Row
 from dealprints.plumbing.errors import DealprintsError, warn
-from dealprints.plumbing.files import usable_cores
+from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
 from dealprints.plumbing.threads import in_threads
+from dealprints.queries.board_cycle import Setting
+from dealprints.queries.clusters import Clusters, Sums, sums_by_row
+from dealprints.queries.images import Drawn, library_images
+from dealprints.queries.question import Question
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
 
+Key = Row | None  # None is the row that pools the rare ones
+
 _STEPS_IN_A_BATCH = 4 * 10**8  # of solving, which is as often as the bar moves
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between 0 and 1, however few are taken
 
 
 @dataclass
 class Survey:
-    drawn: int = 0  # deals that meet all that needs no solver
-    given: int = 0  # of those, the deals that meet the givens
-    rows: Counter[Row] = field(default_factory=Counter)  # of those, the deals that pass, by their values
+    """A row has the sums of its share of the deals that meet the givens, and then those of each mean."""
+
+    given: Sums = field(default_factory=Sums)  # the share of the deals drawn that meet the givens
+    rows: dict[Key, list[Sums]] = field(default_factory=dict)  # and under (), all the deals that pass
+    from_library: bool = False
     stopped: bool = False  # by Ctrl-C
+
+    def passing(self, row: Key = ()) -> Sums:
+        """The clusters with no deal in the row count too, which only the whole survey knows."""
+        whole = self.rows[()][0]
+        own = self.rows[row][0] if row in self.rows else Sums()
+        return replace(own, samples=whole.samples, count=whole.count, count_by_count=whole.count_by_count)
+
+    def mean(self, row: Key, place: int) -> Sums:
+        return self.rows[row][1 + place] if row in self.rows else Sums()
+
+    def size(self, row: Key) -> int:
+        """The deals that meet the givens or, for a row of its own, those that pass in it."""
+        return self.rows[row][0].samples if row in self.rows else 0
 
 
 def survey(
-    given: Condition, condition: Condition, groupings: Sequence[Grouping], deals: int, key: str
+    question: Question,
+    boards: Mapping[Setting, float],
+    deals: int,
+    key: str,
+    shown: Collection[Row] | None = None,
 ) -> Survey:
-    """Tests so many deals, in their order, so that stopping early does not favour those solved quickly."""
-    asked = (all_of([given, condition]), *groupings)
-    slow = any(map(is_slow, asked))
-    if slow:
+    """On so many new deals that pass all that needs no solver, in these proportions on the boards.
+
+    Rows that are not `shown` are pooled.
+    """
+    if question.is_slow:
         from dealprints.double_dummy.dds import load_solver
 
         load_solver()
+    asked = (question.passing, *question.groupings, *question.means)
     cost = sum(max(map(cost_of, roots_of(each))) for each in asked)
-    size = max(1, _STEPS_IN_A_BATCH // cost) if slow else BATCH
-    proposal = Proposer().propose(without_slow_tests(all_of([given, condition])))
-    stream, found = DealStream(proposal, key, deals, usable_cores(), MAX_TRIES), Survey()
+    size = max(1, _STEPS_IN_A_BATCH // cost) if question.is_slow else BATCH
+    batches = _new_deals(question, boards, deals, key, size)
+    return _surveyed(question, batches, shown, "solving" if question.is_slow else "sampling", deals)
 
-    def batches() -> Iterator[Holdings]:
-        for start in range(0, deals if proposal.branches else 0, size):
-            wanted = min(size, deals - start)
-            if len(holdings := stream.take(wanted)) < wanted:
+
+def survey_library(
+    question: Question, library: PathLike | None, shown: Collection[Row] | None = None
+) -> Survey:
+    """On the images that pass all that needs no solver or, where the givens need it, that may meet those."""
+    cheap = without_slow_tests(question.given if is_slow(question.given) else question.passing)
+    batches = library_images(cheap, question.kinds_of_board(), library)
+    return replace(_surveyed(question, batches, shown, "solved deals", None), from_library=True)
+
+
+def _new_deals(
+    question: Question, boards: Mapping[Setting, float], deals: int, key: str, size: int
+) -> Generator[Drawn, None, None]:
+    proposer, cheap = Proposer(), without_slow_tests(question.passing)
+    shares = np.array(list(boards.values())) / sum(boards.values())
+    streams = [
+        DealStream(
+            proposer.propose(board.settle(cheap)),
+            f"{key} {board.number}",
+            int(deals * share) + 1,
+            usable_cores(),
+            MAX_TRIES,
+        )
+        for board, share in zip(boards, shares, strict=True)
+    ]
+    dealers, sides = np.array([(board.dealer, board.vulnerable) for board in boards], np.int8).T
+    for start in range(0, deals, size):
+        numbers = np.arange(start, min(start + size, deals))
+        chosen = np.searchsorted(np.cumsum(shares)[:-1], (0.5 + numbers * _GOLDEN) % 1)
+        holdings = np.empty((len(numbers), 4, 4), np.uint16)
+        for place, stream in enumerate(streams):
+            wanted = np.count_nonzero(chosen == place)
+            if len(found := stream.take(int(wanted))) < wanted:
                 raise DealprintsError(
                     "too few deals were found: the filter is too costly to count and too rare"
                 )
-            yield holdings
+            holdings[chosen == place] = found
+        yield Drawn(holdings, dealers[chosen], sides[chosen], numbers, np.ones(len(numbers)))
 
-    def test(holdings: Holdings) -> tuple[int, int, list[Row]]:
-        met = holdings[passing(given, holdings)]
-        passed = met[passing(condition, met)]
-        columns = [group_values(each, passed).tolist() for each in groupings]
-        return len(holdings), len(met), list(zip(*columns, strict=True)) if columns else [()] * len(passed)
 
+def _surveyed(
+    question: Question, batches: Iterable[Drawn], shown: Collection[Row] | None, work: str, deals: int | None
+) -> Survey:
+    """Takes the deals in their order, so that stopping early does not favour those solved quickly."""
+    found = Survey()
     try:
         with (
-            progress("solving" if slow else "sampling", deals) as advance,
-            closing(in_threads(test, batches(), usable_cores())) as results,
+            progress(work, deals) as advance,
+            closing(in_threads(partial(_tallied, question, shown), batches, usable_cores())) as results,
         ):
-            for drawn, met, rows in results:
-                found = Survey(found.drawn + drawn, found.given + met, found.rows + Counter(rows))
-                advance(drawn)
+            for part in results:
+                rows = {row: _added(found.rows.get(row), sums) for row, sums in part.rows.items()}
+                found = Survey(found.given + part.given, found.rows | rows)
+                advance(part.given.samples)
     except KeyboardInterrupt:
-        if not found.drawn:
+        if not found.given.samples:
             raise
         found.stopped = True
-        warn(f"stopped after {found.drawn:,} of {counted(deals, 'deal')}: this is the answer so far")
+        done = f"{found.given.samples:,} of " * bool(deals) + counted(deals or found.given.samples, "deal")
+        warn(f"stopped after {done}: this is the answer so far")
     return found
+
+
+def _added(earlier: list[Sums] | None, sums: list[Sums]) -> list[Sums]:
+    return sums if earlier is None else [one + other for one, other in zip(earlier, sums, strict=True)]
+
+
+def _tallied(question: Question, shown: Collection[Row] | None, drawn: Drawn) -> Survey:
+    first = drawn.sources.min() if len(drawn) else 0
+
+    def by_source(some: Drawn) -> Floats:
+        size = drawn.sources.max(initial=first) - first + 1
+        return np.bincount(some.sources - first, some.weights, size).astype(float)
+
+    met = drawn[drawn.meeting(question.given)] if is_slow(question.given) else drawn
+    passed = met[met.meeting(question.condition)] if is_slow(question.passing) else met
+    among, values = by_source(met), [_numbers(each, passed) for each in question.means]
+    rows: dict[Key, list[Sums]] = {}
+    for groupings in (question.groupings, ()) if question.groupings else ((),):
+        keys, places = rows_in(passed, groupings, shown if groupings else None)
+        clusters = Clusters(passed.sources, places, len(keys), passed.weights)
+        shares = sums_by_row(clusters.rows, len(keys), among[clusters.sources - first], clusters.counts, 0)
+        rows |= zip(keys, map(list, zip(shares, *map(clusters.sums, values), strict=True)), strict=True)
+    rows[()][0] = Sums.of(among, by_source(passed))
+    return Survey(Sums.of(by_source(drawn), among), rows)
+
+
+def rows_in(
+    drawn: Drawn, groupings: Sequence[Grouping], shown: Collection[Row] | None = None
+) -> tuple[list[Key], Ints]:
+    """The rows that these deals are in, and each deal's place among them."""
+    if not groupings:
+        return [()], np.zeros(len(drawn), np.intp)
+    columns = [drawn.values(each) for each in groupings]
+    firsts, places = distinct_tuples([column - column.min(initial=0) for column in columns], len(drawn))
+    rows: list[Key] = list(zip(*(column[firsts].tolist() for column in columns), strict=True))
+    if shown is None:
+        return rows, places
+    keys = {row: place for place, row in enumerate([None, *(row for row in rows if row in shown)])}
+    return list(keys), np.array([keys.get(row, 0) for row in rows], np.intp)[places]
+
+
+def _numbers(grouping: Grouping, drawn: Drawn) -> Floats:
+    values = drawn.values(grouping)
+    if isinstance(grouping, CaseGrouping):
+        return np.array([label for label, _ in grouping.cases], float)[values]
+    return (values + grouping.offset) / grouping.scale

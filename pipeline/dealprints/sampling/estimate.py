@@ -4,9 +4,10 @@ The number of tries is fixed from a pilot run before the real run starts, so tha
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from math import sqrt
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import hypot, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -51,28 +52,50 @@ class Interval:
 
 
 @dataclass(frozen=True)
+class Shares:
+    """Hits by row, and the chance that so many hits stand for."""
+
+    hits: Mapping[Row, int]
+    chance: Callable[[int], Interval]
+    shown: Collection[Row] | None = None  # if the other rows are to be pooled
+
+
+@dataclass(frozen=True)
 class Estimate:
     whole: Interval
     rows: dict[Row, Interval]
     rest: Interval | None = None  # all other rows together, seen or not, if the rare ones were pooled
 
 
-@dataclass(frozen=True)
-class _Trial:
-    tries: int
-    kept: int  # by the proposal
-    hits: Counter[Row]  # the kept deals that also pass, by row
-    shown: list[Row] | None = None  # if the other rows are to be pooled
-
-    def shares(self, of: int) -> Estimate:
-        rows = {row: self.hits[row] for row in (sorted(self.hits) if self.shown is None else self.shown)}
-        rest = None if self.shown is None else wilson(self.hits.total() - sum(rows.values()), of)
-        return Estimate(
-            wilson(self.hits.total(), of), {row: wilson(hits, of) for row, hits in rows.items()}, rest
-        )
+def exactly(value: float) -> Interval:
+    return Interval(value, value, value)
 
 
-def wilson(hits: int, tries: int) -> Interval:
+def averaged(parts: Sequence[tuple[Interval, Shares]]) -> Estimate:
+    """Of independent estimates, each with a weight. The errors of all add in squares."""
+    whole = sum(weight.value for weight, _ in parts)
+
+    def chance(hits: Sequence[int]) -> Interval:
+        chances = [(weight, shares.chance(some)) for (weight, shares), some in zip(parts, hits, strict=True)]
+        if len(chances) == 1:
+            return chances[0][1]
+        value = sum(weight.value * each.value for weight, each in chances) / whole
+        shifts = [(weight.high - weight.low) / 2 * (each.value - value) for weight, each in chances]
+        down = hypot(*shifts, *(weight.value * (each.value - each.low) for weight, each in chances))
+        up = hypot(*shifts, *(weight.value * (each.high - each.value) for weight, each in chances))
+        return Interval(value, max(value - down / whole, 0.0), min(value + up / whole, 1.0))
+
+    each_hits = [shares.hits for _, shares in parts]
+    shown = {row for _, shares in parts for row in (shares.hits if shares.shown is None else shares.shown)}
+    rest = [sum(some for row, some in hits.items() if row not in shown) for hits in each_hits]
+    return Estimate(
+        chance([sum(hits.values()) for hits in each_hits]),
+        {row: chance([hits.get(row, 0) for hits in each_hits]) for row in sorted(shown)},
+        chance(rest) if any(shares.shown is not None for _, shares in parts) else None,
+    )
+
+
+def wilson(hits: float, tries: float) -> Interval:
     """Wilson's score interval for a binomial share."""
     middle = (hits + Z_95**2 / 2) / (tries + Z_95**2)
     reach = Z_95 * sqrt(hits * (tries - hits) / tries + Z_95**2 / 4) / (tries + Z_95**2)
@@ -80,11 +103,11 @@ def wilson(hits: int, tries: int) -> Interval:
 
 
 def simulate_odds(
-    given: Proposal, condition: Condition, groupings: Sequence[Grouping], deals: int, seed: int
-) -> Estimate:
+    given: Proposal, condition: Condition, groupings: Sequence[Grouping], deals: int, key: str
+) -> Shares:
     """The share that passes among so many random deals that meet the givens."""
     hits: Counter[Row] = Counter()
-    stream = DealStream(given, f"simulate {seed}", deals, usable_cores())
+    stream = DealStream(given, f"simulate {key}", deals, usable_cores())
     with progress("simulating", deals) as advance:
         for start in range(0, deals, BATCH):
             wanted = min(BATCH, deals - start)
@@ -93,7 +116,7 @@ def simulate_odds(
                 raise _too_rare()
             hits.update(_rows(holdings[passing(condition, holdings)], groupings))
             advance(wanted)
-    return _Trial(deals, deals, hits).shares(deals)
+    return Shares(hits, partial(wilson, tries=deals))
 
 
 def estimate_odds(
@@ -102,52 +125,51 @@ def estimate_odds(
     total: int | None,
     condition: Condition,
     groupings: Sequence[Grouping],
-    seed: int,
-) -> Estimate | None:
+    key: str,
+    part: float = 1,
+) -> Shares | None:
     """The chance of a condition, which includes the givens, among the `total` (if known) that meet those.
 
-    None if it turns out that no deal meets it.
+    None if it turns out that no deal meets it. An estimate that is only a `part` of an average needs only
+    that part of the hits.
     """
-    givens = givens.for_deals(_WANTED_HITS)
-    pilot = _run(givens, condition, (), "pilot", BATCH // 2)
-    rate = pilot.hits.total() / pilot.tries
-    if rate * _most_tries(givens) >= 8 * _WANTED_HITS:
-        run = _pooled_run(givens, condition, groupings, seed, _tries_for(givens, rate))
-        return run.shares(run.kept)
+    wanted = int(_WANTED_HITS * part)
 
-    both = proposer.propose(condition).for_deals(_WANTED_HITS // 4)
+    def tries_for(proposal: Proposal, rate: float) -> int:
+        most = int(_MOST_STEPS * part) // proposal.steps
+        return min(most, max(int(_FEWEST_TRIES * part), int(wanted / rate))) if rate else most
+
+    def shown(proposal: Proposal, test: Condition, tries: int) -> list[Row] | None:
+        """By a run of their own: rows chosen by their own hits would be the lucky ones, and too high."""
+        if not groupings:
+            return None
+        _, seen = _run(proposal, test, groupings, f"rows {key}", tries // 3)
+        return [row for row in seen if seen[row] >= _HITS_FOR_A_ROW]
+
+    givens = givens.for_deals(wanted)
+    rate = _run(givens, condition, (), "pilot", BATCH // 2)[1].total() / (BATCH // 2)
+    if rate * _MOST_STEPS / givens.steps >= 8 * _WANTED_HITS:
+        tries = tries_for(givens, rate)
+        kept, hits = _run(givens, condition, groupings, f"estimate {key}", tries)
+        return Shares(hits, partial(wilson, tries=kept), shown(givens, condition, tries))
+
+    both = proposer.propose(condition).for_deals(wanted // 4)
     if not both.branches:
         return None
-    run = _pooled_run(both, ALWAYS, groupings, seed, _tries_for(both, both.rate))
-    shares = run.shares(run.tries)
+    tries, below = tries_for(both, both.rate), exactly(1.0)
+    _, hits = _run(both, ALWAYS, groupings, f"estimate {key}", tries)
     if total is None:
-        run = _run(givens, ALWAYS, (), f"givens {seed}", _tries_for(givens, givens.rate))
-        if not run.kept:
+        tried = tries_for(givens, givens.rate)
+        if not (kept := _run(givens, ALWAYS, (), f"givens {key}", tried)[0]):
             raise _too_rare()
-        below = wilson(run.kept, run.tries)
-    else:
-        below = Interval(1.0, 1.0, 1.0)
+        below = wilson(kept, tried)
     scale = both.deals / (total or givens.deals)
 
-    def ratio(share: Interval) -> Interval:
+    def chance(some: int) -> Interval:
+        share = wilson(some, tries)
         return Interval(share.value * scale, share.low * scale, share.high * scale).over(below)
 
-    rows = {row: ratio(share) for row, share in shares.rows.items()}
-    return Estimate(ratio(shares.whole), rows, shares.rest and ratio(shares.rest))
-
-
-def _pooled_run(
-    proposal: Proposal, condition: Condition, groupings: Sequence[Grouping], seed: int, tries: int
-) -> _Trial:
-    """A run whose rows are chosen by a separate one.
-
-    Rows chosen by their own hits would be those that were lucky: too high, with intervals that miss.
-    """
-    run = _run(proposal, condition, groupings, f"estimate {seed}", tries)
-    if not groupings:
-        return run
-    seen = _run(proposal, condition, groupings, f"rows {seed}", tries // 3).hits
-    return replace(run, shown=sorted(row for row in seen if seen[row] >= _HITS_FOR_A_ROW))
+    return Shares(hits, chance, shown(both, ALWAYS, tries))
 
 
 def _too_rare() -> DealprintsError:
@@ -156,18 +178,11 @@ def _too_rare() -> DealprintsError:
     )
 
 
-def _most_tries(proposal: Proposal) -> int:
-    return _MOST_STEPS // proposal.steps
-
-
-def _tries_for(proposal: Proposal, rate: float) -> int:
-    most = _most_tries(proposal)
-    return min(most, max(_FEWEST_TRIES, int(_WANTED_HITS / rate))) if rate else most
-
-
 def _run(
     proposal: Proposal, condition: Condition, groupings: Sequence[Grouping], key: str, tries: int
-) -> _Trial:
+) -> tuple[int, Counter[Row]]:
+    """How many tries the proposal keeps, and those that also pass by row."""
+
     def batch(start: int) -> tuple[int, Counter[Row]]:
         holdings, _ = proposal.attempt(key, range(start, min(start + BATCH, tries)))
         return len(holdings), _rows(holdings[passing(condition, holdings)], groupings)
@@ -176,7 +191,7 @@ def _run(
     for count, some in in_threads(batch, range(0, tries, BATCH), usable_cores()):
         kept += count
         hits.update(some)
-    return _Trial(tries, kept, hits)
+    return kept, hits
 
 
 def _rows(holdings: Holdings, groupings: Sequence[Grouping]) -> Counter[Row]:

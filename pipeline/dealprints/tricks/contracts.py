@@ -1,214 +1,231 @@
 """`compare`: contracts against each other, on the same deals."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import product
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.conditions.evaluate import passing
-from dealprints.conditions.tree import ALWAYS, CaseGrouping, Condition, Filter
-from dealprints.double_dummy.contracts import Contract
-from dealprints.double_dummy.scoring import imps, is_vulnerable, matchpoints, scores
-from dealprints.double_dummy.solver import UNSOLVED, tables
+from dealprints.conditions.tree import ALWAYS, Grouping, seats_read, without_slow_tests
+from dealprints.double_dummy.scoring import imps, matchpoints
+from dealprints.double_dummy.solver import UNSOLVED, Advance, tables
 from dealprints.formats.bulk import Boards
-from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.files import PathLike
-from dealprints.plumbing.text import compact, plain, quoted
+from dealprints.formats.write import deal_writer
+from dealprints.plumbing.files import PathLike, files_read
+from dealprints.plumbing.progress import progress
+from dealprints.queries.clusters import Clusters, Sums
 from dealprints.queries.groupings import load_grouping
-from dealprints.queries.load import load_filter
+from dealprints.queries.images import Drawn
 from dealprints.queries.request import as_list
-from dealprints.sampling.estimate import Interval
-from dealprints.tricks.sample import Comparison, Sample, mean, row_of, share
+from dealprints.queries.result import column_names
+from dealprints.queries.survey import Key, rows_in
+from dealprints.tricks.comparison import KINDS, Comparison, figure_columns
+from dealprints.tricks.plans import TRICKS, Outcomes, Plan, plans_of_side, read_plans
+from dealprints.tricks.sample import Sample, Solved
+from dealprints.tricks.verdicts import Figures, against_first, by_rows, ranking
 
-_MOST_CONTRACTS = 40
 _SIDES = ("North-South", "East-West")
-_TRICKS = np.arange(14)
-_OUTCOME = np.dtype([("tricks", np.int8), ("makes", np.bool_), ("score", np.int16)])
+_RANKED = 10  # contracts that are listed, when none is given
 
-
-@dataclass(frozen=True)
-class Plan:
-    """On each deal, the contract of the first condition that holds. A contract of None is a pass-out."""
-
-    label: str
-    conditions: tuple[Condition, ...]
-    contracts: tuple[Contract | None, ...]
-
-    def choices(self, boards: Boards) -> NDArray[np.intp]:
-        chosen = np.full(len(boards), -1)
-        for number, condition in enumerate(self.conditions):
-            rest = np.flatnonzero(chosen < 0)
-            dealers, vulnerabilities = boards.dealers[rest], boards.vulnerabilities[rest]
-            holds = passing(
-                condition, boards.holdings[rest], dealers=dealers, vulnerabilities=vulnerabilities
-            )
-            chosen[rest[holds]] = number
-        return chosen
+_Totals = dict[tuple[Key, int, str], Sums]  # by row, plan and figure
 
 
 def compare(
-    filter: PathLike | None,
-    contracts: str | Iterable[str],
-    n: int = 500,
+    filter: PathLike | None = None,
+    contracts: str | Iterable[str] | None = None,
+    n: int | None = None,
     *,
-    seed: int = 0,
+    seed: int | None = None,
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
+    opponents: PathLike | None = None,
     dealer: Seat | str | None = None,
     vul: Vulnerability | str | None = None,
+    by: str | Iterable[str] = (),
+    library: PathLike | None = None,
+    output: PathLike | None = None,
 ) -> Comparison:
-    """Play each contract double dummy on the same `n` deals that pass a filter.
+    """Play each contract double dummy on the same deals that pass a filter; with none, rank a side's best.
 
-    A contract is such as "3NT S", "4SX W" or "Pass", and may depend on the deal:
+    A contract is such as "3NT S", "4SX W", "4M S" (the longer major) or "Pass", and may depend on the deal:
     "3NT S if s.hcp >= 16 else 2NT S". The frame has `contract`, `makes` (a share), `tricks` and `score`
-    (means), and `imps` and `matchpoints` (from 0 to 1) against the first contract. Scores are for the side
-    that declares that one. Nobody is vulnerable unless `vul` or the filter says so. The other arguments are
-    those of `deal`.
+    (means), and `imps` and `matchpoints` (from 0 to 1) against the first contract, for each value of the
+    `by` expressions. Scores are for the side that declares that one. Nobody is vulnerable unless `vul` or
+    the filter says so. `output` is a file for the deals with their swings.
+
+    With neither `n` nor `seed`, the deals come from the `library` as for `odds`. Otherwise `n` (500) are
+    solved. The other arguments are those of `deal`.
     """
-    loaded = load_filter(filter, system=system)
-    plans = read_plans(as_list(contracts), loaded, system)
-    sample = Sample(loaded, n, seed, preset, system, dealer, vul)
-    comparison = compare_plans(plans, sample)
+    with files_read():
+        sample = Sample(
+            filter, n, seed=seed, preset=preset, system=system, opponents=opponents, dealer=dealer, vul=vul,
+            by=by, library=library,
+        )  # fmt: skip
+        comparison = compare_contracts(contracts, sample, output)
     if sample.stop:
         raise sample.stop
     return comparison
 
 
-def read_plans(texts: Sequence[str], filter: Filter, system: PathLike) -> list[Plan]:
-    """Conditions may use the kinds of hand that the filter defines."""
-    if not 1 <= len(texts) <= _MOST_CONTRACTS:
-        raise InputError(f'give from 1 to {_MOST_CONTRACTS} contracts, such as "3NT S", not {len(texts)}')
-    return [_read_plan(text, filter, system) for text in texts]
-
-
-def _read_plan(text: str, filter: Filter, system: PathLike) -> Plan:
-    if not isinstance(text, str):
-        raise InputError(f'a contract is text such as "3NT S", not {type(text).__name__}')
-    branches = [re.split(r"(?i)\bif\b", branch) for branch in re.split(r"(?i)\belse\b", plain(text))]
-    if [len(branch) for branch in branches] != [2] * (len(branches) - 1) + [1]:
-        example = '"3NT S if s.hcp >= 16 else 2NT S"'
-        raise InputError(f"in the contract {quoted(text)}, each `if` needs its `else`, as in {example}")
-    contracts = [None if compact(name) in ("P", "PASS") else Contract.parse(name) for name, *_ in branches]
-    tests = [" ".join(test.split()) for _, test in branches[:-1]]
-    names = [str(contract or "Pass") for contract in contracts]
-    label = "".join(f"{name} if {test} else " for name, test in zip(names, tests, strict=False)) + names[-1]
-    try:
-        conditions = [_read_condition(test, filter, system) for test in tests]
-    except InputError as error:
-        raise InputError(f"in the contract {quoted(text)}: {error}") from None
-    return Plan(label, (*conditions, ALWAYS), tuple(contracts))
-
-
-def _read_condition(text: str, filter: Filter, system: PathLike) -> Condition:
-    grouping = load_grouping(text, system=system, filter_source=filter) if text else None
-    if isinstance(grouping, CaseGrouping):
-        for label, condition in grouping.cases:
-            if label is True:
-                return condition
-    raise InputError(f"after `if` comes a condition such as s.hcp >= 16, not {quoted(text)}")
-
-
-def compare_plans(plans: Sequence[Plan], sample: Sample) -> Comparison:
+def compare_contracts(
+    contracts: str | Iterable[str] | None, sample: Sample, output: PathLike | None
+) -> Comparison:
     """Of the deals that were solved before any `sample.stop`."""
-    side = next((each.declarer % 2 for plan in plans for each in plan.contracts if each), 0)
-    batches: list[NDArray[Any]] = []
-    with sample.batches(batches) as dealt:
-        batches.extend(_outcomes(plans, side, boards, sample) for boards in dealt)
-    outcomes = np.concatenate(batches).T
-    rows, lines = [], [f"{sample.described(outcomes.shape[1])}. Scores are {_SIDES[side]}'s."]
-    for number, (plan, results) in enumerate(zip(plans, outcomes, strict=True)):
-        played = results[results["tricks"] != UNSOLVED]
-        gains = results["score"].astype(np.int64) - outcomes[0]["score"]
-        swings = _possible_swings(plan, plans[0], side) if number else np.zeros(1)
-        at_imps, at_pairs = mean(imps(gains), imps(swings)), mean(matchpoints(gains), matchpoints(swings))
-        figures = {
-            "makes": share(played["makes"]) if len(played) else None,
-            "tricks": mean(played["tricks"], _TRICKS) if len(played) else None,
-            "score": mean(results["score"], [_possible_scores(each, side) for each in plan.contracts]),
-            "imps": at_imps,
-            "matchpoints": at_pairs,
+    system, opponents = sample.systems
+    read = cache(partial(load_grouping, system=system, opponents=opponents, filter_source=sample.filter))
+    if contracts is None:
+        side = _side_known(sample)
+        candidates = plans_of_side(side, read)
+        plans = [plan for pair in candidates for plan in pair]
+    else:
+        plans = read_plans(as_list(contracts), read)
+        side = next((each.declarer % 2 for plan in plans for each in plan.contracts if each), 0)
+    with ExitStack() as stack:
+        writer = None if output is None else stack.enter_context(deal_writer(output, None))
+        batches = _solved_deals(plans, sample)
+        if contracts is None:
+            plans = _best(candidates, side, batches())
+        totals: _Totals = defaultdict(Sums)
+        try:
+            with progress("solved deals", None) as advance:
+                for drawn, tricks in batches():
+                    outcomes = [plan.outcomes(drawn, tricks, side) for plan in plans]
+                    more = _totals(drawn, outcomes, sample.question.groupings)
+                    if writer:
+                        writer.write(writer.encode(_swings(drawn, plans, outcomes, sample)))
+                    totals.update({key: totals[key] + sums for key, sums in more.items()})
+                    advance(more[(), 0, "score"].samples)
+        except KeyboardInterrupt as stop:
+            if not totals[(), 0, "score"].samples:
+                raise
+            sample.stop = stop
+    return _comparison(plans, side, totals, sample, ranked=contracts is None)
+
+
+def _side_known(sample: Sample) -> int:
+    """East-West if only their cards are preset or, with no presets, asked about."""
+    known = without_slow_tests(sample.question.passing) if sample.known == ALWAYS else sample.known
+    return int({seat % 2 for seat in seats_read(known)} == {1})
+
+
+def _solved_deals(plans: Sequence[Plan], sample: Sample) -> Callable[[], Iterator[Solved]]:
+    """A new deal is solved only for the declarers and strains that it is played in."""
+
+    def solve(drawn: Drawn, advance: Advance) -> NDArray[np.int8]:
+        wanted = np.zeros((len(drawn), 4, 5), np.bool_)
+        for contract, deals in (each for plan in plans for each in plan.played(drawn)):
+            wanted[deals, contract.declarer, contract.strain] = True
+        return tables(drawn.holdings, advance, wanted)
+
+    if images := sample.images([plan.choice for plan in plans]):
+        return lambda: ((drawn, drawn.tricks) for drawn in images() if drawn.tricks is not None)
+    return sample.solved(solve).__iter__
+
+
+def _best(candidates: Sequence[Sequence[Plan]], side: int, batches: Iterable[Solved]) -> list[Plan]:
+    """By total score, each with its better declarer. `4M` is left out if it is always the same suit."""
+    points: dict[Plan, float] = defaultdict(float)
+    suits: dict[Plan, set[object]] = defaultdict(set)
+    for drawn, tricks in batches:
+        for plan in (plan for pair in candidates for plan in pair):
+            points[plan] += float(plan.outcomes(drawn, tricks, side).score @ drawn.weights)
+            if len(suits[plan]) < len(plan.contracts):
+                suits[plan].update(each for each, deals in plan.played(drawn) if drawn.weights[deals].size)
+    plans = (max(pair, key=points.__getitem__) for pair in candidates)
+    distinct = (plan for plan in plans if len(suits[plan]) == len(plan.contracts))
+    return sorted(distinct, key=lambda plan: -points[plan])[:_RANKED]
+
+
+def _totals(drawn: Drawn, outcomes: Sequence[Outcomes], groupings: Sequence[Grouping]) -> _Totals:
+    totals: _Totals = {}
+    for asked in (groupings, ()) if groupings else ((),):
+        rows, places = rows_in(drawn, asked)
+        clusters = Clusters(drawn.sources, places, len(rows), drawn.weights)
+        for number, (tricks, makes, score) in enumerate(outcomes):
+            played, gains = tricks != UNSOLVED, score - outcomes[0].score
+            figures = {
+                "makes": clusters.sums(makes, played),
+                "tricks": clusters.sums(tricks, played),
+                "score": clusters.sums(score),
+                "imps": clusters.sums(imps(gains)),
+                "matchpoints": clusters.sums(matchpoints(gains)),
+            }
+            for figure, sums in figures.items():
+                totals.update(((row, number, figure), each) for row, each in zip(rows, sums, strict=True))
+    return totals
+
+
+def _comparison(
+    plans: Sequence[Plan], side: int, totals: _Totals, sample: Sample, ranked: bool
+) -> Comparison:
+    def figures(row: Key, number: int) -> Figures:
+        plan = plans[number]
+        swings = plan.possible_swings(plans[0], side) if number else np.zeros(1)
+        possible = {
+            "tricks": TRICKS,
+            "score": plan.possible_scores(side),
+            "imps": imps(swings),
+            "matchpoints": matchpoints(swings),
         }
-        rows.append(row_of("contract", plan.label, figures))
-        if number:
-            lines.append(_verdict(plan, plans[0], at_imps, at_pairs))
-    if len(plans) == 1:
-        lines.append(_alone(rows[0]))
-    return Comparison(outcomes.shape[1], sample.order.seed, "\n".join(lines), _rows=tuple(rows))
+        means = {name: sample.mean(totals[row, number, name], values) for name, values in possible.items()}
+        return {"makes": sample.share(totals[row, number, "makes"]), **means}
 
-
-def _outcomes(plans: Sequence[Plan], side: int, boards: Boards, sample: Sample) -> NDArray[Any]:
-    """By [deal, plan]. A deal is solved only for the declarers and strains that it is played in."""
-    played = [
-        (column, contract, choices == number)
-        for column, (plan, choices) in enumerate((plan, plan.choices(boards)) for plan in plans)
-        for number, contract in enumerate(plan.contracts)
-        if contract
+    groupings = sample.question.groupings
+    keys = sorted({row for row, _, _ in totals if row})
+    found = {row: [figures(row, number) for number in range(len(plans))] for row in [(), *keys]}
+    names = column_names((each.text for each in groupings), KINDS)
+    labels = {row: dict(zip(names, map(_label, groupings, row), strict=False)) for row in found}
+    rows = tuple(
+        {**labels[row], "contract": plan.label, **figure_columns(each)}
+        | {"samples": sample.size(totals[row, 0, "score"])}
+        for row in keys or [()]
+        for plan, each in zip(plans, found[row], strict=True)
+    )
+    deals = sample.size(totals[(), 0, "score"])
+    lines = [
+        f"{sample.described(deals)}. Scores are {_SIDES[side]}'s.",
+        *(ranking if ranked else against_first)(plans, found[()], sample.is_one_deal),
+        *by_rows(plans, [(labels[row], found[row]) for row in keys]),
     ]
-    wanted = np.zeros((len(boards), 4, 5), np.bool_)
-    for _, contract, marks in played:
-        wanted[marks, contract.declarer, contract.strain] = True
-    solved = sample.solved(boards, partial(tables, boards.holdings, wanted=wanted))
-    outcomes = np.full((len(solved), len(plans)), np.array((UNSOLVED, False, 0), _OUTCOME))
-    for column, contract, marks in played:
-        deals = np.flatnonzero(marks[: len(solved)])
-        taken = solved[deals, contract.declarer, contract.strain]
-        vulnerable = is_vulnerable(contract.declarer, boards.vulnerabilities[deals])
-        outcomes["tricks"][deals, column] = taken
-        outcomes["makes"][deals, column] = taken >= contract.tricks_needed
-        outcomes["score"][deals, column] = _sign(contract, side) * scores(contract, taken, vulnerable)
-    return outcomes
+    question = sample.headline([plan.choice for plan in plans])
+    return Comparison(
+        deals, sample.seed, "\n".join(lines), question=question, from_library=sample.from_library, _rows=rows
+    )
 
 
-def _sign(contract: Contract, side: int) -> int:
-    return 1 if contract.declarer % 2 == side else -1
+def _label(grouping: Grouping, value: int) -> Any:
+    label = grouping.label(value)
+    return float(label) if isinstance(label, Fraction) else label
 
 
-def _possible_scores(contract: Contract | None, side: int) -> NDArray[np.int64]:
-    """By [vulnerable, tricks]."""
-    if contract is None:
-        return np.zeros((2, len(_TRICKS)), np.int64)
-    return _sign(contract, side) * scores(contract, _TRICKS, [[False], [True]])
+def _swings(drawn: Drawn, plans: Sequence[Plan], outcomes: Sequence[Outcomes], sample: Sample) -> Boards:
+    """A solved deal is written once, as one of its passing images, with the number of those as its weight."""
+    import polars as pl
 
-
-def _possible_swings(plan: Plan, first: Plan, side: int) -> NDArray[np.int64]:
-    """All that one plan could gain on the other. With one declarer and strain, both take the same tricks."""
-    swings = []
-    for ours, theirs in product(plan.contracts, first.contracts):
-        gained, lost = _possible_scores(ours, side), _possible_scores(theirs, side)
-        same_play = ours and theirs and (ours.declarer, ours.strain) == (theirs.declarer, theirs.strain)
-        swings.append((gained - lost if same_play else np.subtract.outer(gained, lost)).ravel())
-    return np.concatenate(swings)
-
-
-def _verdict(plan: Plan, first: Plan, at_imps: Interval, at_pairs: Interval) -> str:
-    ours, theirs = (f"'{each.label}'" if len(each.contracts) > 1 else each.label for each in (plan, first))
-    if at_imps.low == at_imps.high == 0 and at_pairs.low == at_pairs.high:
-        return f"{ours} and {theirs} always score the same."
-    figure = f"{at_imps.value:+.2f} IMPs a board", f"{at_pairs.value:.1%}"
-    findings = [
-        "is better" if interval.low > even else "is worse" if interval.high < even else None
-        for interval, even in ((at_imps, 0), (at_pairs, 0.5))
+    order = np.random.default_rng(0).exponential(1 / drawn.weights).argsort()
+    chosen = order[np.unique(drawn.sources[order], return_index=True)[1]][: 1 if sample.is_one_deal else None]
+    some, groupings = drawn[chosen], sample.question.groupings
+    columns = [
+        pl.Series(f"by({each.text})", [_label(each, value) for value in some.values(each).tolist()])
+        for each in groupings
     ]
-    if not any(findings):
-        return f"The sample cannot tell {ours} from {theirs}, at IMPs or at matchpoints: more deals might."
-    clauses = [
-        f"{finding} at {form} ({amount})"
-        for finding, form, amount in zip(findings, ("IMPs", "matchpoints"), figure, strict=True)
-        if finding
-    ]
-    doubt = "" if all(findings) else f"; at {'matchpoints' if findings[0] else 'IMPs'} the sample cannot tell"
-    return f"Against {theirs}, {ours} {' and '.join(clauses)}{doubt}."
-
-
-def _alone(row: dict[str, Any]) -> str:
-    if row["makes"] is None:
-        return "Every deal of the sample is passed out."
-    ends = f"{row['makes_low']:.1%} to {row['makes_high']:.1%}"
-    when = " that it is played" if "Pass" in row["contract"] else ""
-    return f"{row['contract']} makes {row['makes']:.1%} of the time{when}; the 95% interval is {ends}."
+    for label, (tricks, _, score) in dict(zip((plan.label for plan in plans), outcomes, strict=True)).items():
+        values: dict[str, NDArray[Any]] = {
+            "tricks": tricks,
+            "score": score,
+            "imps": imps(score - outcomes[0].score),
+        }
+        for name, each in values.items():
+            column = pl.Series(f"{name}({label})", each[chosen], pl.Int32)
+            columns.append(column.replace(UNSOLVED, None) if name == "tricks" else column)
+    if sample.from_library:
+        weights = np.bincount(np.searchsorted(some.sources, drawn.sources), drawn.weights, len(some))
+        columns.append(pl.Series("weight", weights / len(sample.question.boards)))
+    return Boards(
+        np.ascontiguousarray(some.holdings), some.sources + 1, some.dealers, some.vulnerabilities
+    ).with_extras(*columns)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,16 @@ from dealprints.cards.holdings import RANKS, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.double_dummy.contracts import Contract
 from dealprints.double_dummy.scoring import imps, is_vulnerable, matchpoints, scores
-from dealprints.double_dummy.solver import leads
+from dealprints.double_dummy.solver import Advance, leads
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import listed, quoted
-from dealprints.tricks.sample import Comparison, Sample, mean, row_of, share
+from dealprints.queries.clusters import Sums
+from dealprints.queries.images import Drawn
+from dealprints.tricks.comparison import Comparison, figure_columns
+from dealprints.tricks.plans import TRICKS
+from dealprints.tricks.sample import Sample
 
-_TRICKS = np.arange(14)
 _DEALS_TO_LOOK_AT = 16  # enough to see that the leader's hand varies, however few are to be solved
 
 Card = tuple[Suit, int]  # the two has the rank 0
@@ -34,6 +36,7 @@ def lead(
     seed: int = 0,
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
+    opponents: PathLike | None = None,
     dealer: Seat | str | None = None,
     vul: Vulnerability | str | None = None,
 ) -> Comparison:
@@ -44,7 +47,9 @@ def lead(
     `imps` and `matchpoints` against the first row. The other arguments are those of `compare`.
     """
     final = read_contract(contract)
-    sample = Sample(filter, n, seed, preset, system, dealer, vul)
+    sample = Sample(
+        filter, n, seed=seed, preset=preset, system=system, opponents=opponents, dealer=dealer, vul=vul
+    )
     comparison = compare_leads(final, sample)
     if sample.stop:
         raise sample.stop
@@ -64,24 +69,26 @@ def read_contract(text: str) -> Contract:
 def compare_leads(contract: Contract, sample: Sample) -> Comparison:
     """Of the deals that were solved before any `sample.stop`."""
     leader = contract.declarer.after(1)
-    hand = sample.first(_DEALS_TO_LOOK_AT).holdings[:, leader]
+    hand = next(sample.dealt(_DEALS_TO_LOOK_AT)).holdings[:, leader]
     _require_known(hand, hand[0], contract)
     cards = [(suit, rank) for suit in Suit for rank in reversed(range(13)) if hand[0, suit] >> rank & 1]
-    batches: list[NDArray[np.int8]] = []  # for each deal: whether declarer is vulnerable, then the tricks
-    with sample.batches(batches) as dealt:
-        for boards in dealt:
-            _require_known(boards.holdings[:, leader], hand[0], contract)
-            after = sample.solved(boards, partial(leads, boards.holdings, contract.declarer, contract.strain))
-            vulnerable = is_vulnerable(contract.declarer, boards.vulnerabilities[: len(after)])
-            batches.append(np.column_stack([vulnerable, after[:, *np.transpose(cards)]]))
-    outcomes = np.concatenate(batches).T
-    tricks, points = outcomes[1:], -scores(contract, outcomes[1:], outcomes[0])
-    possible = scores(contract, _TRICKS, np.unique(outcomes[0])[:, np.newaxis])
+
+    def solve(drawn: Drawn, advance: Advance) -> NDArray[np.int8]:
+        _require_known(drawn.holdings[:, leader], hand[0], contract)
+        return leads(drawn.holdings, contract.declarer, contract.strain, advance)
+
+    solved = sample.solved(solve)
+    tricks = np.concatenate([after[:, *np.transpose(cards)] for _, after in solved]).T
+    vulnerable = is_vulnerable(
+        contract.declarer, np.concatenate([each.vulnerabilities for each, _ in solved])
+    )
+    points = -scores(contract, tricks, vulnerable)
+    possible = scores(contract, TRICKS, np.unique(vulnerable)[:, np.newaxis])
     widest = np.ptp(possible) * np.array([-1, 1])
 
     def against(card: int, other: int, scale: Scale) -> Any:
         swings = 0 * widest if other in _equals(cards, card) else widest
-        return mean(scale(points[card] - points[other]), scale(swings))
+        return sample.mean(_sums(scale(points[card] - points[other])), scale(swings))
 
     def ranked(scale: Scale) -> list[int]:
         """Best first, in a field where each card is led at one table."""
@@ -94,30 +101,36 @@ def compare_leads(contract: Contract, sample: Sample) -> Comparison:
         if not close:
             return f"At {form}, {_named(cards, best)} is best."
         rivals = "any other card" if len(close) == len(others) else listed(close)
+        if sample.is_one_deal:
+            return f"At {form}, {_named(cards, best)} is as good as {rivals}, and none is better."
         return f"At {form}, {_named(cards, best)} did best, but the sample cannot tell it from {rivals}."
 
     order = ranked(imps)
     # IMPs do not add up, so the order in the field need not be that of the column.
     order[1:] = sorted(order[1:], key=lambda card: -imps(points[card] - points[order[0]]).sum())
-    rows = [
-        row_of(
-            "card",
-            _text(cards[card]),
+    rows = tuple(
+        {"card": _text(cards[card])}
+        | figure_columns(
             {
-                "defeats": share(tricks[card] < contract.tricks_needed),
-                "tricks": mean(tricks[card], _TRICKS),
+                "defeats": sample.share(_sums(tricks[card] < contract.tricks_needed)),
+                "tricks": sample.mean(_sums(tricks[card]), TRICKS),
                 "imps": against(card, order[0], imps),
                 "matchpoints": against(card, order[0], matchpoints),
-            },
+            }
         )
         for card in order
-    ]
+    )
+    deals = sample.size(_sums(vulnerable))
     lines = [
-        f"{sample.described(tricks.shape[1])}. {leader.name.title()} leads against {contract}.",
+        f"{sample.described(deals)}. {leader.name.title()} leads against {contract}.",
         verdict("IMPs", imps),
         verdict("matchpoints", matchpoints),
     ]
-    return Comparison(tricks.shape[1], sample.order.seed, "\n".join(lines), _rows=tuple(rows))
+    return Comparison(deals, sample.seed, "\n".join(lines), question=sample.headline(), _rows=rows)
+
+
+def _sums(values: NDArray[Any]) -> Sums:
+    return Sums.of(np.ones(len(values)), values)
 
 
 def _require_known(hands: Holdings, hand: Holdings, contract: Contract) -> None:

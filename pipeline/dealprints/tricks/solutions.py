@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.archives.chunks import Chunk
-from dealprints.archives.found import Seats, board_codes
+from dealprints.archives.found import Seats, scoring_codes
 from dealprints.archives.search import RecordSearch
 from dealprints.archives.sources import FIELDS, Reading, Source
 from dealprints.cards.deals import Deal
@@ -39,8 +39,9 @@ def solve(
     """Each deal's double-dummy tricks, from `n_nt` to `w_c`, with `par` for North-South and `par_contracts`.
 
     A source is a `Deal`, a deal's PBN text, what `deal` returns, or any source of `find`, whose columns come
-    first. `vul` replaces every board's own, and so does `dealer` unless the board has an auction. Where a
-    board has none, par is for North dealing and nobody vulnerable.
+    first. `vul` replaces every board's own, and so does `dealer` unless the board has an auction. What a
+    record does not state follows from its board's number. With neither it has no par, but on a deal that is
+    in no file nobody is vulnerable.
     """
     solving, reading = Solving.of(dealer, vul), Reading(typed_as_frames(sources), show_progress=False)
     return pl.concat(solving.frames(reading, FIELDS, None))
@@ -101,7 +102,7 @@ class Solving(RecordSearch):
         self, reading: Reading, columns: Sequence[str], limit: int | None
     ) -> Generator[pl.DataFrame, None, None]:
         """Ctrl-C is raised after the records that were solved by then."""
-        unknown = 0
+        typed = recorded = 0  # with no vulnerability
         with closing(reading.chunks("Reading")) as chunks:
             ahead, total = _read_ahead(chunks)
             with progress("Solving", total) as advance:
@@ -112,12 +113,13 @@ class Solving(RecordSearch):
                         if len(stop.solved):
                             yield _joined(records, stop.solved, columns)
                         raise KeyboardInterrupt from None
-                    unknown += records["vulnerable"].null_count()
+                    unknown = records["file"].filter(scoring_codes(records)["vulnerabilities"] < 0)
+                    typed, recorded = typed + unknown.null_count(), recorded + unknown.count()
                     yield _joined(records, tricks, columns)
-        if unknown:
-            note(
-                f"note: par takes nobody as vulnerable on {counted(unknown, 'deal')}; --vul can say otherwise"
-            )
+        if typed:
+            note(f"note: par takes nobody as vulnerable on {counted(typed, 'deal')}; --vul can say otherwise")
+        if recorded:
+            note(f"note: no par for {counted(recorded, 'record')} with no vulnerability; --vul can give one")
 
     def _batches(self, chunks: Iterable[Chunk], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         in_a_file = ~pl.col("file").str.starts_with("<frame ")
@@ -142,4 +144,7 @@ def _read_ahead(chunks: Iterator[Chunk]) -> tuple[list[Chunk], int | None]:
 
 def _joined(records: pl.DataFrame, tricks: NDArray[np.int8], columns: Sequence[str]) -> pl.DataFrame:
     records = records.head(len(tricks))
-    return records.select(columns).hstack(tables_frame(tricks, **board_codes(records)))
+    codes = scoring_codes(records)
+    sides = codes["vulnerabilities"]
+    sides = np.where(records["file"].is_null().to_numpy() & (sides < 0), Vulnerability.NONE, sides)
+    return records.select(columns).hstack(tables_frame(tricks, codes["dealers"], sides))
