@@ -79,7 +79,7 @@ def test_sums_of_bounds_and_rounded_tables_lose_no_deal(any_deals, text):
 def test_branches_and_stages_draw_as_the_exact_odds_say(monkeypatch):
     text = SUITS + "s.hcp >= 17 and s.a or n.hcp >= 16 and n.f or s.hcp >= 15 and n.b and n.s.cards = 2"
     narrow_the_search(monkeypatch, steps=2 * 10**6)
-    monkeypatch.setattr(search, "_GOOD_STEPS", 0)
+    monkeypatch.setattr(search, "_FAIR_STEPS", 0)
     first = Proposer().propose(read(text))
     last = first.for_deals(100_000)
     assert len(first.branches) == 1 < len(last.branches) and first.rate < last.rate

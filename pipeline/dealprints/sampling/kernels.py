@@ -205,19 +205,19 @@ def _by_class(classes: Ints, count: int) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _pick_pair(ones: Any, others: Any, size: int, below: Any) -> int:
-    """The first place at which the running total of the products passes `below`."""
+def _pick_pair(weights: Any, one: Any, other: Any, size: int, below: Any) -> int:
+    """The first place at which the running total of two profiles' products passes `below`."""
     place = 0
     while place + _STRIDE <= size:
         total: Any = 0
         for each in range(np.uint64(place), np.uint64(place + _STRIDE)):
-            total += np.int64(ones[each]) * np.int64(others[each])
+            total += np.int64(weights[0, one, each]) * np.int64(weights[1, other, each])
         if total > below:
             break
         below -= total
         place += _STRIDE
     while below >= 0:
-        below -= np.int64(ones[place]) * np.int64(others[place])
+        below -= np.int64(weights[0, one, np.uint64(place)]) * np.int64(weights[1, other, np.uint64(place)])
         place += 1
     return place - 1
 
@@ -231,6 +231,7 @@ def pick_layouts(
     Deals are taken class by class, so that each class's weights are worked out once and never stored.
     """
     class_start, first_row, second_row, _ = half.classes
+    first_ways, second_ways = half.first.kind_weight, half.second.kind_weight
     size = (len(half.first.kind_start) - 1) * (len(half.second.kind_start) - 1)
     scratch = np.zeros(size), np.empty(size + 1, np.int32)
     entries, entry_totals = np.empty((lists.most_entries, 3), np.int32), np.empty(lists.most_entries)
@@ -257,7 +258,13 @@ def pick_layouts(
             by_cell[np.uint32(ends[np.uint32(entries[entry, 0])])] = entry
             ends[np.uint32(entries[entry, 0])] += 1
         pairs = class_start[class_ + 1] - class_start[class_]
-        for deal in deals:
+        for index, deal in enumerate(deals):
+            if (
+                index % _STRIDE == 0
+            ):  # a tight loop touches the next rows, so that the waits for memory overlap
+                for ahead in range(index, min(index + _STRIDE, len(deals))):
+                    soon = deals[ahead]
+                    layouts[soon, first_suit] = words[soon, 0] ^ words[soon, words.shape[1] // 2]
             wanted = np.uint64(cells[deal])
             left = _below(words, deal, totals[wanted])
             span = np.int64(sizes[wanted])
@@ -266,27 +273,23 @@ def pick_layouts(
                 step = span >> 1
                 place += step * (entry_totals[np.uint32(by_cell[np.uint64(place + step)])] <= left)
                 span -= step
-            entry = by_cell[place]
-            kinds = entries[entry, 1], entries[entry, 2]
-            profiles = profile_of[0, kinds[0]], profile_of[1, kinds[1]]
+            entry = np.uint64(by_cell[np.uint64(place)])
+            kinds = np.uint64(entries[entry, 1]), np.uint64(entries[entry, 2])
+            profiles = np.uint64(profile_of[0, kinds[0]]), np.uint64(profile_of[1, kinds[1]])
             for suit in range(2):
                 if filled_for[suit, profiles[suit]] != class_:
                     filled_for[suit, profiles[suit]] = class_
-                    weights, target = row_weight[suit, profiles[suit]], pair_weights[suit, profiles[suit]]
-                    suit_rows = (second_row if suit else first_row)[class_start[class_] :]
-                    for pair in range(pairs):
-                        target[pair] = weights[np.uint64(suit_rows[pair])]
+                    for pair in range(class_start[class_], class_start[class_ + 1]):
+                        row = np.uint64(second_row[pair] if suit else first_row[pair])
+                        weight = row_weight[suit, profiles[suit], row]
+                        pair_weights[suit, profiles[suit], pair - class_start[class_]] = weight
             # What is left of the draw is uniform over this entry's weight, so it can pick the rows too.
-            ways = np.int64(half.first.kind_weight[kinds[0]] * half.second.kind_weight[kinds[1]])
+            ways = np.int64(first_ways[kinds[0]] * second_ways[kinds[1]])
             below = np.int64(left - entry_totals[entry]) // ways
-            pair = class_start[class_] + _pick_pair(
-                pair_weights[0, profiles[0]], pair_weights[1, profiles[1]], pairs, below
-            )
+            pair = class_start[class_] + _pick_pair(pair_weights, profiles[0], profiles[1], pairs, below)
             rows = first_row[pair], second_row[pair]
             for suit in range(2):
-                cell = (
-                    kind_cell[suit, kinds[suit]] + row_place[suit, profile_of[suit, kinds[suit]], rows[suit]]
-                )
+                cell = kind_cell[suit, kinds[suit]] + row_place[suit, profiles[suit], rows[suit]]
                 layout = cell_start[suit, cell]
                 left = _below(words, deal, cell_weight[suit, cell])
                 while left >= layout_weight[suit, layout]:

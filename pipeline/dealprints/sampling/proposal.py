@@ -21,7 +21,7 @@ TEST_STEPS = 100  # roughly, of testing a deal by look-ups
 
 def stage_end(stage: int) -> int:
     """How many deals a stream has given by the end of a stage."""
-    return 64 << 3 * stage
+    return 32 << 2 * stage
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,16 @@ class Proposal:
         """The deals that pass all but the slow tests, and their places among the tries, in order."""
         if len(self.branches) == 1:
             return _kept(self.branches[0], tries)
-        picks = tries.choose(Step.BRANCH, 1, self._pick_branches)
-        holdings, kept = np.empty((len(tries), 4, 4), np.uint16), np.zeros(len(tries), np.bool_)
+        batches = (tries[start : start + BATCH] for start in range(0, len(tries), BATCH))
+        picks = np.concatenate([batch.choose(Step.BRANCH, 1, self._pick_branches) for batch in batches])
+        drawn, places = [], []
         for number, branch in enumerate(self.branches):
             chosen = np.flatnonzero(picks == number)
-            drawn, places = _kept(branch, tries[chosen])
-            holdings[chosen[places]], kept[chosen[places]] = drawn, True
-        return holdings[kept], np.flatnonzero(kept)
+            holdings, kept = _kept(branch, tries[chosen])
+            drawn.append(holdings)
+            places.append(chosen[kept])
+        order = np.concatenate(places).argsort()
+        return np.concatenate(drawn).take(order, axis=0), np.concatenate(places)[order]
 
     def _pick_branches(self, words: Words) -> Ints:
         totals = accumulate(branch.sampler.deals for branch in self.branches)

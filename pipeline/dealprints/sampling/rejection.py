@@ -27,7 +27,7 @@ from dealprints.sampling.search import Builder, ProposalSearch
 DEALS_AT_ONCE = 4 * BATCH  # to ask of a stream, where many are wanted
 _NO_DEALS: Holdings = np.empty((0, 4, 4), np.uint16)
 
-_LARGEST_BATCH = 4 * BATCH
+_LARGEST_BATCH = 4 * BATCH  # for one branch, and up to four branches
 _STEPS_OF_A_ROUND = 10**6  # however few its tries
 _STEPS_OF_A_SLOW_TRY = 6000  # so that the default limit on tries allows about a minute of solving
 _MOST_SOLVED_AT_ONCE = 32
@@ -201,8 +201,8 @@ def _batch_and_overhead(proposal: Proposal) -> tuple[int, float]:
 
     Batches are larger where each has much work of its own to share among its tries.
     """
-    batch = BATCH
-    while batch < _LARGEST_BATCH and proposal.batch_steps(2 * batch) < 1.7 * proposal.batch_steps(batch):
+    batch, largest = BATCH, _LARGEST_BATCH * min(len(proposal.branches), 4)
+    while batch < largest and proposal.batch_steps(2 * batch) < 1.7 * proposal.batch_steps(batch):
         batch *= 2
     each = (proposal.batch_steps(2 * batch) - proposal.batch_steps(batch)) / batch
     return batch, (proposal.batch_steps(batch) + _STEPS_OF_A_ROUND) / each - batch

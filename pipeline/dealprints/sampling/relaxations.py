@@ -5,7 +5,7 @@ n.hcp >= 12` has the pieces `n.hcp >= 12` and `n.balanced or n.shape = 4441`, be
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cache, partial
 from itertools import product
 from math import prod
@@ -97,6 +97,15 @@ class Relaxations:
     def is_one_test(self, condition: Condition) -> bool:
         """Whether it reads a single holding."""
         return self._tests.place_of(condition) is not None
+
+    def only_strikes(self, piece: Condition, seats: Collection[Seat]) -> bool:
+        """Whether it reads just one of these seats, and of that one holding or the shape."""
+        read = self._seats(piece)
+        return (
+            len(read) == 1
+            and min(read) in seats
+            and (self.is_one_test(piece) or len(self.features(piece)) == 1)
+        )
 
     def _pieces_of(self, part: Condition) -> list[Condition]:
         seats = self._seats(part)

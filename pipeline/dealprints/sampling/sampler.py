@@ -33,7 +33,7 @@ from dealprints.sampling.randomness import Step, Tries
 BATCH = 1 << 16  # deals at a time, over which the work for each class is shared
 _CARDS_AT_ONCE = 1 << 12  # deals, whose random words stay in the processor's cache
 # Roughly, in steps: shuffling the cards of one deal, and all that any draw through a plan takes.
-_SHUFFLING_STEPS, _DRAWING_STEPS = 150, 600
+_SHUFFLING_STEPS, _DRAWING_STEPS = 150, 450
 _BUNDLE_STEPS = 30_000  # of setting out on one bundle's tables
 
 

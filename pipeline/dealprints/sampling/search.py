@@ -46,8 +46,10 @@ from dealprints.sampling.sampler import BATCH, DrawCost, Recipe, Sampler, sample
 _PILOT = 1 << 13
 _PLAIN_PILOT = 1 << 16  # of all deals, which shows rarer conditions to be common enough for a few boards
 _FEW_HITS = 24  # in a pilot, too few to choose the next piece by
-_GOOD_STEPS = 2_000  # for each deal kept, at which the search stops
+# Steps for each deal kept that the search aims at: with one part, and with branches or wider limits.
+_GOOD_STEPS, _FAIR_STEPS = 2_000, 11_000
 _HOPE = 4  # a run that outlasts its first stage is taken to go on for this many times each later one
+_DOUBT = 8  # the slower ways of searching gain so much less often than the quick one
 _STEPS_IN_THE_DARK = 4 * 10**9  # to spend in any case while no pilot deal passes
 _MOST_STEPS = 8 * 10**9  # for each stage, after which no job starts
 _HOPELESS = 1e-7  # a rate at which the costliest counts are tried before any splitting
@@ -57,6 +59,8 @@ _WORTH_A_TRIAL = 0.7  # pieces that more pilot deals meet are not
 _MOST_BRANCHES = 24
 _MOST_REFUSALS = 3  # in growing one part
 _MOST_RESTARTS = 2
+_MOST_ADDED = 32  # pieces at once, halved whenever they do not fit
+_SMALL_RISE = 6  # in the price of a part that did fit
 _MOST_KEPT = 12  # samplers
 _LEAST_GAIN, _LEAST_WORTH = 0.5, 0.08  # of a piece: in quarter bits, and in those for each of its price
 _LEAST_GAIN_OF_A_SPLIT = 4
@@ -178,7 +182,7 @@ class ProposalSearch:
     def __init__(self, condition: Condition, builder: Builder) -> None:
         self._slow = all_of(part for part in conjuncts(condition) if is_slow(part))
         self._quick, self._builder = without_slow_tests(condition), builder
-        self._plain, self._branches = builder.plain, 1
+        self._plain, self._branches, self._is_quick, self._aim = builder.plain, 1, True, _GOOD_STEPS
         self._root = _Node(conjuncts(self._quick), any_of(()))
         passes = passing(self._quick, builder.plain_pilot)
         self._salt, hits = sha256(np.packbits(passes).data).hexdigest(), int(np.count_nonzero(passes))
@@ -210,8 +214,10 @@ class ProposalSearch:
     def _is_worth(self, job: int, deals: int) -> bool:
         if self._is_dark and self._spent < _STEPS_IN_THE_DARK:
             return True
-        saving = deals * (self._root.cost / self._root.kept - _GOOD_STEPS) if self._root.parts else 0
-        return self._spent + job <= saving and self._spent < _MOST_STEPS * (len(self._stages) + 1)
+        saving = deals * (self._root.cost / self._root.kept - self._aim) if self._root.parts else 0
+        return self._spent + job <= saving / (
+            1 if self._is_quick else _DOUBT
+        ) and self._spent < _MOST_STEPS * (len(self._stages) + 1)
 
     @property
     def _is_dark(self) -> bool:
@@ -230,11 +236,13 @@ class ProposalSearch:
         if root.best.sampler is self._plain:
             root.best = replace(plain, rate=root.best.rate, hits=root.best.hits) if root.best.hits else plain
         yield from self._grow(root, plain, _QUICK)
+        self._aim = _FAIR_STEPS
         if root.is_hopeless:
             yield from self._deepen(root, _DEEP)
         if root.is_hopeless:
             yield from self._try_whole(root, _UTMOST)
         for effort in (_QUICK, _CAREFUL, _DEEP, _UTMOST):
+            self._is_quick = effort is _QUICK
             yield from self._improve(root, effort)
             if self._is_dark and self._needs_work(root):
                 yield from self._try_whole(root, _UTMOST)
@@ -275,7 +283,7 @@ class ProposalSearch:
         if node.is_whole or not node.parts:
             return False
         total = 0 if self._is_dark else self._root.kept
-        return self._root.cost > _GOOD_STEPS * total and node.cost > _GOOD_STEPS * total / self._branches
+        return self._root.cost > self._aim * total and node.cost > self._aim * total / self._branches
 
     def _try_whole(self, node: _Node, effort: _Effort) -> Work:
         whole = tuple(conjuncts(self._relaxations.countable(all_of(node.asks))))
@@ -292,13 +300,16 @@ class ProposalSearch:
         self, node: _Node, part: _Candidate | None, effort: _Effort, hints: Sequence[Condition] = ()
     ) -> Generator[int, None, list[Condition]]:
         """Returns the pieces that did not fit. The `hints` served a similar branch, and are tried first."""
-        sure_price, top_price, refused = effort.sure_price, effort.top_price, list[Condition]()
+        top_price, refused = effort.top_price, list[Condition]()
+        most_added = _MOST_ADDED
         while part and self._needs_work(node) and len(refused) < _MOST_REFUSALS:
-            added = self._additions(part, refused, sure_price, top_price)
+            sure_price = max(effort.sure_price, self._price(part.pieces) + _SMALL_RISE)
+            added = self._additions(part, refused, sure_price, top_price)[:most_added]
             hinted = tuple(each for each in hints if each in part.passes and each not in added)
             if not added + hinted:
                 break
             pieces, hints = part.pieces + added + hinted, ()
+            pieces += self._free_pieces(part, pieces)
             try:
                 narrower = yield from self._part(node, pieces, effort, part)
             except TooCostly:
@@ -311,8 +322,17 @@ class ProposalSearch:
                 if self._price(pieces) > effort.sure_price:
                     top_price = (self._price(part.pieces) + self._price(pieces)) // 2
             elif not hinted:
-                sure_price = (self._price(part.pieces) + self._price(pieces) - 1) // 2
+                most_added = len(added) // 2
         return refused
+
+    def _free_pieces(self, part: _Candidate, pieces: tuple[Condition, ...]) -> tuple[Condition, ...]:
+        """Those that only strike out shapes or holdings of a seat that is read anyway. They cheapen a count."""
+        seats = seats_read(all_of(pieces))
+        return tuple(
+            piece
+            for piece, flags in part.passes.items()
+            if piece not in pieces and not flags.all() and self._relaxations.only_strikes(piece, seats)
+        )
 
     def _offer(self, node: _Node, part: _Candidate | None) -> bool:
         """Keep the part if it is the best so far."""
@@ -408,7 +428,7 @@ class ProposalSearch:
 
 
 def _try_steps(cost: DrawCost) -> int:
-    return cost.of_batch(3 * BATCH) // (3 * BATCH) + TEST_STEPS
+    return cost.of_batch(2 * BATCH) // (2 * BATCH) + TEST_STEPS
 
 
 def _seat_discount(features: Features, more: Features) -> int:
