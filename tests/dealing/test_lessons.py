@@ -278,6 +278,9 @@ def test_giving_up_on_a_topic_names_it_and_keeps_the_boards_before(cli):
         (["--mix", "stayman=2,transfers=1"], 2, "each topic by itself"),
         (["--mix", "stayman:2"], 2, "each topic by itself"),
         (["--mix", "stayman=1/0"], 2, "above 0"),
+        (["--mix", "void=25%", "--mix", "misfit=25%"], 2, "come to 50%"),
+        (["--mix", "void=100%", "--mix", "misfit"], 2, "leave nothing for 'misfit'"),
+        (["--mix", "void=0.25", "--mix", "misfit=2"], 2, "write 25%, or give whole numbers"),
         (["--mix", "staymen=2"], 2, "Did you mean 'stayman'"),
         (["--mix", "s.hpc=15=2"], 2, "the topic 's.hpc=15'"),
         (["--mix", "void", "--mix", "void=2"], 2, "twice"),
@@ -291,3 +294,51 @@ def test_giving_up_on_a_topic_names_it_and_keeps_the_boards_before(cli):
 def test_bad_options_name_their_cause(cli, arguments, status, cause):
     outcome = cli("deal", *arguments)
     assert (outcome.status, outcome.out) == (status, "") and cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("shares", "counts"),
+    [
+        (["=25%", "", ""], [4, 6, 6]),
+        (["= 1/2", "=3", "=1"], [8, 6, 2]),
+        (["=0.25", "", ""], [4, 6, 6]),
+        (["=0.1", "=0.1", "=0.2"], [4, 4, 8]),
+        (["=50 %", "=0.25", "=1/4"], [8, 4, 4]),
+        (["=24%", "=25%", "=50%"], [4, 4, 8]),
+    ],
+)
+def test_a_percentage_or_fraction_is_of_the_whole_and_weights_divide_the_rest(shares, counts):
+    topics = ["void", "misfit", "stayman"]
+    found = Counter(frame(mix=[topic + share for topic, share in zip(topics, shares, strict=True)])["topic"])
+    assert [found[topic] for topic in topics] == counts
+
+
+@pytest.mark.parametrize("name", ["deal", "notes", "topic"])
+def test_a_level_may_have_the_name_of_a_column(tmp_path, name):
+    path = tmp_path / "a.dlr"
+    path.write_text(f"{name} = hcp(south) > 10\ncondition 1", encoding="utf-8")
+    deals = dealprints.deal(path, 4, seed=1, level=name)
+    deals.write([tmp_path / f"a.{ending}" for ending in ("pbn", "html", "txt")])
+    boards = deals.to_frame()
+    assert boards[f"level.{name}"].cast(bool).to_list() == (boards["south_hcp"] > 10).to_list()
+
+
+def test_several_files_hold_the_same_boards_or_none_is_written(cli, tmp_path):
+    paths = [tmp_path / f"a.{ending}" for ending in ("pbn", "lin", "dup", "csv", "parquet", "html")]
+    options = [word for path in paths for word in ("-o", path)]
+    assert cli("deal", "stayman", *options).status == 0
+    (deals,) = {tuple(dealprints.find("", path)["deal"]) for path in paths}
+    assert len(set(deals)) == 16
+    before = {path: path.read_bytes() for path in paths}
+    refused = cli("deal", "--first-board", 17, *options, "-o", tmp_path / "a.bri")
+    assert refused.status == 2 and "board 17 into board 1" in refused.err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_set_is_never_written_over_a_topic_or_a_filter_that_it_uses(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "mine.filter").write_text("s.hcp >= 12", encoding="utf-8")
+    assert "would be lost" in cli("deal", "--mix", path, "--format", "pbn", "-o", "a.pbn", "-o", path).err
+    with pytest.raises(dealprints.InputError, match="would be lost"):
+        dealprints.deal('use "mine.filter"', seed=1).write(path, "pbn")
+    assert [each.read_text(encoding="utf-8") for each in tmp_path.iterdir()] == ["s.hcp >= 12"]

@@ -1,6 +1,7 @@
 """The handout in Chromium, and what hidden hands leave out of every format."""
 
 import io
+import re
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -66,6 +67,34 @@ def test_hidden_hands_give_nothing_away(cli, tmp_path, deal_format):
     # Whatever else is asked, North sees the same.
     secrets = ["--mix", "s.hcp = 20", "--mix", "e.hcp = 20", "--level", "w.balanced", "--preset", "s=JT9"]
     assert file("s.aces = 1", *secrets, "--solve", "--seed", 1) == file("s.aces = 0", "--level", "e.balanced")
+
+
+@pytest.mark.parametrize("deal_format", ["diagram", "pbn", "lin", "oneline", "csv", "json", "html"])
+def test_the_shown_hands_of_a_rotated_set_are_those_of_the_lesson(tmp_path, deal_format):
+    deals = dealprints.deal("s.hcp >= 20", 4, seed=1, rotate=True)
+    deals.write(tmp_path / "turned", deal_format, show="s")
+    expected = []
+    for board in deals:  # the same board by itself, with the seat named as it really is
+        frame = deals.to_frame().filter(board=board.board).drop("south_seat")
+        assert board[board.south_seat].hcp >= 20
+        expected += holdings_in(written(deal_format, frame, show=board.south_seat.letter))
+    assert holdings_in((tmp_path / "turned").read_bytes()) == expected != []
+
+
+def holdings_in(data):
+    return re.findall(r"[AKQ] ?[AKQJT2-9][AKQJT2-9 ]*", data.decode())
+
+
+def test_each_whole_board_links_to_the_hand_viewer(tmp_path):
+    deals, path = dealprints.deal("lesson-overcall", 6, seed=1, calls=True), tmp_path / "a.html"
+    deals.write(path)
+    assert (
+        path.read_text(encoding="utf-8").count('href="https://www.bridgebase.com/tools/handviewer.html?') == 6
+    )
+    columns = ["board", "dealer", "vulnerable", "deal", "auction"]
+    assert dealprints.find("", path).select(columns).equals(deals.to_frame().select(columns))
+    deals.write(path, show="ns")
+    assert "href" not in path.read_text(encoding="utf-8")
 
 
 def test_a_player_sees_only_the_calls_before_their_turn(cli):

@@ -4,17 +4,16 @@ import typer
 
 from dealprints.cli.deal_output import (
     DealFormatOption,
-    OutputOption,
+    OutputsOption,
     ShowOption,
     SolveOption,
-    refuse_to_overwrite,
 )
 from dealprints.cli.filter_options import DealerOption, FilterArgument, PresetOption, SystemOption, VulOption
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.formats.write import chosen_format
+from dealprints.formats.write import chosen_formats
 from dealprints.plumbing.progress import note
 
-EXAMPLE = "dealprints deal lesson-weak-two -n 16 --seed 1 -o practice.pbn"
+EXAMPLE = "dealprints deal lesson-weak-two -n 16 -o practice.pbn -o practice.html"
 
 
 def command(
@@ -24,7 +23,7 @@ def command(
         int | None,
         typer.Option(metavar="S", help="The same seed gives the same deals. By default a new one."),
     ] = None,
-    output: OutputOption = None,
+    output: OutputsOption = None,
     deal_format: DealFormatOption = None,
     show: ShowOption = None,
     solve: SolveOption = False,
@@ -54,8 +53,7 @@ def command(
     """Deal boards that pass a filter, each with equal chance."""
     from dealprints.dealing.boards import deal
 
-    deal_format = chosen_format(output, deal_format)
-    refuse_to_overwrite([filter, system], output)
+    chosen_formats(output, deal_format)  # a bad ending is refused before any work
     deals = deal(
         filter,
         n,

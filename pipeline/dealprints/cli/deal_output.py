@@ -16,6 +16,15 @@ OutputOption = Annotated[
     str | None,
     typer.Option("-o", "--output", metavar="FILE", help="Write to this file, in the format of its ending."),
 ]
+OutputsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Write to this file, in the format of its ending; give it for each file.",
+    ),
+]
 DealFormatOption = Annotated[
     DealFormat | None,
     typer.Option("--format", case_sensitive=False, help="By default diagram, or what -o's ending says."),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -26,7 +26,7 @@ from dealprints.formats.bulk import Boards, boards_frame
 from dealprints.formats.provenance import Provenance
 from dealprints.formats.write import deal_writer
 from dealprints.plumbing.errors import DealprintsError, InputError
-from dealprints.plumbing.files import PathLike, usable_cores
+from dealprints.plumbing.files import FilesRead, PathLike, files_read, usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
 from dealprints.plumbing.threads import in_threads
@@ -109,8 +109,8 @@ class Order:
 class Deals(Iterator[Board]):
     """An iterator of boards. `seed` deals the same ones again."""
 
-    def __init__(self, order: Order, solve: bool) -> None:
-        self._order, self._solve = order, solve
+    def __init__(self, order: Order, solve: bool, inputs: FilesRead) -> None:
+        self._order, self._solve, self._inputs = order, solve, inputs
         self._boards = chain.from_iterable(map(_each_board, order.batches()))
 
     @property
@@ -126,8 +126,10 @@ class Deals(Iterator[Board]):
 
         return pl.concat(map(boards_frame, self._order.batches(self._solve)))
 
-    def write(self, path: PathLike, format: str | None = None, *, show: str | None = None) -> None:
-        """Write all the boards to a file, by default in the format of its ending, such as `.html` or `.dup`.
+    def write(
+        self, path: PathLike | Sequence[PathLike], format: str | None = None, *, show: str | None = None
+    ) -> None:
+        """Write all the boards to a file or to several, by default in the format of each one's ending.
 
         `show`, such as "ns", hides the other hands and all that would give them away. Boards that took long
         to find or to solve are kept if dealing gives up or Ctrl-C stops it.
@@ -135,10 +137,12 @@ class Deals(Iterator[Board]):
         for name, value in {"format": format, "show": show}.items():
             if not isinstance(value, str | None):
                 raise InputError(f"{name} must be text, not {type(value).__name__}")
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"the file must be named by text or a path, not {type(path).__name__}")
+        for each in as_list(path) or [path]:
+            if not isinstance(each, str | os.PathLike):
+                raise InputError(f"a file must be named by text or a path, not {type(each).__name__}")
         order, stops = self._order, list[BaseException]()
         with (
+            files_read(self._inputs),
             deal_writer(path, format, show=show, provenance=order.provenance, title=order.title) as writer,
             progress("dealing", order.count) as advance,
         ):
@@ -147,7 +151,7 @@ class Deals(Iterator[Board]):
                 order.batches(solve), (GaveUp, KeyboardInterrupt) if solve else (GaveUp,), stops
             )
 
-            def encode(boards: Boards) -> tuple[int, object]:
+            def encode(boards: Boards) -> tuple[int, list[object]]:
                 return len(boards), writer.encode(boards)
 
             # Threads would hold solved boards back, and have next to nothing to do.
@@ -187,7 +191,7 @@ def deal(
     `preset` such as "s=AKQ2.J54.T9.8763" places cards. Boards follow the usual cycle from `first_board`,
     unless `dealer` or `vul` is fixed.
 
-    `mix` gives topics their shares of the boards, as in `{"lesson-stayman": 2, "lesson-transfers": 1}`, and
+    `mix` gives topics their shares or weights, as in `{"lesson-stayman": "25%", "lesson-transfers": 1}`, and
     `level` gives each value of an expression, such as "n.response", an equal share. `rotate` passes the
     filter's South round the table. In `Deals.to_frame` and `Deals.write`, `calls` adds the system's first
     calls, and `solve` the double-dummy tricks and par; `title` heads a file.
@@ -200,8 +204,9 @@ def deal(
 
         load_solver()
     lesson = Lesson(mix, level, rotate, first_board, title, calls)
-    order = place_order(filter, n, seed, as_list(preset), system, dealer, vul, workers, max_tries, lesson)
-    return Deals(order, solve)
+    with files_read() as inputs:
+        order = place_order(filter, n, seed, as_list(preset), system, dealer, vul, workers, max_tries, lesson)
+    return Deals(order, solve, inputs)
 
 
 def place_order(
@@ -228,7 +233,7 @@ def place_order(
     loaded, mixed = read_filter(filter, system, dealing=True), read_topics(lesson.mix, system)
     shared = (*loaded.statements, Statement(parse_presets(presets), " ".join(presets), line=0))
     topics = [replace(topic, statements=(*topic.statements, *shared)) for topic in mixed]
-    topics = topics or [Topic(None, Fraction(1), shared, loaded)]
+    topics = topics or [Topic(None, Fraction(1), "", shared, loaded)]
     groupings = read_groupings(as_list(lesson.level), system, loaded, *(topic.filter for topic in mixed))
     warn_of_unreachable_rules(system)
 
@@ -249,7 +254,7 @@ def place_order(
                 raise
 
     facts = {
-        "Mix": ", ".join(f"{topic.name}={topic.share_text}" for topic in mixed),
+        "Mix": ", ".join(f"{topic.name}={topic.stated or 1}" for topic in mixed),
         **{f"Topic {number}": topic.filter.text.strip() for number, topic in enumerate(mixed, 1)},
         "Level": ", ".join(each.text for each in groupings),
         "Rotate": "yes" * bool(lesson.rotate),

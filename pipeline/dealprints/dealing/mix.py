@@ -30,7 +30,8 @@ from dealprints.dealing.cycle import (
     numbered,
 )
 from dealprints.dealing.topics import Level, Topic, Value, levels, may_hold
-from dealprints.formats.bulk import Boards
+from dealprints.double_dummy.contracts import SOLVED_COLUMNS
+from dealprints.formats.bulk import POINT_COLUMNS, Boards
 from dealprints.plumbing.errors import DealprintsError, warn
 from dealprints.plumbing.text import quoted
 from dealprints.queries.board_cycle import Setting
@@ -76,7 +77,7 @@ class Mix:
         meanings = [tuple(map(board.settle, asked)) for board in self._boards]
         self._groups = np.array([meanings.index(each) for each in meanings])
 
-        names = [each.text for each in groupings]
+        names = [_column(each.text) for each in groupings]
         by_topic = [
             self._kinds_of(topic, cycle, names, some if groupings else [Level((), ALWAYS, cycle.boards)])
             for topic, cycle, some in zip(topics, cycles, found, strict=True)
@@ -86,7 +87,7 @@ class Mix:
         self._kinds = [kind for kinds in by_topic for kind in kinds]
         self._shares, self._sizes = [topic.share for topic in topics], list(map(len, by_topic))
         self._densities = [
-            float(share / sum(self._shares) / size)
+            float(share / size)
             for share, size in zip(self._shares, self._sizes, strict=True)
             for _ in range(size)
         ]
@@ -230,6 +231,14 @@ def _apportioned(total: int, shares: Sequence[Fraction | int], key: str) -> list
 def _shuffled(size: int, key: str) -> NDArray[np.intp]:
     """A random order from SHAKE256 of the key, whatever the version of numpy."""
     return np.frombuffer(shake_256(key.encode()).digest(8 * size), "<u8").argsort(kind="stable")
+
+
+def _column(expression: str) -> str:
+    """A level's column. A script may define any name, even one that a record's column has."""
+    from dealprints.formats.record import RECORD_SCHEMA
+
+    taken = {*RECORD_SCHEMA, *POINT_COLUMNS.values(), *SOLVED_COLUMNS, "topic", "south_seat"}
+    return f"level.{expression}" if expression in taken or expression.startswith("_") else expression
 
 
 def _labels(topic: Topic, values: dict[str, Value]) -> dict[str, Value]:

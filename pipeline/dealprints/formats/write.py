@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from importlib import import_module
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from dealprints.cards.seats import Seat
 from dealprints.formats.provenance import Provenance
@@ -17,7 +17,12 @@ from dealprints.plumbing.files import PathLike, replacing
 from dealprints.plumbing.text import compact, quoted
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from dealprints.formats.bulk import Boards
     from dealprints.formats.writers.base import Writer
+
+Outputs = PathLike | Sequence[PathLike] | None  # files, of which `-` or none at all is standard output
 
 ARCHIVE_MARKER = "_archive.json"
 
@@ -75,6 +80,13 @@ def chosen_format(output: PathLike | None, format: DealFormat | str | None) -> D
     return DealFormat.DIAGRAM if output is None or output == "-" else format_for(output)
 
 
+def chosen_formats(outputs: Outputs, format: DealFormat | str | None) -> dict[PathLike, DealFormat]:
+    """Each output with its format: the one that is given, or else that of its ending."""
+    names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs or ["-"])
+    files = {name if name == "-" else os.path.realpath(name): name for name in names}
+    return {name: chosen_format(name, format) for name in files.values()}
+
+
 def parse_show(show: str | Iterable[Seat] | None) -> tuple[Seat, ...]:
     """The hands to print, clockwise from North, from seats or letters such as `ns`. None means all."""
     if show is None:
@@ -100,24 +112,53 @@ def output_stream(output: PathLike | None) -> Iterator[BinaryIO]:
         yield stream
 
 
+class Writers:
+    """Several writers, used as one is."""
+
+    def __init__(self, writers: list[Writer]) -> None:
+        self._writers = writers
+
+    def takes_results(self) -> bool:
+        """Whether solving is of any use. Ask only if it was wanted: the user is told why not."""
+        from dealprints.formats.writers.base import may_show_results
+
+        return (
+            may_show_results(self._writers[0].show)
+            and sum(each.takes_results() for each in self._writers) > 0
+        )
+
+    def encode(self, batch: Boards | pl.DataFrame) -> list[Any]:
+        return [each.encode(batch) for each in self._writers]
+
+    def write(self, chunks: list[Any]) -> None:
+        for writer, chunk in zip(self._writers, chunks, strict=True):
+            writer.write(chunk)
+
+
 @contextmanager
 def deal_writer(
-    output: PathLike | None,
+    outputs: Outputs,
     format: DealFormat | str | None,
     *,
     show: str | None = None,
     provenance: Provenance | None = None,
     title: str = "",
-) -> Iterator[Writer]:
-    """`open_writer` on a file or standard output. The user is told what the format leaves out."""
-    format, seats = chosen_format(output, format), parse_show(show)
-    with output_stream(output) as stream:
-        if not format.is_text and stream.isatty():
-            raise InputError(f"{format} is not text, so it cannot go to a terminal: add -o FILE.{format}")
-        with open_writer(stream, format, show=seats, provenance=provenance, title=title) as writer:
-            yield writer
-    if writer.lost:
-        warn(f"the format {format} cannot hold, and leaves out: {', '.join(sorted(writer.lost))}")
+) -> Iterator[Writers]:
+    """`open_writer` on each output. No file is replaced before all are whole. Losses are warned of."""
+    formats, seats = chosen_formats(outputs, format), parse_show(show)
+    with ExitStack() as stack:
+        writers = []
+        streams = [stack.enter_context(output_stream(name)) for name in formats]
+        for stream, each in zip(streams, formats.values(), strict=True):
+            if not each.is_text and stream.isatty():
+                raise InputError(f"{each} is not text, so it cannot go to a terminal: add -o FILE.{each}")
+            writers.append(
+                stack.enter_context(open_writer(stream, each, show=seats, provenance=provenance, title=title))
+            )
+        yield Writers(writers)
+    for each, writer in zip(formats.values(), writers, strict=True):
+        if writer.lost:
+            warn(f"the format {each} cannot hold, and leaves out: {', '.join(sorted(writer.lost))}")
 
 
 @contextmanager

@@ -273,8 +273,8 @@ def pick_layouts(
                 step = span >> 1
                 place += step * (entry_totals[np.uint32(by_cell[np.uint64(place + step)])] <= left)
                 span -= step
-            entry = np.uint64(by_cell[np.uint64(place)])
-            kinds = np.uint64(entries[entry, 1]), np.uint64(entries[entry, 2])
+            chosen = np.uint64(by_cell[np.uint64(place)])
+            kinds = np.uint64(entries[chosen, 1]), np.uint64(entries[chosen, 2])
             profiles = np.uint64(profile_of[0, kinds[0]]), np.uint64(profile_of[1, kinds[1]])
             for suit in range(2):
                 if filled_for[suit, profiles[suit]] != class_:
@@ -285,7 +285,7 @@ def pick_layouts(
                         pair_weights[suit, profiles[suit], pair - class_start[class_]] = weight
             # What is left of the draw is uniform over this entry's weight, so it can pick the rows too.
             ways = np.int64(first_ways[kinds[0]] * second_ways[kinds[1]])
-            below = np.int64(left - entry_totals[entry]) // ways
+            below = np.int64(left - entry_totals[chosen]) // ways
             pair = class_start[class_] + _pick_pair(pair_weights, profiles[0], profiles[1], pairs, below)
             rows = first_row[pair], second_row[pair]
             for suit in range(2):

@@ -15,6 +15,7 @@ import numpy as np
 
 from dealprints.cards.holdings import WHOLE_SUIT, Suit
 from dealprints.cards.seats import Seat
+from dealprints.conditions.holding_tables import LENGTHS, HoldingTable, table_of, table_with
 from dealprints.conditions.linear import contains
 from dealprints.conditions.tree import (
     ALWAYS,
@@ -39,7 +40,7 @@ from dealprints.conditions.tree import (
     seats_read,
 )
 from dealprints.counting.arrays import Ints
-from dealprints.counting.tallies import LENGTHS, HoldingTable, HoldingTests, conjuncts, table_of, table_with
+from dealprints.counting.tallies import HoldingTests, conjuncts
 
 MOST_ALTERNATIVES = 16
 

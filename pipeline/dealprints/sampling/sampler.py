@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
+from dealprints.conditions.holding_tables import HOLDINGS
 from dealprints.counting.arrays import Ints, Words, distinct, distinct_tuples, groups_of, spans, starts_of
 from dealprints.counting.count import BlockCount, cheapest_count, counting_threads
 from dealprints.counting.folding import FoldedCount
@@ -25,7 +26,6 @@ from dealprints.counting.limits import SAMPLING, TOO_MANY, Limits, check
 from dealprints.counting.plan import RUN_CELLS, Plan, class_steps, half_steps, plan_steps
 from dealprints.counting.structs import Classes, Half, Links
 from dealprints.counting.suit_tables import SuitTable
-from dealprints.counting.tallies import HOLDINGS
 from dealprints.sampling import kernels
 from dealprints.sampling.kernels import POOL, Deck, LayoutLists, MajorPicks
 from dealprints.sampling.randomness import Step, Tries

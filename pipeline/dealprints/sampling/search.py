@@ -326,7 +326,7 @@ class ProposalSearch:
         return refused
 
     def _free_pieces(self, part: _Candidate, pieces: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        """Those that only strike out shapes or holdings of a seat that is read anyway. They cheapen a count."""
+        """Those that cheapen the count: they only strike out shapes or holdings of a seat that it reads."""
         seats = seats_read(all_of(pieces))
         return tuple(
             piece

@@ -4,13 +4,13 @@ from dealprints.cards.calls import PASS
 from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import RESULT_COLUMNS, SOLVED_COLUMNS
 from dealprints.formats.bulk import POINT_COLUMNS
-from dealprints.formats.writers.base import Record
+from dealprints.formats.writers.base import TURN, Record
 from dealprints.plumbing.text import counted
 
 FROM_WEST = (Seat.WEST, Seat.NORTH, Seat.EAST, Seat.SOUTH)
 SEAT_NAMES = {seat.letter: seat.name.title() for seat in Seat}
 VULNERABLE_NAMES = {"None": "None", "NS": "N-S", "EW": "E-W", "All": "Both"}
-_WORKED_OUT = frozenset({*POINT_COLUMNS.values(), *SOLVED_COLUMNS})
+_WORKED_OUT = frozenset({*POINT_COLUMNS.values(), *SOLVED_COLUMNS, TURN})
 
 
 def origin(record: Record) -> str:
@@ -47,11 +47,17 @@ def auction_rows(record: Record) -> list[list[str]]:
     return [calls[start : start + 4] for start in range(0, len(calls), 4)]
 
 
+def explained(record: Record) -> list[tuple[str, str]]:
+    """The calls that have a meaning, with it."""
+    pairs = zip(record["auction"] or (), record["alerts"] or (), strict=False)
+    return [(call, meaning) for call, meaning in pairs if meaning]
+
+
 def is_label(column: str) -> bool:
     """Whether a search or a lesson set added the column to say what kind of deal this is."""
     from dealprints.formats.record import RECORD_SCHEMA
 
-    return column not in RECORD_SCHEMA and column not in _WORKED_OUT
+    return column in ("topic", "south_seat") or (column not in RECORD_SCHEMA and column not in _WORKED_OUT)
 
 
 def labels(record: Record) -> dict[str, str]:

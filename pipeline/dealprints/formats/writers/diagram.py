@@ -11,7 +11,7 @@ from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import Boards, hand_points
 from dealprints.formats.template import Field, PickedWords, Words, fill, holding_words, number
 from dealprints.formats.writers import captions
-from dealprints.formats.writers.base import Record, Writer, board_choices, players, records_of
+from dealprints.formats.writers.base import Record, Seats, Writer, board_choices, players, records_of
 from dealprints.plumbing.text import printable
 
 if TYPE_CHECKING:
@@ -28,30 +28,35 @@ class FormatWriter(Writer):
         fields = board_choices(boards, captions.SEAT_NAMES.values(), captions.VULNERABLE_NAMES.values())
         template = "Board {board}, dealer {dealer}, vulnerable {vulnerable}\n" + _compass(self.show) + "\n"
         return fill(
-            template, len(boards), {"board": number(boards.numbers), **fields, **self._hands(boards.holdings)}
+            template,
+            len(boards),
+            {"board": number(boards.numbers), **fields, **_hands(boards.holdings, self.show)},
         )
 
     def encode_records(self, records: pl.DataFrame) -> bytes:
         rows, holdings = records_of(records)
-        compasses = fill(_compass(self.show) + "\f", len(rows), self._hands(holdings)).decode().split("\f")
+        compasses = self.each_shown(records, holdings, _compasses)
         return "".join(map(_record_text, rows, compasses)).encode()
 
-    def _hands(self, holdings: Holdings) -> dict[str, Field]:
-        points = hand_points(holdings)
-        fields: dict[str, Field] = {}
-        for seat in self.show:
-            width = _COLUMN if seat is Seat.WEST and Seat.EAST in self.show else 0
-            titles = Words.of(f"{seat.name.title()}, {hcp} HCP".ljust(width) for hcp in range(38))
-            fields[seat.letter] = PickedWords(titles, points[:, seat])
-            ranks = holding_words(void="-", width=max(width - 2, 0))
-            fields |= {
-                seat.letter + suit.letter: PickedWords(ranks, holdings[:, seat, suit]) for suit in Suit
-            }
-        return fields
+
+def _hands(holdings: Holdings, show: Seats) -> dict[str, Field]:
+    points = hand_points(holdings)
+    fields: dict[str, Field] = {}
+    for seat in show:
+        width = _COLUMN if seat is Seat.WEST and Seat.EAST in show else 0
+        titles = Words.of(f"{seat.name.title()}, {hcp} HCP".ljust(width) for hcp in range(38))
+        fields[seat.letter] = PickedWords(titles, points[:, seat])
+        ranks = holding_words(void="-", width=max(width - 2, 0))
+        fields |= {seat.letter + suit.letter: PickedWords(ranks, holdings[:, seat, suit]) for suit in Suit}
+    return fields
+
+
+def _compasses(holdings: Holdings, show: Seats) -> list[str]:
+    return fill(_compass(show) + "\f", len(holdings), _hands(holdings, show)).decode().split("\f")[:-1]
 
 
 @cache
-def _compass(show: tuple[Seat, ...]) -> str:
+def _compass(show: Seats) -> str:
     """The template of the hands: `{N}` is North's title and `{NS}` North's spades."""
     lines = []
     for band in ([None, Seat.NORTH], [Seat.WEST, None, Seat.EAST], [None, Seat.SOUTH]):

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from dealprints.formats.bulk import Boards, deal_texts, holdings_from_text
-from dealprints.formats.writers.base import Writer
+from dealprints.formats.writers.base import TURN, Writer
 
 
 class FrameWriter(Writer):
@@ -18,7 +18,8 @@ class FrameWriter(Writer):
 
     def encode_records(self, records: pl.DataFrame) -> Any:
         if self.hides:
-            records = records.with_columns(deal_texts(holdings_from_text(records["deal"]), self.show))
+            deals = self.each_shown(records, holdings_from_text(records["deal"]), deal_texts)
+            records = records.with_columns(pl.Series("deal", deals, pl.String)).drop(TURN, strict=False)
         return self.encode_frame(records)
 
     def finish(self) -> None:

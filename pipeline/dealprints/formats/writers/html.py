@@ -3,16 +3,21 @@
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
+from urllib.parse import urlencode
 
 import polars as pl
 from jinja2 import Environment, PackageLoader
 
+from dealprints.cards.calls import DOUBLE, PASS, REDOUBLE
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import Boards, hand_points
 from dealprints.formats.writers import captions
-from dealprints.formats.writers.base import Writer, players, records_of
+from dealprints.formats.writers.base import Record, Writer, players, records_of
 from dealprints.plumbing.text import printable
+
+_VIEWER = "https://www.bridgebase.com/tools/handviewer.html"
+_VIEWER_WORDS = {"None": "o", "NS": "n", "EW": "e", "All": "b", PASS: "p", DOUBLE: "d", REDOUBLE: "r"}
 
 
 class FormatWriter(Writer):
@@ -43,8 +48,23 @@ class FormatWriter(Writer):
 
     def encode_records(self, records: pl.DataFrame) -> bytes:
         rows, holdings = records_of(records)
-        boards = zip(rows, hand_points(holdings).tolist(), strict=True)
-        return "".join(_parts().board(row, self.show, points) for row, points in boards).encode()
+        shown = self.each_shown(records, holdings, lambda some, show: [show] * len(some))
+        return "".join(map(_parts().board, rows, shown, hand_points(holdings).tolist())).encode()
+
+
+def _viewer_link(record: Record) -> str:
+    """The board in Bridge Base Online's hand viewer, with its calls and play."""
+    hands = (zip("SHDC", hand.split("."), strict=True) for hand in record["deal"][2:].split())
+    calls = record["auction"] if record["dealer"] else None
+    query = {
+        **{seat: "".join(map("".join, hand)) for seat, hand in zip("nesw", hands, strict=True)},
+        "d": (record["dealer"] or "").lower(),
+        "v": _VIEWER_WORDS.get(record["vulnerable"]),
+        "b": record["board"],
+        "a": "".join(_VIEWER_WORDS.get(call, call[:2]) for call in calls or ()),
+        "p": "".join(record["play"] or ()) if calls else None,
+    }
+    return f"{_VIEWER}?{urlencode({name: value for name, value in query.items() if value})}"
 
 
 @cache
@@ -59,7 +79,9 @@ def _parts() -> Any:
         keep_trailing_newline=True,
     )
     suits = {suit.letter: suit for suit in Suit}
-    environment.globals.update(captions=captions, players=players, seats=list(Seat), suits=suits)
+    environment.globals.update(
+        captions=captions, players=players, seats=list(Seat), suits=suits, link=_viewer_link
+    )
     return environment.get_template("handout.html").module
 
 

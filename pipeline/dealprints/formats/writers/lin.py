@@ -17,7 +17,7 @@ from dealprints.formats.auctions import settled
 from dealprints.formats.bulk import Boards, hand_field
 from dealprints.formats.escapes import lin_escaped
 from dealprints.formats.template import Field, fill, number
-from dealprints.formats.writers.base import Record, board_choices, players, records_of
+from dealprints.formats.writers.base import Record, Seats, board_choices, players, records_of
 from dealprints.formats.writers.in_order import InOrderWriter
 from dealprints.plumbing.progress import note
 
@@ -51,7 +51,7 @@ class FormatWriter(InOrderWriter):
         return fill(
             template,
             len(boards),
-            {"board": number(boards.numbers), "title": title, **fields, **self._hands(boards.holdings)},
+            {"board": number(boards.numbers), "title": title, **fields, **_hands(boards.holdings, self.show)},
         )
 
     def text_of(self, records: pl.DataFrame) -> Iterator[str]:
@@ -59,7 +59,7 @@ class FormatWriter(InOrderWriter):
         if "par" in records.columns and rows:
             self.cannot_hold("double-dummy results")
         hidden = dict.fromkeys(["play", "lead", "notes"] * self.hides)
-        deals = fill(_HANDS + "\n", len(rows), self._hands(holdings)).decode().splitlines()
+        deals = self.each_shown(records, holdings, _deal_texts)
         rows = [row | hidden | {"deal": hands} for row, hands in zip(rows, deals, strict=True)]
         for _, run in groupby(rows, itemgetter(*_MATCH)):
             tables = list(run)
@@ -76,9 +76,6 @@ class FormatWriter(InOrderWriter):
         if self._private:
             names = ", ".join(sorted(self._private))
             note(f"note: LIN has no place for these, so only dealprints will read them back: {names}")
-
-    def _hands(self, holdings: Holdings) -> dict[str, Field]:
-        return {seat.letter: hand_field(holdings, seat, "SHDC") if seat in self.show else "" for seat in Seat}
 
     def _title(self) -> list[str]:
         return [f"mn|{lin_escaped(self.title)}"] if self.title else []
@@ -118,6 +115,14 @@ class FormatWriter(InOrderWriter):
         values = {name: record[name] for name in names if record[name]} | self.labels(record)
         self._private = self._private.union(values)
         return (f"dp|{lin_escaped(name)}={lin_escaped(str(value))}" for name, value in values.items())
+
+
+def _hands(holdings: Holdings, show: Seats) -> dict[str, Field]:
+    return {seat.letter: hand_field(holdings, seat, "SHDC") if seat in show else "" for seat in Seat}
+
+
+def _deal_texts(holdings: Holdings, show: Seats) -> list[str]:
+    return fill(_HANDS + "\n", len(holdings), _hands(holdings, show)).decode().splitlines()
 
 
 def _listed(values: list[str]) -> str:

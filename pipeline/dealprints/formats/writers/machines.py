@@ -95,13 +95,19 @@ class MachineWriter(Writer):
                 ", or deal with no --dealer or --vul, and a filter that every board can pass. If a script "
                 "names its dealer, add --rotate."
             )
-            raise InputError(
-                f"a {self.name} file would change {_named(heading)} into {_named(usual)}, since it holds "
-                f"boards in a row{f' up to {self.last_board}' if self.last_board else ' from 1'}, in the "
-                f"usual cycle. Use PBN{advice if self._is_dealt else '.'}"
-            )
+            raise self._refusal(_named(heading), _named(usual), advice if self._is_dealt else ".")
+        if heading.number not in (None, number) and self._is_dealt:
+            advice = "." if self.last_board else ", DUP or DLM."
+            raise self._refusal(f"board {heading.number}", f"board {number}", advice)
         if heading.number not in (None, number):
             self.cannot_hold("board numbers")
+
+    def _refusal(self, board: str, changed: str, advice: str) -> InputError:
+        span = f"up to {self.last_board}" if self.last_board else "from 1"
+        return InputError(
+            f"a {self.name} file would change {board} into {changed}, since it holds boards in a row "
+            f"{span}, in the usual cycle. Use PBN{advice}"
+        )
 
 
 def _named(heading: Heading) -> str:

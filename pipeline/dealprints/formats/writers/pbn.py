@@ -79,9 +79,8 @@ class FormatWriter(InOrderWriter):
         plays = play.plays_from_text(["".join(row["play"] or [row["lead"] or ""]) for row in rows])
         columns = play.in_seat_columns(plays, play.trumps_of(row["contract"] for row in rows)).tolist()
         leaders = play.holders_of(holdings, plays)[:, 0].tolist()
-        for row, deal, cards, leader in zip(
-            rows, deal_texts(holdings, self.show), columns, leaders, strict=True
-        ):
+        deals = self.each_shown(records, holdings, deal_texts)
+        for row, deal, cards, leader in zip(rows, deals, columns, leaders, strict=True):
             yield from self._tags(row | {"deal": deal})
             if row["notes"] and not self.hides:
                 yield self._comment(row["notes"])
