@@ -1,10 +1,11 @@
 PYTHON ?= python3
+DEALS ?= 100000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Three of the scripts only serve the others.
 BENCHMARKS := $(filter-out %/measuring.py %/peers.py %/write_floor.py,$(sort $(wildcard benchmarks/*.py)))
 
-.PHONY: all test lint bench dist lock clean help
+.PHONY: all test lint bench dist library lock clean help
 
 all: .venv/.run ## Build every table and report into outputs/
 	$(BIN)/dealprints build
@@ -29,6 +30,9 @@ dist: all .venv/.dev ## Gather a release in dist/: tables, CSV, the report, the 
 	$(BIN)/python -m build --wheel --no-isolation --outdir .venv/wheel
 	$(BIN)/python -m dealprints.dataset.release outputs dist .venv/wheel/*.whl
 
+library: .venv/.run ## Solve what data/solved-tricks.bin lacks of DEALS boards, here or on SCHEDULER
+	$(BIN)/python -m dealprints.dataset.builder.library $(DEALS) outputs/library $(SCHEDULER)
+
 clean: ## Remove what was built; keep inputs, archives and the files in git
 	test ! -e .venv/.run || $(BIN)/python -m dealprints.dataset.clean outputs dist
 	rm -rf .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
@@ -41,7 +45,7 @@ lock: .venv/.dev ## Lock the dependencies of pyproject.toml in requirements/
 		pyproject.toml --extra tricks -c requirements/dev.txt -o requirements/run.txt
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-6s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("dealprints needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -26,7 +26,7 @@ _NAMES = {
     "plumbing.errors": ["DealprintsError", "DealprintsWarning", "InputError"],
     "tricks.contracts": ["compare"],
     "tricks.leads": ["lead"],
-    "tricks.sample": ["Comparison"],
+    "tricks.comparison": ["Comparison"],
     "tricks.solutions": ["solve"],
     "queries.explain": ["Explanation", "explain"],
     "queries.odds": ["odds"],

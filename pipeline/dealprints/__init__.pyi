@@ -21,9 +21,9 @@ from dealprints.relays.api import RelayPlan, relay_bid, relay_capacity, relay_pl
 from dealprints.relays.score import RelayScore
 from dealprints.script_actions.run import run
 from dealprints.splits.layouts import Layout, Split, split
+from dealprints.tricks.comparison import Comparison
 from dealprints.tricks.contracts import compare
 from dealprints.tricks.leads import lead
-from dealprints.tricks.sample import Comparison
 from dealprints.tricks.solutions import solve
 from dealprints.verification.run import verify
 

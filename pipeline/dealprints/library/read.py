@@ -1,7 +1,6 @@
 """A library of any size, a batch at a time: the shipped one, `.zrd`, GIB's text, or our Parquet."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,8 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
 from dealprints.double_dummy.contracts import FROM_NOTRUMP_DOWN, RESULT_COLUMNS
 from dealprints.formats.bulk import FOUR_HANDS, are_whole, hand_points, holdings_from_text, scan_hands
+from dealprints.formats.lines import BLOCK_BYTES, text_blocks
+from dealprints.formats.readers import zrd
 from dealprints.library.solved import Solved, shipped_deals, shipped_size
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike, note_read
@@ -18,12 +19,13 @@ from dealprints.plumbing.text import quoted
 
 _GIB_DECLARERS = (Seat.EAST, Seat.NORTH, Seat.WEST, Seat.SOUTH)  # GIB lists them by leader, from South
 _GIB_HANDS, _GIB_LINE = 68, 88  # characters, with the colon
+_LONGEST_LINE = 1000
 _POINTS_VARIANCE, _LENGTH_VARIANCE = 290 / 17, 507 / 272  # of a hand's points, and of one of its suits
 _STANDARD_ERRORS = 7
 
 
 def batches(path: PathLike | None = None, size: int = 1 << 14) -> Iterator[Solved]:
-    """With no path, the shipped library."""
+    """With no path, the shipped library. Text comes in batches of its own size."""
     if path is None:
         yield from (shipped_deals(range(start, start + size)) for start in range(0, shipped_size(), size))
         return
@@ -69,8 +71,6 @@ def _check_random(holdings: Holdings) -> None:
 
 
 def _zrd(path: PathLike, size: int) -> Iterator[Solved]:
-    from dealprints.formats.readers import zrd
-
     with open(path, "rb") as file:
         while data := file.read(size * zrd.RECORD_BYTES):
             if len(data) % zrd.RECORD_BYTES:
@@ -99,26 +99,38 @@ def _parquet(path: PathLike, size: int) -> Iterator[Solved]:
         raise InputError(f"it is damaged, or not Parquet: {error}") from None
 
 
-def _gib(path: PathLike, size: int) -> Iterator[Solved]:
+def _gib(path: PathLike, _: int) -> Iterator[Solved]:
     """Four hands from West, a colon, and North-South's tricks in hexadecimal, from notrump down."""
     import polars as pl
 
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        number = 1
-        while lines := list(islice(iter(lambda: file.readline(1000), ""), size)):
-            texts = pl.Series(lines).str.strip_chars(" \t\n\x1a").str.to_uppercase()
-            used = (texts != "") & ~texts.str.contains("^[#%;]")
-            good = texts.str.contains(f"^{FOUR_HANDS}:[0-9A-D]{{20}}$") & (texts.str.len_bytes() == _GIB_LINE)
-            if (bad := used & ~good).any():
-                place = bad.arg_max() or 0
-                cause = "is not four hands, a colon and 20 results, as GIB writes them"
-                raise InputError(f"line {number + place:,}, {quoted(lines[place].strip(), 30)}, {cause}")
-            number += len(lines)
-            text = np.frombuffer("".join(texts.filter(used)).encode(), np.uint8).reshape(-1, _GIB_LINE)
-            digits = text[:, _GIB_HANDS:].astype(np.int8).reshape(-1, 5, 4).transpose(0, 2, 1)
-            tricks = np.empty((len(text), 4, 5), np.int8)
-            places = np.ix_(range(len(text)), _GIB_DECLARERS, FROM_NOTRUMP_DOWN)
-            tricks[places] = np.where(digits >= ord("A"), digits - ord("A") + 10, digits - ord("0"))
-            tricks[:, Seat.EAST :: 2] = 13 - tricks[:, Seat.EAST :: 2]
-            if len(text):
-                yield Solved(np.roll(scan_hands(text[:, :_GIB_HANDS].ravel()), -1, axis=1), tricks)
+    number = 1
+    for lines in _blocks_of_lines(path):
+        texts = pl.Series(lines, dtype=pl.String).str.strip_chars().str.to_uppercase()
+        used = (texts != "") & ~texts.str.contains("^[#%;]")
+        good = texts.str.contains(f"^{FOUR_HANDS}:[0-9A-D]{{20}}$") & (texts.str.len_bytes() == _GIB_LINE)
+        if (bad := used & ~good).any():
+            place = bad.arg_max() or 0
+            cause = "is not four hands, a colon and 20 results, as GIB writes them"
+            raise InputError(f"line {number + place:,}, {quoted(lines[place], 30)}, {cause}")
+        number += len(lines)
+        if used.any():
+            yield _from_gib(np.frombuffer(texts.filter(used).str.join().item().encode(), np.uint8))
+
+
+def _blocks_of_lines(path: PathLike) -> Iterator[list[str]]:
+    with open(path, "rb") as file:
+        rest = ""
+        for block in text_blocks(file.read(BLOCK_BYTES), file):
+            *lines, rest = (rest[:_LONGEST_LINE] + block).split("\n")
+            yield lines
+        yield [rest]
+
+
+def _from_gib(text: NDArray[np.uint8]) -> Solved:
+    hands, results = np.split(text.reshape(-1, _GIB_LINE), [_GIB_HANDS], axis=1)
+    digits = results.astype(np.int8).reshape(-1, 5, 4).transpose(0, 2, 1)
+    tricks = np.empty(digits.shape, np.int8)
+    places = np.ix_(range(len(tricks)), _GIB_DECLARERS, FROM_NOTRUMP_DOWN)
+    tricks[places] = np.where(digits >= ord("A"), digits - ord("A") + 10, digits - ord("0"))
+    tricks[:, Seat.EAST :: 2] = 13 - tricks[:, Seat.EAST :: 2]
+    return Solved(np.roll(scan_hands(hands.ravel()), -1, axis=1), tricks)

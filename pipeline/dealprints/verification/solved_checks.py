@@ -1,25 +1,29 @@
 """The table of solved deals: each row is dealt and bid again, and a sample is solved again.
 
-Only the loaded library is shared with the generator. It is asked through its call for PBN text, and left to
-find the number of tricks by its own search.
+The tricks seed the sample, so a changed table meets another. Only the loaded solver is shared with the
+generator. It is asked through its call for PBN text, and left to find the number of tricks by its own search.
 """
 
 import ctypes
+import random
 import re
-import warnings
 from collections.abc import Iterator
+from functools import cache
 from hashlib import shake_256
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from dealprints.double_dummy.dds import load_solver
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError, warn
+from dealprints.plumbing.files import shipped
 from dealprints.plumbing.threads import in_threads
 from dealprints.verification.claims import Claim, Dataset, TableCheck, each_row, same_rows
 
 _SAMPLE = 16
+_BLOCK = 1 << 14
 _KEY = ("board",)
 _STRAINS = ("c", "d", "h", "s", "nt")
 _RESULTS = [f"{seat}_{strain}" for seat in "nesw" for strain in _STRAINS]
@@ -28,71 +32,100 @@ _PAR_CONTRACT = re.compile(r"([1-7])([CDHS]|NT)(X?) (NS|EW|[NESW])([+-]\d+)?")
 
 
 def solved_deals(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
-    dealt = pl.DataFrame(_dealt(board) for board in range(1, table.height + 1))
+    blocks = range(0, table.height, _BLOCK)
+    dealt = pl.concat(_dealt(np.arange(start, min(start + _BLOCK, table.height)) + 1) for start in blocks)
     cards = same_rows("each board is the deal that its number gives", table, dealt, _KEY, in_order=True)
     yield cards
     in_range = pl.all_horizontal(pl.col(_RESULTS).is_between(0, 13))
     yield (results := each_row("each result is from 0 to 13 tricks", table, in_range, _KEY))
     if cards.problem or results.problem:
         return  # the rest reads both, and the solver must be given only legal deals
-    rows = pl.DataFrame(map(_fit_tricks, table.iter_rows(named=True)))
-    yield same_rows("the tricks in each side's fit are among the twenty results", table, rows, _KEY)
+    fits = table.select("board", *map(_fit_tricks, ("ns", "ew")))
+    yield same_rows("the tricks in each side's fit are among the twenty results", table, fits, _KEY)
     bid = table.select("board", par=_par(table))
     yield same_rows("par is the result of the best bidding by both sides", table, bid, _KEY)
-    fair = pl.Series(map(_contracts_give_par, table.iter_rows(named=True)))
-    yield each_row("each par contract scores par", table, pl.lit(fair), _KEY)
+    rows = table.select(*_RESULTS, "vulnerable", "par", "par_contracts").iter_rows(named=True)
+    yield each_row(
+        "each par contract scores par", table, pl.lit(pl.Series(map(_contracts_give_par, rows))), _KEY
+    )
+    library = _library(table.height)
+    yield same_rows("the tricks are the library's", table.head(library.height), library, _KEY, in_order=True)
     try:
         threads = load_solver().threads
     except InputError as error:
-        warnings.warn(f"solved_deals was not solved again: {error}", DealprintsWarning, stacklevel=2)
+        warn(f"solved_deals was not solved again: {error}")
         return
-    sample = table[np.unique(np.linspace(0, table.height - 1, _SAMPLE).astype(int))]
+    seed = shake_256(table.select(_RESULTS).to_numpy().astype(np.uint8).tobytes()).digest(8)
+    sample = table[sorted(random.Random(seed).sample(range(table.height), min(_SAMPLE, table.height)))]
     again = pl.DataFrame(in_threads(_solved, sample.iter_rows(named=True), threads))
     yield same_rows(f"{sample.height} of the deals, solved again, give the same tricks", sample, again, _KEY)
 
 
-def _dealt(board: int) -> dict[str, Any]:
-    bits = shake_256(b"solved_deals %d" % board).digest(52 * 8)
-    deck = sorted(range(52), key=lambda card: bits[8 * card : 8 * card + 8])
-    hands = [["", "", "", ""] for _ in range(4)]
-    for card in reversed(range(52)):
-        hands[deck.index(card) // 13][card // 13] += "23456789TJQKA"[card % 13]
-    north, east, south, west = shapes = [[len(suit) for suit in hand] for hand in hands]
-    turns = [(shapes * 2)[first : first + 4] for first in range(4)]
-    return {
-        "board": board,
-        "dealer": "WNES"[board % 4],
-        "vulnerable": _CYCLE.split()[(board - 1) % 16],
-        "deal": "N:" + " ".join(map(".".join, hands)),
-        "dealprint": _dealprint([west, north, east, south]),
-        "generic": max(
-            _dealprint(zip(*sorted(zip(*turn, strict=True), reverse=True), strict=True)) for turn in turns
-        ),
-        **{
-            f"{seat}_hcp": sum("JQKA".find(rank) + 1 for rank in "".join(hand))
-            for seat, hand in zip(("north", "east", "south", "west"), hands, strict=True)
-        },
-        "ns_fit": max(map(sum, zip(north, south, strict=True))),
-        "ew_fit": max(map(sum, zip(east, west, strict=True))),
-    }
+def _library(most: int) -> pl.DataFrame:
+    path = shipped("data", "solved-tricks.bin")
+    digits = np.array(list(path.read_bytes()[: 10 * most].hex().encode() if path.exists() else b""), np.int32)
+    names = [f"{seat}_{strain}" for seat in "nesw" for strain in ("s", "h", "d", "c", "nt")]
+    tricks = np.where(digits >= ord("a"), digits - ord("a") + 10, digits - ord("0")).reshape(-1, 20)
+    return pl.DataFrame(tricks, names, orient="row").with_row_index("board", 1)
 
 
-def _dealprint(shapes: Any) -> str:
-    return "-".join("".join(f"{length:X}" for length in shape) for shape in shapes)
+def _dealt(boards: NDArray[np.int64]) -> pl.DataFrame:
+    bits = b"".join(shake_256(b"solved_deals %d" % board).digest(52 * 8) for board in boards.tolist())
+    deck = np.frombuffer(bits, ">u8").reshape(-1, 52).astype(np.uint64).argsort(axis=1, kind="stable")
+    holding, rank = np.arange(52) // 13 * 4 + deck // 13, deck % 13
+    # Each card and each dot or space gets its place in the text from its holding and its rank.
+    marks = np.broadcast_to(16 * np.arange(15) + 15, (len(boards), 15))
+    places = np.sort(np.hstack([16 * holding + 12 - rank, marks]), axis=1)
+    letters = "".join(f"AKQJT98765432??{'. '[each % 4 == 3]}" for each in range(16))
+    lengths = np.stack([(holding == each).sum(axis=1) for each in range(16)], axis=1).reshape(-1, 4, 4)
+    points = np.maximum(rank - 8, 0).reshape(-1, 4, 13).sum(axis=2)
+    turns = (np.roll(lengths, turn, axis=1) for turn in range(4))
+    return pl.DataFrame(
+        {
+            "board": boards,
+            "dealer": pl.Series(list("WNES")).gather(boards % 4),
+            "vulnerable": pl.Series(_CYCLE.split()).gather((boards - 1) % 16),
+            "deal": "N:" + _spelled(letters, places),
+            "dealprint": _dealprints(np.roll(lengths, 1, axis=1)),
+            "generic": pl.select(pl.max_horizontal(_dealprints(_sorted_suits(each)) for each in turns)),
+            **{f"{seat}_hcp": points[:, n] for n, seat in enumerate(("north", "east", "south", "west"))},
+            "ns_fit": lengths[:, 0::2].sum(axis=1).max(axis=1),
+            "ew_fit": lengths[:, 1::2].sum(axis=1).max(axis=1),
+        }
+    )
 
 
-def _fit_tricks(row: dict[str, Any]) -> dict[str, int]:
-    hands = dict(zip("nesw", (hand.split(".") for hand in row["deal"][2:].split()), strict=True))
-    found = {"board": row["board"]}
-    for one, other in ("ns", "ew"):
-        found[f"{one}{other}_fit_tricks"] = max(
-            (len(hands[one][place] + hands[other][place]), row[f"{seat}_{suit}"])
-            for place, suit in enumerate("shdc")
-            for seat in (one, other)
-        )[1]
-    return found
+def _spelled(letters: str, codes: NDArray[Any]) -> pl.Series:
+    text = np.frombuffer(letters.encode(), np.uint8)[codes]
+    return pl.Series(np.ascontiguousarray(text).view(f"S{codes.shape[1]}").ravel()).cast(pl.String)
 
 
+def _dealprints(lengths: NDArray[Any]) -> pl.Series:
+    dashed = np.pad(lengths, ((0, 0), (0, 0), (0, 1)), constant_values=14)
+    return _spelled("0123456789ABCD-", dashed.reshape(-1, 20)[:, :19])
+
+
+def _sorted_suits(lengths: NDArray[Any]) -> NDArray[Any]:
+    order = np.argsort(-(lengths * 14 ** np.arange(3, -1, -1)[:, np.newaxis]).sum(axis=1), axis=1)
+    return np.take_along_axis(lengths, order[:, np.newaxis], axis=2)
+
+
+def length(seat: str, suit: str) -> pl.Expr:
+    """From a solved deal's dealprint."""
+    place = 5 * "wnes".index(seat) + "shdc".index(suit)
+    return pl.col("dealprint").str.slice(place, 1).str.to_integer(base=16)
+
+
+def _fit_tricks(side: str) -> pl.Expr:
+    one, other = side
+    return pl.max_horizontal(
+        pl.when(length(one, suit) + length(other, suit) == pl.col(f"{side}_fit")).then(f"{seat}_{suit}")
+        for suit in "shdc"
+        for seat in side
+    ).alias(f"{side}_fit_tricks")
+
+
+@cache
 def _score(level: int, strain: str, tricks: int, vulnerable: bool) -> int:
     """Declarer's, when a contract is doubled only if it fails."""
     if tricks < level + 6:

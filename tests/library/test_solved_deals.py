@@ -2,16 +2,20 @@ import shutil
 import sys
 import time
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import polars as pl
 import pytest
 
 from dealprints import build, verify
-from dealprints.double_dummy import solver
+from dealprints.dataset.builder import library
+from dealprints.double_dummy import dds, solver
 from dealprints.double_dummy.columns import tables_frame
 from dealprints.double_dummy.contracts import RESULT_COLUMNS
 from dealprints.formats.bulk import deal_texts
+from dealprints.library import solved
+from dealprints.plumbing.errors import DealprintsWarning, InputError
 from dealprints.tables import solved_tables
 from dealprints.tables.registry import TABLES
 from dealprints.verification import solved_checks
@@ -19,7 +23,8 @@ from tests.servers import dask_cluster, running
 
 DEALS = 4
 BUILD_BY_SINGLE_DEALS = """
-import dataclasses, sys, dealprints
+import dataclasses, pathlib, sys, dealprints, dealprints.library.solved
+dealprints.library.solved.shipped_file = lambda: pathlib.Path(sys.argv[1], "absent")
 from dealprints.tables.registry import TABLES
 table = TABLES["solved_deals"]
 TABLES["solved_deals"] = dataclasses.replace(table, parts=dataclasses.replace(table.parts, size=1))
@@ -50,6 +55,14 @@ def newly_solved(monkeypatch):
         solver, "tables", lambda holdings: deals.extend(deal_texts(holdings)) or tables(holdings)
     )
     return deals
+
+
+@pytest.fixture
+def no_library(monkeypatch, tmp_path):
+    path = tmp_path / "tricks.bin"
+    for module in (solved, library):
+        monkeypatch.setattr(module, "shipped_file", lambda: path)
+    return path
 
 
 @pytest.fixture
@@ -84,10 +97,10 @@ def test_a_wrong_result_that_fits_the_other_columns_is_found(built):
     table = read(built).head(1)
     lowest = min(RESULT_COLUMNS, key=lambda name: (not name.endswith("nt"), table[name].item()))
     claims = list(solved_checks.solved_deals(table.with_columns(pl.col(lowest) + 1), None))
-    assert [claim.text for claim in claims if claim.problem] == [claims[-1].text]
+    assert [claim.problem is not None for claim in claims[-3:]] == [False, True, True]
 
 
-def test_the_library_s_par_is_that_of_minimax():
+def test_par_is_that_of_minimax():
     rng = np.random.default_rng(5)
     north_south = rng.binomial(13, rng.uniform(0.25, 0.75, (3000, 1, 1)), (3000, 1, 5))
     tables = np.concatenate([north_south, 13 - north_south] * 2, axis=1) - (rng.random((3000, 4, 5)) < 0.2)
@@ -102,20 +115,41 @@ def test_the_library_s_par_is_that_of_minimax():
 
 
 def test_the_shuffle_is_fair():
-    holdings = solved_tables._shuffled(range(1, 20_001))
+    holdings = solved.shuffled(range(20_000))
     held = (holdings[..., np.newaxis] >> np.arange(13) & 1).mean(axis=0)
     assert np.abs(held - 0.25).max() < 4.5 * np.sqrt(0.25 * 0.75 / 20_000)
     assert (holdings == 0).any(axis=(1, 2)).mean() == pytest.approx(0.1838, abs=0.01)  # somebody has a void
 
 
-def test_a_larger_number_keeps_the_deals_solved(built, tmp_path, newly_solved):
+def test_the_library_needs_no_solver(built, tmp_path, monkeypatch):
+    def absent():
+        raise InputError("no solver")
+
+    monkeypatch.setattr(dds, "_solver", None)
+    monkeypatch.setattr(dds, "library_path", absent)
+    build("solved_deals", out=tmp_path / "out", config=config(tmp_path, DEALS))
+    assert read(tmp_path / "out").equals(read(built))
+    with pytest.warns(DealprintsWarning, match="not solved again"):
+        verify(tmp_path / "out")
+
+
+def test_the_library_is_made_again_and_made_larger(tmp_path, newly_solved, request):
+    shipped = solved.shipped_file().read_bytes()
+    path = request.getfixturevalue("no_library")
+    for deals in (2, 3):
+        library.make_library(deals, tmp_path / f"work-{deals}")
+        assert path.read_bytes() == shipped[: 10 * deals]
+    assert len(newly_solved) == 3
+
+
+def test_a_larger_number_keeps_the_deals_solved(built, tmp_path, newly_solved, no_library):
     shutil.copytree(built, tmp_path / "out")
     build("solved_deals", out=tmp_path / "out", config=config(tmp_path, DEALS + 1))
     assert read(tmp_path / "out").head(DEALS).equals(read(built))
     assert newly_solved == [read(tmp_path / "out")["deal"][-1]]
 
 
-def test_parts_survive_a_kill(built, tmp_path, newly_solved, one_deal_a_part):
+def test_parts_survive_a_kill(built, tmp_path, newly_solved, one_deal_a_part, no_library):
     out = tmp_path / "out"
     with running([sys.executable, "-c", BUILD_BY_SINGLE_DEALS, out, config(tmp_path, DEALS)]) as process:
         while not list(out.glob(".staging/*/*.receipt")):
@@ -126,14 +160,16 @@ def test_parts_survive_a_kill(built, tmp_path, newly_solved, one_deal_a_part):
     assert read(out).equals(read(built))
 
 
-def test_two_workers_give_the_same_table(built, tmp_path, one_deal_a_part):
+def test_a_cluster_solves_the_boards_past_the_library(tmp_path, one_deal_a_part):
     from distributed import Client
 
+    more = config(tmp_path, solved.shipped_size() + DEALS)
     with dask_cluster(tmp_path / "dask") as cluster:
-        build("solved_deals", out=tmp_path / "out", config=config(tmp_path, DEALS), scheduler=cluster.address)
+        build("solved_deals", out=tmp_path / "out", config=more, scheduler=cluster.address)
         with Client(cluster.address) as client:
             searches = client.run(
-                lambda: sys.modules["dealprints.double_dummy.solver"]._answer.cache_info().misses
+                lambda: import_module("dealprints.double_dummy.solver")._answer.cache_info().misses
             )
-    assert len(searches) == 2 and min(searches.values()) > 0 and sum(searches.values()) == 5 * DEALS
-    assert read(tmp_path / "out").equals(read(built))
+    assert sum(searches.values()) == 5 * DEALS
+    new, results = read(tmp_path / "out").tail(DEALS), list(RESULT_COLUMNS)
+    assert pl.DataFrame(map(solved_checks._solved, new.iter_rows(named=True)))[results].equals(new[results])
