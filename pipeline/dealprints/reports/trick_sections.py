@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from dealprints.reports.charts import Series, bar_chart, column_chart
+from dealprints.reports.charts import Series, bar_chart, column_chart, svg_chart
 from dealprints.reports.sections import Field, Figure, Listing, Section, counts
 
 _FITS = (7, 8, 9)  # the style sheet has a colour for each
@@ -42,6 +42,16 @@ def game(table: pl.DataFrame, _: int) -> Section:
         [text, Figure(chart), Listing("With 95% intervals", fields, folded=True)] if needs else [_TOO_FEW]
     )
     return Section("game", "How many points does game need?", blocks)
+
+
+def game_plot(table: pl.DataFrame) -> str:
+    rows = table.filter(pl.col("hcp").is_between(*_POINTS), fit=8).sort("hcp")
+    subtitle = "By a side's points, with an eight-card fit: an estimate"
+    return svg_chart(
+        "How often a game makes, double dummy",
+        subtitle,
+        *rows["hcp", "game_rate"].to_dict(as_series=False).values(),
+    )
 
 
 def law(table: pl.DataFrame, _: int) -> Section:
