@@ -134,6 +134,14 @@ def test_with_no_system_chosen_the_words_for_its_auction_are_refused(tmp_path):
     ("text", "options", "lines"),
     [
         ("ns.hcp >= 20", {}, ["North or South has at least 20 high-card points."]),
+        (
+            "auction = 1NT-(2C)",
+            {},
+            [
+                "The system's bidding starts 1NT-(2C) after any passes.",
+                "Calls are those of the system 'standard'.",
+            ],
+        ),
         ("sum ns.hcp >= 20", {}, ["North and South have at least 20 high-card points between them."]),
         (
             "s.shape = 54xx; s.points > 12",

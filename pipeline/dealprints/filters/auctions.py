@@ -70,17 +70,29 @@ def _in_turn(text: str) -> list[str]:
     if "(" in text:
         return [word for word, _ in every_call(words)]
     calls = list(map(_call_or_wildcard, words))
-    if {PASS, DOUBLE, REDOUBLE, "?"}.isdisjoint(calls) and any("*" not in pair for pair in pairwise(calls)):
-        quiet = "-".join(word.replace(PASS, "P") for word, _ in every_call(calls))
-        turn, contested = 0, []
-        for call in calls:
-            contested.append(f"({call})" if turn % 2 and call != "*" else call)
-            turn = 0 if call == "*" else turn + 1
+    if _is_ambiguous(calls):
+        quiet = "-".join(word for word, _ in every_call(calls)).replace(PASS, "P")
         raise InputError(
             f"{quoted(text)} can be read in two ways: write {quiet} if the opponents pass, "
-            f"or {'-'.join(contested)} if they bid"
+            f"or {_written(calls)} if they bid"
         )
     return words
+
+
+def _is_ambiguous(calls: Sequence[str]) -> bool:
+    """Bids in a row, with nothing to show whether the opponents' calls are among them."""
+    return {PASS, DOUBLE, REDOUBLE, "?"}.isdisjoint(calls) and any(
+        "*" not in pair for pair in pairwise(calls)
+    )
+
+
+def _written(calls: Sequence[str]) -> str:
+    """Every call, with the opponents' in brackets where they could be taken for partner's."""
+    words, theirs, marked = [], False, _is_ambiguous(calls)
+    for call in calls:
+        words.append(f"({call})" if marked and theirs and call != "*" else call.replace(PASS, "P"))
+        theirs = not theirs and call != "*"
+    return "-".join(words)
 
 
 def _call_or_wildcard(text: str) -> str:
@@ -103,7 +115,4 @@ def calls_matching(wildcard: str) -> tuple[str, ...]:
 
 
 def show_auctions(auctions: tuple[tuple[str, ...], ...]) -> str:
-    return listed(
-        "-".join(calls).replace(PASS, "P") + " after any passes" * (not first_passes(calls))
-        for calls in auctions
-    )
+    return listed(_written(calls) + " after any passes" * (not first_passes(calls)) for calls in auctions)

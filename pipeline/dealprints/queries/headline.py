@@ -63,10 +63,10 @@ def _cut(text: str) -> str:
 def _sentences(loaded: LoadedFilter) -> Iterator[str]:
     """What is asked, with a filter that it requires written out in place; then what its names mean."""
     if not isinstance(written := loaded.written, Parsed):
-        from dealprints.scripts.describe import describe
+        from dealprints.scripts.describe import describe_condition
 
         yield f"The deal passes the script '{os.path.basename(loaded.script or '')}'."
-        yield from describe(written, heading=False)
+        yield from describe_condition(written)
         return
     meanings, parts = [], dict(loaded.parts)
     in_turn = any(clause.accepts for clause in written.clauses)

@@ -1,6 +1,6 @@
 """A script read back in words, by its own names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dealprints.cards.holdings import RANKS, Suit, holding_text
 from dealprints.cards.seats import Seat
@@ -31,18 +31,24 @@ _AMOUNTS = {
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
-def describe(script: Script, *, heading: bool = True) -> list[str]:
-    """A sentence for each setting and each part of the condition, then for each name that those use.
+def describe(script: Script) -> list[str]:
+    """A sentence for each setting and each part of the condition, then for each name that those use."""
+    return _sentences(script.program, _heading(script.program), script.program.conjuncts())
 
-    The `heading` is its title, dealer and vulnerability.
-    """
-    program, parts = script.program, script.program.conjuncts()
+
+def describe_condition(script: Script) -> list[str]:
+    """Only what it asks of the cards, with each part of the condition that is a name written out."""
+    parts = script.program.conjuncts()
+    return _sentences(
+        script.program,
+        (),
+        [script.program.definitions[part.name] if isinstance(part, Name) else part for part in parts],
+    )
+
+
+def _sentences(program: Program, heading: Iterable[str], parts: list[Node]) -> list[str]:
     words = _Wording(program)
-    lines = [
-        *(_heading(program) if heading else ()),
-        *_settings(program),
-        *(f"{words.test(part)}." for part in parts),
-    ]
+    lines = [*heading, *_settings(program), *(f"{words.test(part)}." for part in parts)]
     for name in reversed(program.names_used(*parts)):
         body = program.definitions[name]
         meaning = f"means that {words.test(body)}" if name in words.tests else f"is {words.number(body)}"
