@@ -19,6 +19,7 @@ def club(tmp_path, monkeypatch):
     (tmp_path / "club").mkdir()
     for day in ("monday", "tuesday"):
         saved(tmp_path / "club" / f"{day}.pbn", pbn(deals(5)))
+    saved(tmp_path / "page.html", pbn(deals(5)))
     os.symlink("club/monday.pbn", "link.pbn")
     (tmp_path / "base.txt").write_text("s.hcp >= 12;")
     (tmp_path / "top.filter").write_text('use "base.txt"; s.balanced;')
@@ -41,7 +42,7 @@ def contents(folder):
         "find s.hcp>=0 club -o new.pbn -o club/monday.pbn",
         "find top.filter club --format pbn -o base.txt",
         "similar 4432-3334-4333-2344 club -o club/monday.pbn",
-        "audit club --format csv -o club/monday.pbn",
+        "audit club page.html -o page.html",
         "solve club/monday.pbn -o link.pbn",
         "deal top.filter --format pbn -o base.txt",
         "deal top.dlr --format pbn -o included.txt",

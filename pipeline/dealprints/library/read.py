@@ -93,7 +93,8 @@ def _parquet(path: PathLike, size: int) -> Iterator[Solved]:
                 frame = pl.DataFrame(batch)
                 results = frame.select(pl.col(*RESULT_COLUMNS).cast(pl.Int8, strict=False).fill_null(-1))
                 tricks = np.empty((len(frame), 4, 5), np.int8)
-                tricks[:, *zip(*RESULT_COLUMNS.values(), strict=True)] = results.to_numpy()
+                seats, strains = np.transpose(list(RESULT_COLUMNS.values()))
+                tricks[:, seats, strains] = results.to_numpy()
                 yield Solved(holdings_from_text(frame["deal"]), tricks)
     except pa.ArrowException as error:
         raise InputError(f"it is damaged, or not Parquet: {error}") from None

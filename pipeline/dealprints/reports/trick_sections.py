@@ -3,7 +3,7 @@
 import polars as pl
 
 from dealprints.reports.charts import Series, bar_chart, column_chart, svg_chart
-from dealprints.reports.sections import Field, Figure, Listing, Section, counts
+from dealprints.reports.sections import Block, Field, Figure, Listing, Section, counts
 
 _FITS = (7, 8, 9)  # the style sheet has a colour for each
 _POINTS = (18, 30)
@@ -38,7 +38,7 @@ def game(table: pl.DataFrame, _: int) -> Section:
         _estimates("Game", table, "game_rate"),
         counts("Deals", table["samples"]),
     ]
-    blocks = (
+    blocks: list[Block] = (
         [text, Figure(chart), Listing("With 95% intervals", fields, folded=True)] if needs else [_TOO_FEW]
     )
     return Section("game", "How many points does game need?", blocks)
@@ -55,7 +55,7 @@ def game_plot(table: pl.DataFrame) -> str:
 
 
 def law(table: pl.DataFrame, _: int) -> Section:
-    exact = (table["law_rate"] * table["samples"]).sum() / table["samples"].sum()
+    exact = table.select(pl.col("law_rate").dot("samples") / pl.sum("samples")).item()
     table, deals = table.filter(pl.col("samples") >= _FEWEST_CHARTED).sort("trumps"), table["samples"].sum()
     if table.is_empty():
         return Section("law", _LAW, [_TOO_FEW])
@@ -90,7 +90,9 @@ def card_values(table: pl.DataFrame, _: int) -> Section:
     ]
     text = "What one more of each adds to a side's double-dummy tricks, with all else equal, by regression."
     note = "At notrump, a trump stands for a card of the longest suit."
-    blocks = [text, Listing("Tricks, with 95% intervals", fields, note=note)] if len(suit) else [_TOO_FEW]
+    blocks: list[Block] = (
+        [text, Listing("Tricks, with 95% intervals", fields, note=note)] if len(suit) else [_TOO_FEW]
+    )
     return Section("card_values", "What a card is worth", blocks)
 
 

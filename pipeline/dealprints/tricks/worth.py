@@ -6,7 +6,7 @@ the deal as its unit.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import ACE, JACK, KING, QUEEN, TEN
 from dealprints.conditions.evaluate import group_values
+from dealprints.conditions.tree import NumberGrouping
 from dealprints.double_dummy.contracts import Strain
 from dealprints.formats.bulk import hand_points, holdings_from_text
 from dealprints.queries.clusters import Sums
@@ -62,7 +63,7 @@ class Sides:
 
 def tricks_by_strength(sides: Sides) -> Iterator[Row]:
     points = _together(hand_points(sides.holdings))
-    game, slam = (sides.tricks >= _TRICKS_FOR_GAME).any(axis=2), sides.tricks.max(axis=2) >= 12
+    game, slam = (sides.tricks - _TRICKS_FOR_GAME).max(axis=2) >= 0, sides.tricks.max(axis=2) >= 12
     for hcp in np.unique(points).tolist():
         deals, side = np.nonzero(points == hcp)
         fits = sides.fit[deals, side]
@@ -114,7 +115,7 @@ def evaluators(sides: Sides) -> Iterator[Row]:
     """A line is fitted to the odd boards, and its misses are measured on the even ones."""
     fitted, judged = slice(0, None, 2), slice(1, None, 2)
     for name in EVALUATORS:
-        sums = [load_grouping(f"{one}.{name} + {other}.{name}") for one, other in _SIDES]
+        sums = [cast(NumberGrouping, load_grouping(f"sum {side}.{name}")) for side in _SIDES]
         counts = np.stack([group_values(each, sides.holdings) / each.scale for each in sums], axis=1)
         for played_in, tricks in sides.played_in.items():
             deals = len(tricks[judged])

@@ -117,7 +117,7 @@ def length(seat: str, suit: str) -> pl.Expr:
 
 
 def _fit_tricks(side: str) -> pl.Expr:
-    one, other = side
+    one, other = side[0], side[1]
     return pl.max_horizontal(
         pl.when(length(one, suit) + length(other, suit) == pl.col(f"{side}_fit")).then(f"{seat}_{suit}")
         for suit in "shdc"

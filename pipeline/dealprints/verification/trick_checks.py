@@ -23,7 +23,7 @@ def _sides(solved: pl.DataFrame) -> pl.DataFrame:
     hands = pl.col("deal").str.slice(2).str.split(" ")
 
     def side(seats: str) -> pl.DataFrame:
-        one, other = seats
+        one, other = seats[0], seats[1]
         cards = hands.list.get("nesw".index(one)) + hands.list.get("nesw".index(other))
         best = {each: pl.max_horizontal(f"{one}_{each}", f"{other}_{each}") for each in (*"shdc", "nt")}
         return solved.select(
@@ -52,8 +52,8 @@ def _tricks_by_strength(sides: pl.DataFrame) -> pl.DataFrame:
 def _total_tricks(sides: pl.DataFrame) -> pl.DataFrame:
     deals = sides.group_by("board").agg(trumps=pl.sum("fit"), tricks=pl.sum("suit_tricks"))
     exact = pl.col("trumps") == pl.col("tricks")
-    deals = deals.with_columns(law_rate=exact).group_by("trumps")
-    return deals.agg(pl.mean("law_rate"), samples=pl.len(), mean_tricks=pl.mean("tricks"))
+    by_trumps = deals.with_columns(law_rate=exact).group_by("trumps")
+    return by_trumps.agg(pl.mean("law_rate"), samples=pl.len(), mean_tricks=pl.mean("tricks"))
 
 
 def _card_values(sides: pl.DataFrame) -> pl.DataFrame:
