@@ -11,6 +11,8 @@ import dealprints
 from dealprints.dataset.builder.plan import Step
 from dealprints.dataset.builder.tasks import Job, check_worker
 from dealprints.dataset.release import gather_release
+from dealprints.double_dummy.contracts import Strain
+from dealprints.library.solved import shipped_deals, shipped_size
 from dealprints.reports.dictionary import dictionary_page
 from tests.building.helpers import reasons
 from tests.datasets import DEALS, rewrite, with_cell
@@ -55,6 +57,28 @@ def test_a_scripts_predeal_is_given_as_in_odds(declare):
     table = pl.read_parquet("outputs/mine.parquet")
     assert [round(100 * share, 2) for share in table["probability"]] == [24.83, 20.35]
     assert "failed" not in dealprints.verify()["result"]
+
+
+def test_means_are_exact_or_come_from_the_library_with_their_intervals(declare):
+    means = '[mean]\npoints = "n.hcp"\ntricks = "s.nt.ddtricks"\ngame = "s.nt.ddtricks >= 9"'
+    declare(f"{HEAD}{BY}{means}")
+    dealprints.build("mine")
+    table = pl.read_parquet("outputs/mine.parquet")
+    assert table.columns[3:8] == ["samples", "points", "tricks", "tricks_low", "tricks_high"]
+    assert table["points"].to_list() == pytest.approx([(40 - hcp) / 3 for hcp in range(38)])
+
+    solved = shipped_deals(range(shipped_size()))
+    points = sum((solved.holdings >> rank & 1).sum(axis=2) * (rank - 8) for rank in range(9, 13))
+    tricks, row = solved.tricks[:, :, Strain.NOTRUMP][points == 15], table.row(15, named=True)
+    assert row["samples"] == (points == 15).any(axis=1).sum()
+    assert (row["tricks"], row["game"]) == pytest.approx((tricks.mean(), (tricks >= 9).mean()))
+    assert 0 < row["tricks"] - row["tricks_low"] < 0.2 and 0 < row["tricks_high"] - row["tricks"] < 0.2
+    assert table.select("samples", "tricks", "tricks_low").row(37) == (0, None, None)
+
+    assert set(dealprints.verify().filter(table="mine")["result"]) == {"ok"}
+    rewrite(Path("outputs"), "mine", lambda frame: with_cell(frame, "tricks", 15, lambda mean: mean + 0.01))
+    with pytest.raises(dealprints.DealprintsError, match="for hcp 15, tricks is"):
+        dealprints.verify()
 
 
 def test_each_kind_of_column(declare):
@@ -141,6 +165,11 @@ def test_every_file_that_it_reads_counts_even_two_of_one_name(declare):
         (f'{HEAD}{BY}Deals = "s.aces"', ":4: the table already has a column named deals"),
         (f'{HEAD}{BY}[meanings]\nhpc = "Points."', ":5: there is no column hpc"),
         (f'{HEAD}[by]\nhcp = "s.hpc"', ":3: in hcp, "),
+        (f'{HEAD}{BY}[mean]\nshape = "s.shape"', ":5: in shape, "),
+        (
+            f'{HEAD}[by]\nx_low = "s.hcp"\n[mean]\nx = "n.hcp"',
+            ":5: the table already has a column named x_low",
+        ),
         (f'{HEAD}given = "s.hcp >"\n{BY}', ":2: in given, "),
         (f'{HEAD}dealer = "me"\n{BY}', ":2: in dealer, "),
         (f'{HEAD}given = "s.hcp > 37"\n{BY}', ":2: the table mine is refused: no deal meets the givens"),

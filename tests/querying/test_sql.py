@@ -85,9 +85,10 @@ def test_rows_are_printed_as_every_other_command_prints_them(sql, capfd, row_for
 def test_unusual_types_and_repeated_names(sql, dataset):
     query = (
         f"SELECT 1 AS a, 2 AS a, 'nan'::DOUBLE AS n, [{DEALS}::DECIMAL(29,0)] AS l, {{'k': {DEALS}}} AS s, "
-        "INTERVAL 3 DAY AS i, DATE '2020-01-02' AS d, NULL AS z"
+        "INTERVAL 3 DAY AS i, DATE '2020-01-02' AS d, NULL AS z, "
+        "map{'a': 1} AS m, {'TIME': TIME '10:00'} AS t"
     )
-    nested = {"l": [str(DEALS)], "s": {"k": str(DEALS)}}
+    nested = {"l": [str(DEALS)], "s": {"k": str(DEALS)}, "m": {"a": 1}, "t": {"TIME": "10:00:00"}}
     assert sql(query, "--format", "json").rows == [
         {"a": 1, "a_1": 2, "n": None, **nested, "i": "3 days", "d": "2020-01-02", "z": None}
     ]

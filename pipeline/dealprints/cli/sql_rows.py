@@ -1,5 +1,6 @@
 """Printing a query's result as it arrives. It can have millions of rows."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ import pyarrow as pa
 
 from dealprints.cli.rows import RowFormat, print_array, print_table
 from dealprints.dataset.sql import Answer, ResultColumn
-from dealprints.plumbing.rows import Kind, csv_of_frame, json_of_frame
+from dealprints.plumbing.rows import BETWEEN_OBJECTS, Columns, Kind, csv_of_frame, json_object, json_of_frame
 from dealprints.plumbing.text import printable
 from dealprints.tables.registry import BUILT_IN
 
@@ -17,10 +18,8 @@ _PAGE_ROWS = 50_000
 _PLAN_COLUMNS = ["explain_key", "explain_value"]  # what EXPLAIN gives: a drawing
 _INTEGER = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)")
 _FRACTIONAL = re.compile(r"FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\)")
-_NOT_IN_JSON = re.compile(
-    r"DECIMAL\(\d+, ?\d+\)|\b(U?HUGEINT|BIGNUM|BIT|BLOB|UUID|INTERVAL|VARIANT|TIME\w*( WITH TIME ZONE)?)\b"
-)
-_NESTED = re.compile(r"STRUCT\(.*|.*\]")
+_BIG = re.compile(r"\b(DECIMAL\(\d+, ?\d+\)|U?HUGEINT|BIGNUM)(?=[,)\[])")  # inside another type
+_NESTED = re.compile(r"(STRUCT|MAP|UNION)\(.*|JSON|(?!VARCHAR\[\]$).*\]")
 _KINDS: dict[str, Kind] = {
     **{column.name: column.kind for table in BUILT_IN.values() for column in table.columns if column.kind},
     **dict.fromkeys(("board", "line"), "label"),  # of an archive
@@ -35,11 +34,22 @@ def print_answer(answer: Answer, row_format: RowFormat, digits: int | None) -> N
         for number, page in enumerate(pages):
             sys.stdout.write(csv_of_frame(page, heading=not number).decode())
     elif row_format is RowFormat.JSON:
-        print_array(json_of_frame(page, columns).decode() for page in pages)
+        nested = [column.name for column in answer.columns if _NESTED.fullmatch(column.type)]
+        print_array(_objects(page, columns, nested) for page in pages)
     elif answer.names == _PLAN_COLUMNS:
         print(*map(printable, "".join(next(pages)["explain_value"]).splitlines()), sep="\n")
     else:
         print_table(columns, ([column.to_list() for column in page] for page in pages), row_format, digits)
+
+
+def _objects(page: pl.DataFrame, columns: Columns, nested: list[str]) -> str:
+    """A nested value comes as DuckDB's JSON, since a frame cannot write every kind."""
+    if not nested:
+        return json_of_frame(page, columns).decode()
+    rows = (
+        row | {name: json.loads(row[name] or "null") for name in nested} for row in page.iter_rows(named=True)
+    )
+    return BETWEEN_OBJECTS.join(json_object(columns, row) for row in rows)
 
 
 def _is_number(column: ResultColumn) -> bool:
@@ -60,8 +70,8 @@ def _cell(column: ResultColumn, row_format: RowFormat, digits: int | None) -> st
         return f"round({value}, {digits})"
     if _is_number(column) or kind in ("BOOLEAN", "VARCHAR[]"):
         return value
-    if row_format is RowFormat.JSON and _NESTED.fullmatch(kind) and not re.search(r"\b(MAP|UNION)\(", kind):
-        return f"{value}::{_NOT_IN_JSON.sub('VARCHAR', kind)}"
+    if row_format is RowFormat.JSON and _NESTED.fullmatch(kind):
+        return f"to_json({value}::{_BIG.sub('VARCHAR', kind)})::VARCHAR"
     if row_format is RowFormat.CSV and kind.endswith("[]"):
         return f"{value}::VARCHAR[]"
     return value if kind == "HUGEINT" else f"{value}::VARCHAR"

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from dealprints.library.solved import shipped_file
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import files_read, read_text, shipped
 from dealprints.tables.declaration import Table
@@ -20,11 +21,11 @@ def sources_of(table: Table) -> dict[str, Path]:
 
 
 def texts_of(sources: Mapping[str, Path]) -> dict[str, str]:
-    """What `verify` needs to make the table again. Each release has the shipped `data` itself."""
+    """What `verify` needs to make the table again. Each release has the solved library itself."""
     return {
         name: read_text(path)
         for name, path in sources.items()
-        if name == name_of(path) and not name.startswith(_ELSEWHERE) and not _is_shipped(path, "data")
+        if name == name_of(path) and not name.startswith(_ELSEWHERE) and path != shipped_file()
     }
 
 

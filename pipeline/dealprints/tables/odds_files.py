@@ -1,4 +1,7 @@
-"""A table of odds that a TOML file in configs/tables declares: read, checked and counted."""
+"""A table of odds that a TOML file in configs/tables declares: read, checked and counted.
+
+Its rows are always exact counts. Only a mean that needs tricks is an estimate, from solved deals.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import read_text
 from dealprints.plumbing.tomlfile import TomlFile
-from dealprints.tables.columns import DEALS, PROBABILITY
+from dealprints.tables.columns import DEALS, PROBABILITY, SAMPLES
 from dealprints.tables.declaration import ALL_DEALS, Column, ColumnType, Inputs, Rows, Table
 
 if TYPE_CHECKING:
@@ -21,9 +24,10 @@ if TYPE_CHECKING:
     from dealprints.queries.question import Question
 
 _TEXTS = ("description", "system", "dealer", "vul", "filter", "given")
-_SECTIONS = ("by", "meanings")
+_SECTIONS = ("by", "mean", "meanings")
 _COLUMN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 _MOST_COLUMNS = 8
+_ENDS = ("low", "high")
 _EXAMPLE = 'Under a line [by], give each column a name and an expression: points = "s.hcp"'
 
 
@@ -58,10 +62,12 @@ class _OddsFile:
         self._check_keys()
         self._texts: dict[str, str] = {key: file.data[key] for key in _TEXTS if key in file.data}
         self._system = self._texts.get("system", "standard")
-        self._by, self._meanings = map(self._section, _SECTIONS)
+        self._by, self._mean, self._meanings = map(self._section, _SECTIONS)
         self._check_columns()
 
     def table(self) -> Table:
+        from dealprints.conditions.tree import is_slow
+
         with warnings.catch_warnings():  # they come when it is counted
             warnings.simplefilter("ignore")
             question = self._question()
@@ -69,7 +75,14 @@ class _OddsFile:
             Column(name, _type_of(grouping), self._meanings.get(name, f"`{self._by[name]}`."))
             for name, grouping in zip(self._by, question.groupings, strict=True)
         ]
-        columns += [DEALS, PROBABILITY]
+        columns += [DEALS, PROBABILITY, *[SAMPLES] * question.is_slow]
+        for (name, text), mean in zip(self._mean.items(), question.means, strict=True):
+            meaning = self._meanings.get(name, f"The mean of `{text}`.")
+            columns.append(Column(name, "float64", meaning, nullable=is_slow(mean)))
+            for end in _ENDS if is_slow(mean) else ():
+                columns.append(
+                    Column(f"{name}_{end}", "float64", f"The {end} end of its 95% interval.", True)
+                )
         return Table(
             self._name,
             " ".join(self._texts["description"].split()),
@@ -84,7 +97,10 @@ class _OddsFile:
             declared={
                 **self._texts,
                 "by": self._by,
-                "columns": [[column.name, column.type, column.meaning] for column in columns],
+                **({"mean": self._mean} if self._mean else {}),
+                "columns": [
+                    [each.name, each.type, each.meaning, *[True] * each.nullable] for each in columns
+                ],
             },
         )
 
@@ -119,14 +135,18 @@ class _OddsFile:
     def _check_columns(self) -> None:
         if not 1 <= len(self._by) <= _MOST_COLUMNS:
             raise self._file.error(f"a table needs from 1 to {_MOST_COLUMNS} columns. {_EXAMPLE}", "by")
-        taken = {DEALS.name, PROBABILITY.name}
-        for name in self._by:
-            if name.lower() in taken:  # SQL does not tell capitals apart
-                raise self._file.error(f"the table already has a column named {name.lower()}", "by", name)
-            taken.add(name.lower())
+        if len(self._mean) > _MOST_COLUMNS:
+            raise self._file.error(f"a table can have up to {_MOST_COLUMNS} means", "mean")
+        taken = {DEALS.name, PROBABILITY.name, *[SAMPLES.name] * bool(self._mean)}
+        wanted = [(name, "by", name) for name in self._by]
+        wanted += [(name + end, "mean", name) for name in self._mean for end in ("", "_low", "_high")]
+        for column, *path in wanted:
+            if column.lower() in taken:  # SQL does not tell capitals apart
+                raise self._file.error(f"the table already has a column named {column.lower()}", *path)
+            taken.add(column.lower())
         for name in self._meanings:
-            if name not in self._by:
-                cause = f"there is no column {name} under [by].{did_you_mean(name, self._by)}"
+            if name not in (named := [*self._by, *self._mean]):
+                cause = f"there is no column {name} under [by] or [mean].{did_you_mean(name, named)}"
                 raise self._file.error(cause, "meanings", name)
 
     def _question(self) -> Question:
@@ -134,7 +154,7 @@ class _OddsFile:
 
         asked: dict[str, Any] = {key: text for key, text in self._texts.items() if key != "description"}
         try:
-            return read_question(**asked, by=list(self._by.values()))
+            return read_question(**asked, by=list(self._by.values()), mean=list(self._mean.values()))
         except InputError as error:
             raise self._placed(error, asked) from None
 
@@ -142,10 +162,12 @@ class _OddsFile:
         """The error at the line of the first key that cannot be read with those before it."""
         from dealprints.queries.question import read_question
 
-        tries = {(key,): dict([*asked.items()][:end]) for end, key in enumerate(asked, 1)}
-        for path, arguments in (
-            tries | {("by", name): {**asked, "by": text} for name, text in self._by.items()}
-        ).items():
+        tries: dict[tuple[str, ...], dict[str, Any]] = {
+            (key,): dict([*asked.items()][:end]) for end, key in enumerate(asked, 1)
+        }
+        for section, texts in {"by": self._by, "mean": self._mean}.items():
+            tries |= {(section, name): {**asked, section: text} for name, text in texts.items()}
+        for path, arguments in tries.items():
             try:
                 read_question(**arguments)
             except InputError as own:
@@ -153,15 +175,17 @@ class _OddsFile:
         return self._file.error(str(error))
 
     def _load(self) -> list[Path]:
-        """It lists no file, since whatever is read here counts."""
+        """It lists only the solved library, since whatever is read here counts too."""
+        from dealprints.library.solved import shipped_file
+
         with warnings.catch_warnings(action="ignore"):
-            self._question()
-        return []
+            return [shipped_file()] if self._question().is_slow else []
 
     def _count(self, _: Inputs) -> dict[str, list[Any]]:
+        from dealprints.conditions.tree import is_slow
         from dealprints.counting.limits import TooCostly
         from dealprints.queries.answer import answer
-        from dealprints.queries.result import labelled_rows
+        from dealprints.queries.result import labelled_rows, means_of
 
         question = self._question()
         if len(question.by_board()) > 1:
@@ -169,7 +193,9 @@ class _OddsFile:
         try:
             rows = labelled_rows(answer(question, estimate=False))
         except TooCostly as reason:
-            advice = "A table holds only exact counts; `dealprints odds` can give an estimate"
+            advice = (
+                "A table's rows are exact counts, and tricks go under [mean]; `dealprints odds` can estimate"
+            )
             raise self._refusal(f"it cannot be counted exactly, since {reason}. {advice}") from None
         except InputError as error:
             raise self._refusal(str(error), "given") from None
@@ -180,7 +206,15 @@ class _OddsFile:
             if any(type(each) is int and abs(each) >= 2**31 for each in set(labels)):
                 raise self._refusal(f"the values of {name} are too large for a column", "by", name)
             columns[name] = [float(each) if type(each) is Fraction else each for each in labels]
+        for place, (name, mean) in enumerate(zip(self._mean, question.means, strict=True)):
+            means = [means_of(row)[place][1] for _, row in rows]
+            if not is_slow(mean) and any(type(each.value) is not Fraction for each in means):
+                raise self._refusal(f"the mean {name} is too costly to count exactly", "mean", name)
+            columns[name] = [None if each.value is None else float(each.value) for each in means]
+            if is_slow(mean):
+                columns |= {f"{name}_{end}": [getattr(each, end) for each in means] for end in _ENDS}
         return {
+            **({"samples": [row.samples or 0 for _, row in rows]} if question.is_slow else {}),
             **columns,
             "deals": [row.deals for _, row in rows],
             "probability": [float(row.probability) for _, row in rows],
