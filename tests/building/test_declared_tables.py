@@ -1,6 +1,7 @@
 """Tables of odds from configs/tables: the user's own, and the shipped ones against the books."""
 
 import json
+from dataclasses import replace
 from math import comb
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from dealprints.dataset.release import gather_release
 from dealprints.double_dummy.contracts import Strain
 from dealprints.library.solved import shipped_deals, shipped_size
 from dealprints.reports.dictionary import dictionary_page
+from dealprints.tables.registry import TABLES
 from tests.building.helpers import reasons
 from tests.datasets import DEALS, rewrite, with_cell
 
@@ -79,6 +81,17 @@ def test_means_are_exact_or_come_from_the_library_with_their_intervals(declare):
     rewrite(Path("outputs"), "mine", lambda frame: with_cell(frame, "tricks", 15, lambda mean: mean + 0.01))
     with pytest.raises(dealprints.DealprintsError, match="for hcp 15, tricks is"):
         dealprints.verify()
+
+
+def test_a_filter_whose_odds_depend_on_the_board_is_in_filter_odds(declare, monkeypatch):
+    Path("first.filter").write_text("(dealer = s and s.hcp = 37) or s.s.length = 13")
+    monkeypatch.setitem(
+        TABLES, "filter_odds", replace(TABLES["filter_odds"], files=lambda: [Path("first.filter")])
+    )
+    dealprints.build("filter_odds")
+    assert dealprints.sql("SELECT probability FROM filter_odds").item() == pytest.approx(
+        2 / comb(52, 13), rel=1e-12, abs=0
+    )
 
 
 def test_each_kind_of_column(declare):

@@ -28,7 +28,7 @@ class Squares:
     def declare(self, code=(), **changes):
         parts = replace(Parts(self.make, "solved_deals", size=4), **changes)
         columns = (Column("number", "int32", ""), Column("square", "int32", ""))
-        options = {"settings": ("solved_deals",), "only_when_named": True, "parts": parts, "code": code}
+        options = {"settings": ("solved_deals",), "parts": parts, "code": code}
         self.monkeypatch.setitem(
             TABLES, "squares", Table("squares", "", columns, None, ("number",), **options)
         )
@@ -90,13 +90,6 @@ def test_a_fixed_number_of_parts(squares):
     assert squares.build(7) == list(range(7))
     squares.declare(count=7, size=3, code=("splits",))
     assert squares.build(7) == list(range(7))
-
-
-def test_a_build_of_everything_neither_makes_nor_drops_it(squares):
-    assert "squares" not in build(out=squares.out, ranks=2, dry_run=True)["table"]
-    squares.build(5)
-    build("shapes", out=squares.out, ranks=2)
-    assert squares.build(5) == []
 
 
 def test_a_machine_that_cannot_do_the_work_is_refused_first(squares):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dealprints.plumbing.rows import Kind
 
 # "deals" is a DECIMAL with as many digits as the deck's total of deals.
-ColumnType = Literal["int16", "int32", "int64", "deals", "float64", "text", "bool"]
+ColumnType = Literal["int32", "int64", "deals", "float64", "text", "bool"]
 # A frame, or Python values by column name. Either is cast to the declared types.
 Rows: TypeAlias = "pl.DataFrame | Mapping[str, Sequence[Any]]"
 
@@ -83,7 +83,6 @@ class Table:
     code: tuple[str, ...] = ()
     files: Callable[[], Sequence[Path]] = tuple
     full_deck_only: bool = False
-    only_when_named: bool = False  # a build of everything leaves it as it is
     parts: Parts | None = None
     # What a file of configs/tables says, as JSON. The manifest keeps it: a dataset travels without them.
     declared: Mapping[str, Any] | None = None

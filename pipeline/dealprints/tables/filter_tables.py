@@ -81,7 +81,11 @@ def _make_filter_odds(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
         filter = load_filter(path)
         odds = answer(read_question(filter))
         figures = float(odds.probability), odds.exact, float(odds.low), float(odds.high)
-        rows.append((path.stem, filter.text.strip(), odds.deals, odds.total, *figures))
+        deals = odds.probability * total_deals()  # on an average board, where it may not be whole
+        is_count = odds.exact and deals == int(deals)
+        rows.append(
+            (path.stem, filter.text.strip(), int(deals) if is_count else None, total_deals(), *figures)
+        )
     return by_column(FILTER_ODDS, rows)
 
 
@@ -138,7 +142,7 @@ def _filter_files() -> list[Path]:
 def _odds_agree(frame: pl.DataFrame, _: int) -> bool:
     return all(
         row["low"] <= row["probability"] <= row["high"]
-        and (not row["exact"] or row["probability"] == int(row["deals"]) / total_deals())
+        and (row["deals"] is None or row["probability"] == int(row["deals"]) / total_deals())
         for row in frame.iter_rows(named=True)
     )
 
@@ -195,7 +199,7 @@ DEAL_HCP = Table(
 FILTER_ODDS = Table(
     name="filter_odds",
     meaning="The odds of each filter in configs/filters, as `dealprints odds NAME` gives them. The shipped "
-    "lessons are left out. An estimate has null for `deals`.",
+    "lessons are left out. `deals` is null for an estimate, or if it is not whole on an average board.",
     columns=(
         Column("name", "text", "The filter's name."),
         FILTER,

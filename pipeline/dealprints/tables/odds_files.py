@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from dealprints.conditions.tree import Grouping
     from dealprints.queries.question import Question
 
-_TEXTS = ("description", "system", "dealer", "vul", "filter", "given")
+_TEXTS = ("description", "system", "opponents", "dealer", "vul", "filter", "given")
 _SECTIONS = ("by", "mean", "meanings")
 _COLUMN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 _MOST_COLUMNS = 8
@@ -188,7 +189,8 @@ class _OddsFile:
         from dealprints.queries.result import labelled_rows, means_of
 
         question = self._question()
-        if len(question.by_board()) > 1:
+        # A mean can be over all boards, but an average board's deals need not be a whole number.
+        if len(replace(question.where_allowed(), means=()).by_board()) > 1:
             raise self._refusal('it depends on the board. Choose one, as with dealer = "n" and vul = "none"')
         try:
             rows = labelled_rows(answer(question, estimate=False))

@@ -106,10 +106,9 @@ DECLARED_IN: dict[str, str] = {table.name: f"tables.{module}" for module, table 
 
 def tables_of_deck(ranks: int) -> list[str]:
     """The names of the tables that a build of everything makes."""
-    always = {name: table for name, table in BUILT_IN.items() if not table.only_when_named}
-    if ranks != FULL_DECK:
-        return [name for name, table in always.items() if not table.full_deck_only]
-    return [name for name in TABLES if name in always or name not in BUILT_IN]
+    if ranks == FULL_DECK:
+        return list(TABLES)
+    return [name for name, table in BUILT_IN.items() if not table.full_deck_only]
 
 
 def check_table_files() -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -30,7 +31,7 @@ def simulated(
     deals = shuffled(_DEALS)
     rows = []
     for first, question in questions:
-        settled, *others = question.by_board()
+        settled, *others = replace(question.where_allowed(), means=()).by_board()
         if others or len(given := deals[passing(settled.given, deals)]) < _LEAST_TRIES:
             continue
         found = given[passing(settled.condition, given)]

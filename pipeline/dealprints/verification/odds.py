@@ -17,6 +17,7 @@ def filter_odds(table: pl.DataFrame, deck: Deck) -> Iterator[Claim]:
     yield unique(table, ["name"])
     yield each_row("each total is the deck's", table, total == pl.lit(deck.deals, pl.Int128), ["name"])
     counted = deals.is_between(0, total) & close(probability, share("deals", deck.deals))
+    counted |= deals.is_null()  # an average over boards
     counted &= (low == probability) & (high == probability)
     estimated = deals.is_null() & (low >= 0) & probability.is_between(low, high) & (low < high) & (high <= 1)
     yield each_row(

@@ -66,7 +66,7 @@ def patterns(table: pl.DataFrame) -> Iterator[Claim]:
 def filter_odds(table: pl.DataFrame) -> Iterator[Claim]:
     """Only where a row has the very text of a published filter."""
     published = {_bare(text): deals for text, deals in figures("odds").select("filter", "deals").rows()}
-    known = table.filter("exact").with_columns(pl.col("filter").map_elements(_bare, pl.String))
+    known = table.drop_nulls("deals").with_columns(pl.col("filter").map_elements(_bare, pl.String))
     known = known.filter(pl.col("filter").is_in(list(published)))
     if known.height:
         expected = known.select(

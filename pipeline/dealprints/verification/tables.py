@@ -22,7 +22,6 @@ from dealprints.verification.remade import recounted
 Checker = Callable[[pl.DataFrame], Iterator[Claim]]
 
 _RECOMPUTED = "every cell is as recomputed"
-_ONLY_WHEN_NAMED = frozenset({"solved_deals"})
 
 
 class TableChecks:
@@ -56,7 +55,7 @@ class TableChecks:
     @property
     def names(self) -> list[str]:
         """The tables that a build of everything gives this deck."""
-        return [name for name in self._checkers if name not in _ONLY_WHEN_NAMED]
+        return list(self._checkers)
 
     def claims(self, name: str, table: pl.DataFrame) -> Iterator[Claim]:
         """None for a table that this release does not know, and that carries no declaration."""

@@ -1,11 +1,12 @@
 """configs/build.toml, and the options that override it."""
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from typing import Any
 
 from dealprints.dataset.manifest import MAX_RANKS
+from dealprints.library.solved import shipped_size
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike, find_config, shipped, usable_cores
 from dealprints.plumbing.text import quoted
@@ -24,7 +25,7 @@ class BuildConfig:
     ranks: int = 13
     most_common_above: float = 0.001
     auctions_above: float = 0.0003
-    solved_deals: int = 1000
+    solved_deals: int = field(default_factory=shipped_size)
 
 
 def load_config(path: PathLike | None, ranks: int | None, workers: int | None) -> BuildConfig:
@@ -32,7 +33,7 @@ def load_config(path: PathLike | None, ranks: int | None, workers: int | None) -
     if path is None:
         path = _LOCAL if os.path.isfile(_LOCAL) else shipped("configs", "build.toml")
     file = TomlFile.read(find_config(path, "", ".toml", "build config"))
-    file.check_keys([field.name for field in fields(BuildConfig)])
+    file.check_keys([each.name for each in fields(BuildConfig)])
     values: dict[str, Any] = {"workers": min(usable_cores(), MAX_WORKERS)}
     for key, value in file.data.items():
         with file.at(key):

@@ -12,7 +12,6 @@ from dealprints.plumbing.errors import DealprintsError
 from dealprints.tables.declaration import Column, Inputs, Rows, Table, decimal_digits
 
 _TYPES: dict[str, pl.DataType] = {
-    "int16": pl.Int16(),
     "int32": pl.Int32(),
     "int64": pl.Int64(),
     "float64": pl.Float64(),
