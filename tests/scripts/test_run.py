@@ -104,6 +104,9 @@ def test_each_script_has_its_own_dice_and_its_own_names(tmp_path):
     (tmp_path / "b.dlr").write_text("opener = hcp(south) >= 20 par = spades(north) 1")
     assert dealprints.odds(tmp_path / "b.dlr", mean="par").mean["par"] == 3.25
     assert dealprints.odds(tmp_path / "b.dlr", by="opener").to_frame()["opener"].to_list() == [False, True]
+    for mixed in ("par = 3", "s.hcp + par", "par > 0.5"):
+        with pytest.raises(InputError):
+            dealprints.odds("s.hcp > 3", given=tmp_path / "b.dlr", by=mixed)
 
 
 def test_flags_win_over_the_script_and_a_seed_repeats(cli, tmp_path, monkeypatch):

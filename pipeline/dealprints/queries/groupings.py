@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
@@ -11,18 +11,20 @@ from dealprints.filters.attributes import Context, spells_suit
 from dealprints.filters.comparisons import OPERATORS, check_numbers, read_expression
 from dealprints.filters.lexer import Cursor, Source
 from dealprints.filters.lint import cautions
-from dealprints.filters.metrics import ValuedMetric
+from dealprints.filters.metrics import ValuedMetric, metric_named
 from dealprints.filters.parser import parse
 from dealprints.filters.resolver import Bindings
 from dealprints.filters.syntax import KEYWORDS, Expression, Parsed, open_choices
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.text import quoted
 from dealprints.queries.load import LoadedFilter, Loader, load_filter
 
 if TYPE_CHECKING:
     from dealprints.scripts.load import Script
 
 _ATTRIBUTE = re.compile(r"\b[nesw]+\.[a-z]", re.IGNORECASE)  # which no script has
+_BARE_WORD = re.compile(r"(?<![\w.])\w+\b(?!\.)")
 _EXAMPLES = "Group by one value, such as s.hcp, n.hcp + s.hcp, s.shape or s.opening."
 _ONE_OF = {
     "seat": "Name one seat, as in s.hcp, or add them: sum ns.hcp.",
@@ -50,7 +52,7 @@ def load_grouping(
         case Expression():
             grouping = _by_expression(Source.pasted(text), asked, loader)
         case _:
-            grouping = asked
+            grouping = asked()
     if loader.has_system and not any(each.loader.has_system for each in filters):
         for message in loader.system.warnings:
             warn(message)
@@ -59,21 +61,28 @@ def load_grouping(
 
 def read_grouping(
     text: str, filters: Sequence[LoadedFilter], loader: Loader
-) -> Parsed | Expression | Grouping:
-    """A condition or an expression of ours or else, for one of a script's, its rows."""
+) -> Parsed | Expression | Callable[[], Grouping]:
+    """A condition or an expression of ours or else, for one of a script's, what makes its rows."""
     scripts = [each for each in filters if not isinstance(each.written, Parsed)]
-    scripts = [] if _ATTRIBUTE.search(text) else scripts
-    naming = [each for each in scripts if any(map(each.defines, re.findall(r"\w+", text)))]
-    kinds = ChainMap(*(each.written.definitions for each in filters if isinstance(each.written, Parsed)))
+    names = [name for name in _BARE_WORD.findall(text) if any(each.defines(name) for each in scripts)]
+    hidden = next(filter(metric_named, names), None)
+    if hidden and _ATTRIBUTE.search(text):
+        raise InputError(
+            f"{quoted(hidden)} is the script's own name, so write all of {quoted(text)} as a script does"
+        )
     errors = []
-    for reader in (*naming, None, *scripts):
+    if not hidden:
+        kinds = ChainMap(*(each.written.definitions for each in filters if isinstance(each.written, Parsed)))
         try:
-            if reader is None:
-                return _read(Source.pasted(text), replace(loader.context, definitions=dict(kinds)))
-            return cast("Script", reader.written).grouping(text)
+            return _read(Source.pasted(text), replace(loader.context, definitions=dict(kinds)))
         except InputError as error:
             errors.append(error)
-    raise errors[0 if naming else -1]
+    for each in [] if _ATTRIBUTE.search(text) else scripts:
+        try:
+            return cast("Script", each.written).read_grouping(text)
+        except InputError as error:
+            errors.append(error)
+    raise errors[-1]
 
 
 def _read(source: Source, context: Context) -> Parsed | Expression:

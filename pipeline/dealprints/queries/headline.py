@@ -18,7 +18,12 @@ _MOST_CHARACTERS = 320  # of a filter's words: four lines on a narrow screen
 
 
 def headline(
-    filter: Filter, *, given: Filter | None = None, presets: Iterable[str] = (), by: Iterable[str] = (), board: str = ""
+    filter: Filter,
+    *,
+    given: Filter | None = None,
+    presets: Iterable[str] = (),
+    by: Iterable[str] = (),
+    board: str = "",
 ) -> str:
     """A line for the filter, one for what is given, and one for the `board` and any system that is used.
 

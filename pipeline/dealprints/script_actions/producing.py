@@ -51,9 +51,9 @@ class Producer:
             hopeful = np.flatnonzero(passing(cheap, holdings))
             for start in range(0, len(hopeful), batch):
                 places = hopeful[start : start + batch]
-                places = (places if cheap == condition else places[passing(condition, holdings[places])])[
-                    :left
-                ]
+                if cheap != condition:
+                    places = places[passing(condition, holdings[places])]
+                places = places[:left]
                 yield holdings[places]
                 if not (left := left - len(places)):
                     self.generated = round((made + int(places[-1]) + 1) * self._generate / tries)

@@ -1,7 +1,8 @@
 """From a file or text in the dealer language to a script, whose condition is a filter like any other."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from dealprints.conditions.tree import (
     ALWAYS,
@@ -68,9 +69,13 @@ class Script:
                     raise token.error("this divides by zero on every deal", "Change the divisor.")
         return values, list(_first_few([*doubts, *self._compiler.warnings[known:]]))
 
-    def grouping(self, text: str) -> Grouping:
-        """Rows by one more expression, which may use the script's names. A division by zero gives 0."""
-        (value,), doubts = self.values(parse_expression(text, self.program))
+    def read_grouping(self, text: str) -> Callable[[], Grouping]:
+        """What makes rows by one more expression, which may use the script's names."""
+        return partial(self._grouping, text, parse_expression(text, self.program))
+
+    def _grouping(self, text: str, node: Node) -> Grouping:
+        """A division by zero gives 0."""
+        (value,), doubts = self.values(node)
         for message in doubts:
             warn(message)
         if isinstance(value.result, Linear):
