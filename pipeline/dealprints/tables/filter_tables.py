@@ -47,7 +47,7 @@ def _make_hand_strength(_: Inputs) -> Mapping[str, Sequence[Any]]:
     from dealprints.conditions.tree import ALWAYS
     from dealprints.counting.count import count_rows
     from dealprints.counting.tallies import by_shape
-    from dealprints.queries.load import load_grouping
+    from dealprints.queries.groupings import load_grouping
 
     metrics = [load_grouping(f"s.{metric}") for metric in ("hcp", "controls", "losers")]
     shapes = [(str(shape), str(shape.pattern), *shape) for shape in all_shapes()]
