@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from dealprints.bidding.system import System
 from dealprints.bidding.system_file import find_system, load_system
 from dealprints.cards.seats import Seat
-from dealprints.conditions.tree import Filter, Grouping
+from dealprints.conditions.tree import Filter
 from dealprints.filters.attributes import Context, seats_of
 from dealprints.filters.lexer import Source
 from dealprints.filters.limits import MAX_USES
@@ -216,9 +216,3 @@ def _looks_like_a_name(text: str) -> bool:
         word in (*KEYWORDS, "use", "any", "sum") or metric_named(word) or (period and seats_of(word))
     )
     return not in_language and bool(re.fullmatch(r"\w[\w .-]*", text))
-
-
-def load_grouping(text: str, **options: Any) -> Grouping:
-    from importlib import import_module
-
-    return cast(Grouping, import_module("dealprints.queries.groupings").load_grouping(text, **options))
