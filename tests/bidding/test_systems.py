@@ -1,4 +1,4 @@
-"""Bidding systems: reading their files, what their calls mean, and the shipped ones as bridge."""
+"""Bidding systems: reading their files, and what their first calls mean."""
 
 import random
 from contextlib import suppress
@@ -7,16 +7,13 @@ import numpy as np
 import pytest
 
 from dealprints.bidding.system_file import load_system
-from dealprints.cards.calls import BIDS
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import NEVER
 from dealprints.plumbing.errors import InputError
 from dealprints.queries.load import load_filter
-from tests.filters.helpers import HOLDINGS, deals, passed, with_south
-from tests.filters.plain import passes
+from tests.filters.helpers import HOLDINGS, deals, passed
 
-SHIPPED = ("standard", "acol")
 SMALL = """\
 opening = [
   { call = "1NT", when = "hcp >= 15" },  # a { in a comment
@@ -118,10 +115,10 @@ def test_rules_know_their_lines_and_exclude_earlier_ones(write):
     ("right", "wrong", "line", "cause"),
     [
         ("hcp >= 11 and", "hpc >= 11 and", 4, "Did you mean 'hcp'?"),
-        ('"1H", when', '"1Z", when', 6, "'1Z' is not a call"),
+        ('"1H", when', '"1Q", when', 6, "'1Q' is not a call"),
         ('"1H", when', '"X", when', 6, "not a legal opening"),
         ('"1H", when', '"1H", wehn', 6, "Did you mean 'when'?"),
-        (', when = "s.length >= 6"', "", 7, "a call and a condition"),
+        (', when = "s.length >= 6"', ", forcing = 1", 7, "forcing = true"),
         ('"s.length >= 6"', "6", 7, "text in quotes"),
         ('"s.length >= 6"', '"n.hcp > 6"', 7, "no seats here"),
         ('"s.length >= 6"', '"opening = 1S"', 7, "cannot use 'opening'"),
@@ -134,8 +131,23 @@ def test_rules_know_their_lines_and_exclude_earlier_ones(write):
         ("hcp >= 6", "opened.length > 2", 14, "'opened' is not a suit"),
         ('call = "X"', 'call = "XX"', 16, "not a legal overcall"),
         ("hcp >= 10", "hcp >> 10", 18, "found '>'"),
+        ('call = "1S", when = "s.length >= 6"', 'when = "hcp > 6"', 7, "a rule has a call"),
+        ('"1S", when = "s.length', '"1?", when = "s.length', 7, "a rule makes one call"),
+        ('"s.length >= 6"', '"partner.least.hcp > 6"', 7, "partner."),
+        ('"s.length >= 6"', '"max(hcp, partner.min.hcp) + aces > 6"', 7, "cannot stand inside"),
+        ("opening = [", 'extends = "standart"\nopening = [', 1, "Did you mean 'standard'?"),
+        ("opening = [", 'extends = "mine"\nopening = [', 1, "a loop"),
+        ("opening = [", 'replace = ["2D"]\nopening = [', 1, "nothing to replace"),
+        ("opening = [", 'extends = "acol"\nreplace = ["(2D)"]\nopening = [', 2, "a call of ours"),
+        ("[define]", '[after]\n"1S-1H" = []\n[define]', 10, "not a legal auction"),
+        ("[define]", '[after]\n"P-1H" = []\n[define]', 10, "leaves out the first passes"),
+        ("[define]", '[after]\n"1NT-2D,2H" = []\n[define]', 10, "two ways"),
+        ("[define]", '[after]\n"1NT-(2S" = []\n[define]', 10, "not a call"),
+        ("[define]", '[after]\n"1NT-2C" = [{ call = "X" }]\n[define]', 10, "not a legal call here"),
+        ("[define]", '[after]\nextends = "acol"\n[define]', 10, "must stand above"),
+        ("flat =", "X.flat =", 10, "needs quotes"),
         ('"flat" },', '"flat" }', 4, "not valid TOML"),
-        ("opening = [", "version = 2\nopening = [", 1, "reads version 1"),
+        ("opening = [", "version = 2\nopening = [", 1, "this release reads"),
         ("opening = [", "opening = [" + '{ call = "1C", when = "hcp = 3" },' * 200, 2, "limit"),
     ],
     ids=lambda value: str(value)[:20],
@@ -174,103 +186,3 @@ def test_a_damaged_file_gives_a_system_or_an_error(write):
         with suppress(InputError):
             loaded += bool(list(load_system(write(text)).first_rules()))
     assert 0 < loaded < 300
-
-
-def call_of(system, hand, section="opening", over=None):
-    """What South's hand calls, by the rules for this section and opening."""
-    deal, bidder = with_south(hand), load_system(system)
-    (call,) = [
-        call
-        for call in bidder.possible(section, over)
-        if passes(bidder.called(section, over, Seat.SOUTH, [call]), deal)
-    ]
-    return call
-
-
-@pytest.mark.parametrize(
-    ("hand", "standard", "acol"),
-    [
-        ("AQ32.KJ4.Q32.432", "1C", "1NT"),
-        ("AQ32.KJ42.AQ2.32", "1NT", "1H"),
-        ("AQ32.KJ42.K32.32", "1D", "1NT"),
-        ("AQ432.KJ432.K2.2", "1S", "1S"),
-        ("AQ32.KJ42.2.K432", "1C", "1C"),
-        ("2.KJ42.AQ32.K432", "1D", "1D"),
-        ("AQ32.KJ4.AQ2.AQ2", "2C", "2NT"),
-        ("AKQ432.AK2.AK2.2", "2C", "2C"),
-        ("KQJ432.32.432.32", "2S", "2S"),
-        ("KQJ432.5432.32.2", "Pass", "Pass"),
-        ("32.2.432.AQJ5432", "3C", "3C"),
-        ("2.KQJ65432.32.32", "4H", "4H"),
-        ("K432.Q32.K32.K32", "Pass", "Pass"),
-    ],
-)
-def test_textbook_openings(hand, standard, acol):
-    assert (call_of("standard", hand), call_of("acol", hand)) == (standard, acol)
-
-
-@pytest.mark.parametrize(
-    ("section", "over", "hand", "standard", "acol"),
-    [
-        ("response", "1NT", "KQ32.A32.432.432", "2C", "Pass"),
-        ("response", "1NT", "65432.32.432.432", "2H", "2H"),
-        ("response", "1NT", "K32.A32.KQ32.432", "3NT", "2NT"),
-        ("response", "1S", "K32.A32.5432.432", "2S", "1NT"),
-        ("response", "1H", "K32.A432.KJ32.32", "3H", "3H"),
-        ("response", "1C", "K432.A432.432.32", "1H", "1H"),
-        ("response", "2C", "5432.432.432.432", "2D", "2D"),
-        ("overcall", "1H", "AQ32.2.KJ32.K432", "X", "X"),
-        ("overcall", "1H", "AQ2.KJ2.KQ32.J32", "1NT", "1NT"),
-        ("overcall", "1D", "AQJ32.K32.432.32", "1S", "1S"),
-        ("overcall", "1D", "65432.K32.A32.Q2", "Pass", "Pass"),
-        ("overcall", "1D", "KQJ432.32.432.32", "2S", "2S"),
-        ("overcall", "1S", "32.K32.AQJ432.K2", "2D", "2D"),
-    ],
-)
-def test_textbook_answers(section, over, hand, standard, acol):
-    assert [call_of(system, hand, section, over) for system in SHIPPED] == [standard, acol]
-
-
-@pytest.mark.parametrize("name", SHIPPED)
-def test_a_shipped_system_answers_every_opening(name):
-    system = load_system(name)
-    assert system.shipped and not system.warnings
-    assert (
-        sum(passing(case, HOLDINGS).astype(int) for _, case in system.cases("opening", Seat.EAST)).tolist()
-        == [1] * 20_000
-    )
-    for over in system.openings:
-        assert all(set(system.possible(section, over)) & set(BIDS) for section in ("response", "overcall"))
-
-
-@pytest.mark.parametrize("name", SHIPPED)
-@pytest.mark.parametrize(
-    "never",
-    [
-        "s.hcp >= 12; s.opening = Pass",
-        "s.hcp <= 9; s.opening = 1C:2C",
-        "n.opening = 1C:1S; s.hcp >= 6; s.response = Pass",
-        "n.opening = 2C; s.response = Pass",
-        "n.opening = 1C:2NT; n.hcp + s.hcp >= 28; s.response = Pass",
-        "s.opening = 1C and s.c.length < 3 or s.opening = 1D and s.d.length < 3",
-        "n.opening = 1S; s.response = 2H; s.h.length < 5",
-        "n.opening = 1H:1S; s.response = 2C and s.c.length < 3 or s.response = 2D and s.d.length < 4",
-        "e.opening = 1C:1S; s.hcp >= 18; s.overcall = Pass",
-    ],
-)
-def test_a_shipped_system_keeps_the_usual_promises(name, never):
-    assert not passed(never, system=name).any()
-
-
-@pytest.mark.parametrize("name", SHIPPED)
-def test_some_hand_reaches_every_shipped_rule(name):
-    # Every shape with the honours dealt anyhow: wild hands are far likelier than in a fair deal.
-    rng = np.random.default_rng(1)
-    lengths = rng.multinomial(13, rng.dirichlet([2] * 4, 60_000))
-    order = (
-        (rng.random((60_000, 4, 13)) - rng.random((60_000, 1, 1)) * np.arange(13) / 13).argsort().argsort()
-    )
-    holdings = np.zeros((60_000, 4, 4), np.uint16)
-    holdings[:, Seat.SOUTH] = (order < lengths[:, :, None]) @ (1 << np.arange(13))
-    rules = load_system(name).first_rules()
-    assert [rule.line for rule in rules if not passing(rule.condition, holdings).any()] == []

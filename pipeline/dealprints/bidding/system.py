@@ -1,193 +1,204 @@
-"""A bidding system: rules for the auction so far, and its calls as conditions."""
+"""The systems that the two sides play, and their calls as conditions on a deal."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from dealprints.cards.arrays import Holdings
+from dealprints.bidding.keys import Key
+from dealprints.bidding.position import Position
+from dealprints.bidding.rules import Rule, Rulebook
 from dealprints.cards.calls import BIDS, CALLS, PASS
-from dealprints.cards.holdings import Suit
-from dealprints.cards.seats import Seat
-from dealprints.conditions.evaluate import passing
-from dealprints.conditions.tree import ALWAYS, NEVER, Condition, all_of, any_of, negation
-from dealprints.filters.resolver import Bindings, Resolver
-from dealprints.filters.syntax import Node
-from dealprints.filters.values import NONE, first_passes
-from dealprints.plumbing.errors import InputError
+from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.conditions.tree import ALWAYS, NEVER, BoardIn, Condition, all_of, any_of, negation
+from dealprints.filters.auctions import first_passes
+from dealprints.filters.syntax import Definition
+from dealprints.filters.values import NONE
 
-Auction = tuple[str, ...]  # every call from the opening on
-
-OPENED = "opened"  # what rules call the suit of the opening
-ANSWERS: dict[str, Auction] = {"response": (PASS,), "overcall": ()}  # the calls between it and the opening
-
-
-@dataclass(frozen=True, eq=False)
-class Rule:
-    after: tuple[Auction, ...]
-    call: str
-    body: Node
-    line: int
+_BETWEEN = {"response": (PASS,), "overcall": ()}  # the calls between the opening and this answer to it
 
 
 class ReachedRule(NamedTuple):
-    """A rule, and the hands of South for which it is the first that matches."""
+    """A rule, and the hands for which it is the first that matches."""
 
     line: int
     call: str
     condition: Condition
 
 
-def opened_suit(auction: Auction) -> Suit | None:
-    return next((suit for suit in Suit if auction and auction[0][1:] == suit.letter), None)
-
-
-def _in_reach(auction: Auction) -> bool:
-    """Whether a system can have rules for the next call."""
-    return auction[1:] in ANSWERS.values()
-
-
-@dataclass(eq=False)
 class System:
-    """Ordered rules, of which the first that a hand matches gives its call; if none does, it passes.
+    """Ordered rules for each auction, of which the first that a hand matches gives its call; else it passes.
 
-    `file` is where it was read from, for messages. `shipped` is true for a system that comes with the
-    package, whose tests have shown that some hand reaches each of its rules.
+    The name, file, rules and definitions are North-South's.
     """
 
-    name: str
-    file: str
-    shipped: bool
-    written: tuple[Rule, ...] = field(repr=False)
-    warnings: tuple[str, ...] = ()  # about conditions that are likely to be misread
-    _resolver: Resolver = field(default_factory=Resolver, repr=False)
-    _matches: dict[tuple[Rule, Seat, Suit | None], Condition] = field(default_factory=dict, repr=False)
-    _made: dict[tuple[Auction, Seat, frozenset[str]], Condition] = field(default_factory=dict, repr=False)
+    def __init__(self, north_south: Rulebook, east_west: Rulebook) -> None:
+        self.books = north_south, east_west
+        own = north_south.files[0]
+        self.name, self.file, self.description = own.name, own.file, own.description
+        self.opponents_name = east_west.files[0].name
+        read = tuple(dict.fromkeys(north_south.files + east_west.files))
+        self.files = tuple(each.file for each in read)
+        self.shipped = own.shipped
+        self.warnings = tuple(warning for each in read for warning in each.warnings)
+        self._positions: dict[tuple[Seat, Vulnerability, tuple[str, ...]], Position] = {}
 
     @property
-    def openings(self) -> tuple[str, ...]:
-        """The bids that it opens with, in rising order."""
-        return self.calls_after(())[1:]
+    def rules(self) -> tuple[Rule, ...]:
+        """All that are written, in the files that it extends too."""
+        return self.books[0].rules
 
-    def calls_after(self, *auctions: Auction) -> tuple[str, ...]:
-        made = {rule.call for auction in auctions for rule in self._rules_after(auction)}
-        return tuple(call for call in CALLS if call in made or call == PASS)
+    @property
+    def definitions(self) -> Mapping[str, Definition]:
+        return self.books[0].files[0].definitions()
 
-    def possible(self, section: str, over: str | None = None) -> tuple[str, ...]:
-        """The values of `opening`, `response` or `overcall`: over one opening if given, else over any."""
+    def auctions_of(self, rule: Rule) -> list[tuple[str, ...]]:
+        """The auctions that its key names, from the opening on; none for a general rule."""
+        lists = (each for file in self.books[0].files for each in file.lists if rule in each.rules)
+        return [calls for each in lists if not rule.general for calls, _ in each.key.auctions()]
+
+    def start(self, dealer: Seat, vulnerable: Vulnerability) -> Position:
+        return Position(self.books, dealer, vulnerable)
+
+    def possible(self, section: str) -> tuple[str, ...]:
+        """The values of `opening`, `response` or `overcall`."""
         if section == "opening":
-            return self.calls_after(())
-        openings = [over] if over else self.openings
-        return (*self.calls_after(*((opening, *ANSWERS[section]) for opening in openings)), NONE)
+            return (PASS, *self.openings)
+        made = {
+            call
+            for turn in self._first_turns
+            for opening in turn.named[1:]
+            for call in self._after(turn, opening, *_BETWEEN[section]).named
+        }
+        return (*(call for call in CALLS if call in made or call == PASS), NONE)
+
+    @cached_property
+    def openings(self) -> tuple[str, ...]:
+        """The bids that somebody may open with, in rising order."""
+        made = {call for turn in self._first_turns for call in turn.named}
+        return tuple(bid for bid in BIDS if bid in made)
 
     def cases(self, section: str, seat: Seat) -> tuple[tuple[str, Condition], ...]:
         """Each value with its condition; on any deal exactly one holds."""
         return tuple((call, self.calls(section, seat, [call])) for call in self.possible(section))
 
     def calls(self, section: str, seat: Seat, calls: Collection[str]) -> Condition:
-        """The seat's `opening`, `response` or `overcall` is one of these."""
-        if section == "opening":
-            return self.made((), seat, calls)
-        between = ANSWERS[section]
-        alike: dict[Condition, list[str]] = {}  # openings, by the hands that give such an answer to them
-        for opening in self.openings:
-            alike.setdefault(self.made((opening, *between), seat, calls), []).append(opening)
-        alike.setdefault(ALWAYS if NONE in calls else NEVER, []).append(PASS)
-        return any_of(
-            all_of([self.made((), seat.after(-1 - len(between)), openings), answer])
-            for answer, openings in alike.items()
-            if answer != NEVER
-        )
+        """The seat's `opening`, `response` or `overcall` is one of these, if those before the opener pass."""
+
+        def on_board(dealer: Seat, vulnerable: Vulnerability) -> Condition:
+            if section == "opening":
+                return self._turn(dealer, vulnerable, seat).made(calls)
+            turn = self._turn(dealer, vulnerable, seat.after(-1 - len(_BETWEEN[section])))
+            alike: dict[Condition, list[str]] = {}  # openings, by the hands that give such an answer to them
+            for opening in turn.named[1:]:
+                alike.setdefault(self._after(turn, opening, *_BETWEEN[section]).made(calls), []).append(
+                    opening
+                )
+            alike.setdefault(ALWAYS if NONE in calls else NEVER, []).append(PASS)
+            return any_of(
+                all_of([turn.made(bids), answer]) for answer, bids in alike.items() if answer != NEVER
+            )
+
+        by_dealer = {dealer: _by_vulnerability(dealer, on_board) for dealer in Seat}
+        return _by_board(by_dealer, lambda dealers: BoardIn(dealers=frozenset(map(Seat, dealers))))
 
     def opener(self, dealer: Seat, seat: Seat | None) -> Condition:
         """The seat is the first from the dealer to open; None asks that all pass."""
-        if seat is None:
-            return self._passes(dealer, 4)
-        return all_of([self._passes(dealer, (seat - dealer) % 4), self.made((), seat, BIDS)])
+
+        def on_board(dealer: Seat, vulnerable: Vulnerability) -> Condition:
+            if seat is None:
+                return self._bidding(dealer, vulnerable, (PASS,) * 4)
+            turn = self._turn(dealer, vulnerable, seat)
+            return all_of([self._bidding(dealer, vulnerable, turn.calls), turn.made(BIDS)])
+
+        return _by_vulnerability(dealer, on_board)
 
     def auction(self, dealer: Seat, calls: tuple[str, ...]) -> Condition:
         """The bidding starts so. Unless the calls begin with passes, any number may come first."""
-        passes = first_passes(calls)
-        rest = calls[passes:]
-        if not rest:
-            return self._passes(dealer, passes)
-        if not _in_reach(rest[:-1]):
-            raise InputError("the auction goes past the opening, the overcall and, over a pass, the response")
-        return any_of(
-            all_of([*self._sequence(dealer.after(turn), rest), self._passes(dealer, turn)])
-            for turn in ([passes] if passes else range(4))
+        starts = [calls] if calls[0] == PASS else [(PASS,) * passes + calls for passes in range(4)]
+        return _by_vulnerability(
+            dealer, lambda seat, vul: any_of(self._bidding(seat, vul, each) for each in starts)
         )
 
     def unmade(self, calls: tuple[str, ...]) -> str | None:
-        """The first of these calls that no rule makes at its turn."""
-        rest = calls[first_passes(calls) :]
-        return next(
-            (call for turn, call in enumerate(rest) if call not in self.calls_after(rest[:turn])), None
-        )
+        """The first of these calls that no rule makes at its turn, on any board."""
+        passes = first_passes(calls)
+        turns = [turn for turn in self._first_turns if passes in (0, len(turn.calls))]
+        for call in calls[passes:]:
+            turns = [self._after(turn, call) for turn in turns if call in turn.named]
+            if not turns:
+                return call
+        return None
 
-    def first_calls(self, holdings: Holdings, dealers: NDArray[np.int8]) -> list[list[str]]:
-        """How the bidding starts on each deal, as far as a system goes."""
-        auctions: list[list[str]] = [[] for _ in holdings]
-        waiting: list[tuple[Auction, NDArray[np.intp]]] = [((), np.arange(len(holdings)))]
-        while waiting:
-            calls, rows = waiting.pop()
-            auction = calls[first_passes(calls) :]
-            if not _in_reach(auction) or calls == (PASS,) * 4:
-                for row in rows:
-                    auctions[row] = list(calls)
-                continue
-            hands = np.repeat(holdings[rows, (dealers[rows] + len(calls)) % 4][:, None], 4, axis=1)
-            for call in self.calls_after(auction):
-                if len(some := rows[passing(self.made(auction, Seat.SOUTH, [call]), hands)]):
-                    waiting.append(((*calls, call), some))
-        return auctions
+    def first_calls(self, holdings: Any, dealers: Any) -> list[list[str]]:
+        from importlib import import_module
+
+        bidder = import_module("dealprints.bidding.bidder")  # until dealing has moved to bid_deals
+        return bidder.bid_deals(self, holdings, dealers, dealers * 0).lists()  # type: ignore[no-any-return]
 
     def first_rules(self) -> Iterator[ReachedRule]:
-        """Each rule in the order of the file. One that answers no opening of the system is never reached."""
-        made = [(), *((opening,) for opening in self.openings)]
-        for rule in self.written:
-            reached = (self._reaching(rule, auction) for auction in rule.after if auction[:1] in made)
-            yield ReachedRule(rule.line, rule.call, any_of(reached))
+        """The file's rules for the opening and the two answers to it, each with the hands that reach it."""
+        lists = self.books[0].files[0].lists
+        later = {rule for each in lists if not _is_first(each.key) for rule in each.rules}
+        reaching: dict[Rule, list[Condition]] = {
+            rule: [] for each in lists for rule in each.rules if rule not in later
+        }
+        own = System(self.books[0], self.books[0])
+        for vulnerable, dealer, between in product(Vulnerability, Seat, (None, *_BETWEEN.values())):
+            turn = own._turn(
+                dealer, vulnerable, Seat.SOUTH.after(0 if between is None else -1 - len(between))
+            )
+            for at in (
+                [turn] if between is None else (own._after(turn, bid, *between) for bid in turn.named[1:])
+            ):
+                for place, option in enumerate(at.options):
+                    earlier = negation(any_of(each.condition for each in at.options[:place]))
+                    reaching.get(option.rule, []).append(all_of([option.condition, earlier]))
+        return (ReachedRule(rule.line, rule.call, any_of(ways)) for rule, ways in reaching.items())
 
-    rules = first_rules
+    @cached_property
+    def _first_turns(self) -> list[Position]:
+        """A chance to open for each side, in each position and at each vulnerability."""
+        seats = (Seat.SOUTH,) if self.books[0] is self.books[1] else (Seat.SOUTH, Seat.WEST)
+        return [self._turn(*board) for board in product(Seat, Vulnerability, seats)]
 
-    def called(self, section: str, over: str | None, seat: Seat, calls: Collection[str]) -> Condition:
-        return self.made((over, *ANSWERS[section]) if over else (), seat, calls)
+    def _turn(self, dealer: Seat, vulnerable: Vulnerability, seat: Seat) -> Position:
+        """The seat's chance to open."""
+        return self._at(dealer, vulnerable, (PASS,) * ((seat - dealer) % 4))
 
-    def made(self, auction: Auction, seat: Seat, calls: Collection[str]) -> Condition:
-        """A rule for one of the calls matches, and no earlier rule for any other call does."""
-        key = (auction, seat, frozenset(calls))
-        if key not in self._made:
-            ways: list[Condition] = []
-            others: list[Condition] = []
-            for rule in self._rules_after(auction):
-                match = self._match(rule, auction, seat)
-                if rule.call in calls:
-                    ways.append(all_of([match, negation(any_of(others))]))
-                else:
-                    others.append(match)
-            self._made[key] = any_of([*ways, negation(any_of(others)) if PASS in calls else NEVER])
-        return self._made[key]
+    def _after(self, position: Position, *calls: str) -> Position:
+        return self._at(position.dealer, position.vulnerable, position.calls + calls)
 
-    def _reaching(self, rule: Rule, auction: Auction) -> Condition:
-        rules = self._rules_after(auction)
-        *earlier, own = (self._match(each, auction, Seat.SOUTH) for each in rules[: rules.index(rule) + 1])
-        return all_of([own, negation(any_of(earlier))])
+    def _at(self, dealer: Seat, vulnerable: Vulnerability, calls: tuple[str, ...]) -> Position:
+        key = dealer, vulnerable, calls
+        if key not in self._positions:
+            self._positions[key] = (
+                self._at(dealer, vulnerable, calls[:-1]).after(calls[-1]) if calls else self.start(*key[:2])
+            )
+        return self._positions[key]
 
-    def _sequence(self, opener: Seat, calls: Auction) -> Iterator[Condition]:
-        return (self.made(calls[:turn], opener.after(turn), [call]) for turn, call in enumerate(calls))
+    def _bidding(self, dealer: Seat, vulnerable: Vulnerability, calls: tuple[str, ...]) -> Condition:
+        made = []
+        for turn, call in enumerate(calls):
+            made.append(self._at(dealer, vulnerable, calls[:turn]).made([call]))
+            if made[-1] == NEVER:
+                break
+        return all_of(made)
 
-    def _passes(self, dealer: Seat, passes: int) -> Condition:
-        return all_of(self.made((), dealer.after(turn), [PASS]) for turn in range(passes))
 
-    def _rules_after(self, auction: Auction) -> list[Rule]:
-        return [rule for rule in self.written if auction in rule.after]
+def _is_first(key: Key) -> bool:
+    """Whether it is the key of the opening, an overcall or a response."""
+    return not key.general and [step.word and step.word.calls for step in key.steps[1:]] in ([], [(PASS,)])
 
-    def _match(self, rule: Rule, auction: Auction, seat: Seat) -> Condition:
-        suit = opened_suit(auction)
-        if (rule, seat, suit) not in self._matches:
-            bindings = Bindings(seat, {} if suit is None else {OPENED: suit})
-            self._matches[rule, seat, suit] = self._resolver.resolve(rule.body, bindings)
-        return self._matches[rule, seat, suit]
+
+def _by_vulnerability(dealer: Seat, on_board: Callable[[Seat, Vulnerability], Condition]) -> Condition:
+    conditions = {vulnerable: on_board(dealer, vulnerable) for vulnerable in Vulnerability}
+    return _by_board(conditions, lambda some: BoardIn(vulnerabilities=frozenset(map(Vulnerability, some))))
+
+
+def _by_board(conditions: Mapping[Any, Condition], test: Callable[[list[int]], Condition]) -> Condition:
+    """It asks about the board only if that makes a difference."""
+    alike: dict[Condition, list[int]] = {}
+    for board, condition in conditions.items():
+        alike.setdefault(condition, []).append(board)
+    return any_of(each if len(alike) == 1 else all_of([test(boards), each]) for each, boards in alike.items())

@@ -1,30 +1,42 @@
 """Reading a bidding system from its TOML file, with each mistake named by its line."""
 
+import os
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dealprints.bidding.system import ANSWERS, OPENED, Auction, Rule, System, opened_suit
-from dealprints.cards.calls import BIDS, DOUBLE, PASS, parse_call
+from dealprints.bidding.keys import OPENED, Key, read_keys, read_word
+from dealprints.bidding.rules import Rule, Rulebook, RuleList, SystemFile
+from dealprints.bidding.system import System
+from dealprints.bidding.words import WORDS
+from dealprints.cards.calls import BIDS
+from dealprints.cards.holdings import Suit
+from dealprints.conditions.tree import ArithmeticTerm, AuctionTerm, ChoiceTerm, contents
 from dealprints.filters.attributes import Context
+from dealprints.filters.auctions import legal_calls
 from dealprints.filters.lexer import Source
 from dealprints.filters.lint import cautions
 from dealprints.filters.parser import parse_condition, parse_definition
-from dealprints.filters.syntax import KEYWORDS, Definition
-from dealprints.filters.values import bids_between
+from dealprints.filters.resolver import Bindings, Resolver
+from dealprints.filters.syntax import KEYWORDS, Definition, Node
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import PathLike, find_config, read_text, shipped
-from dealprints.plumbing.text import plain, quoted
-from dealprints.plumbing.tomlfile import Key, TomlFile
+from dealprints.plumbing.text import quoted
+from dealprints.plumbing.tomlfile import Key as TomlKey
+from dealprints.plumbing.tomlfile import TomlFile
 
 VERSION = 1
-MAX_RULES = 2_000
-MAX_RULES_IN_TURN = 200  # that a hand is tried against for one call
+MAX_RULES = 10_000
+MAX_RULES_IN_LIST = 200
+MAX_EXTENDED = 8
 
-_KEYS = ("version", "description", "define", "opening", "response", "overcall")
+_TOP = ("version", "description", "extends", "replace", "define", "opening", "response", "overcall", "after")
+_PARTS = ("call", "when", "meaning", "forcing")
 _RULE = '{ call = "1NT", when = "hcp = 15:17 and balanced" }'
+_AUCTIONS_TRIED = 500  # of those that a key's wildcards stand for, to see that a rule's call is ever legal
 _OPENS_LONG_STRING = re.compile(r""".*=\s*("{3}|'{3})""")
 _PIECE = re.compile(r'''(?s:""".*?"""|\'\'\'.*?\'\'\')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|[][{}\n]''')
 
@@ -33,124 +45,230 @@ def find_system(name: PathLike) -> Path:
     return find_config(name, "systems", ".toml", "bidding system")
 
 
-def load_system(name: PathLike = "standard") -> System:
-    """The system of this name, or in this file."""
-    path = find_system(name)
-    return _parsed(read_text(path), path)
+def load_system(name: PathLike = "standard", opponents: PathLike | None = None) -> System:
+    """The system of this name, or in this file, for both sides unless East-West play `opponents`."""
+    north_south = _load(find_system(name))
+    return _system(north_south, north_south if opponents is None else _load(find_system(opponents)))
+
+
+_system = lru_cache(maxsize=16)(System)
+
+
+def _load(path: Path, extending: tuple[str, ...] = ()) -> Rulebook:
+    """Every file is read each time, so that a change is seen; only the work on its text is kept."""
+    file = _toml(read_text(path), str(path))
+    name = file.string("extends")
+    if name is None:
+        return _rulebook(file.text, path, None)
+    extending = (*extending, os.path.realpath(path))
+    with file.at("extends"):
+        base = _extended(name, path)
+        if os.path.realpath(base) in extending:
+            raise InputError(f"this makes a loop: {base.name} is, or extends, {path.name}")
+        if len(extending) > MAX_EXTENDED:
+            raise InputError(f"systems extend each other more deeply than the limit of {MAX_EXTENDED}")
+    return _rulebook(file.text, path, _load(base, extending))
+
+
+def _extended(name: str, path: Path) -> Path:
+    """A file looks beside itself first. One that extends its own name means the shipped system."""
+    near = (path.parent / (os.path.expanduser(name) + end) for end in ("", ".toml"))
+    base = next((each for each in near if os.path.isfile(each)), None) or find_system(name)
+    original = shipped("configs", "systems", base.name)
+    return original if base.samefile(path) and original.is_file() else base
 
 
 @lru_cache(maxsize=16)
-def _parsed(text: str, path: Path) -> System:
-    reader = _Reader(TomlFile.parse(text, str(path)))
-    rules = tuple(reader.rules())
+def _toml(text: str, name: str) -> TomlFile:
+    file = TomlFile.parse(text, name)
+    file.version(VERSION, "system")
+    file.check_keys(_TOP)
+    return file
+
+
+@lru_cache(maxsize=16)
+def _rulebook(text: str, path: Path, base: Rulebook | None) -> Rulebook:
     original = shipped("configs", "systems", path.name)
-    is_shipped = original.is_file() and read_text(original) == text
-    return System(path.stem, str(path), is_shipped, rules, tuple(reader.warnings))
+    trusted = original.is_file() and read_text(original) == text and (not base or base.files[0].shipped)
+    reader = _Reader(_toml(text, str(path)), base.files[0] if base else None, trusted)
+    return Rulebook((reader.read(path.stem), *(base.files if base else ())))
 
 
 class _Reader:
-    def __init__(self, file: TomlFile) -> None:
-        self._file = file
+    """The conditions of a shipped file are read when first needed; a user's are all checked at once."""
+
+    def __init__(self, file: TomlFile, base: SystemFile | None, trusted: bool) -> None:
+        self._file, self._base, self._trusted = file, base, trusted
         self._lines = file.lines()
         self._text_lines = file.text.split("\n")
-        self._definitions: dict[str, Definition] = {}
-        self._tried: dict[Auction, int] = {}
+        self._definitions = cache(self._read_definitions)
+        self._resolver = Resolver()
         self._count = 0
-        self.warnings: list[str] = []
+        self._warnings: list[str] = []
 
-    def rules(self) -> Iterator[Rule]:
-        data = self._file.data
-        self._check_top(data)
-        for name, text in self._table("define").items():
-            self._define(name, text)
-        yield from self._section(("opening",), ((),), data["opening"])
-        for section in ANSWERS:
-            for key, entries in self._table(section).items():
-                yield from self._section((section, key), self._openings(section, key), entries)
-
-    def _check_top(self, data: dict[str, Any]) -> None:
-        version = data.get("version", VERSION)
-        if str(version) != str(VERSION):
-            cause = f"the system has version {quoted(str(version))}, and this release reads version {VERSION}"
-            raise self._file.error(cause, "version")
-        for key in data:
-            if key not in _KEYS:
-                hint = did_you_mean(key, _KEYS) or f" Use {', '.join(_KEYS)}."
-                raise self._file.error(f"{quoted(key)} is not a part of a system.{hint}", key)
-        if "opening" not in data:
+    def read(self, name: str) -> SystemFile:
+        file = self._file
+        if "opening" not in file.data and not self._base:
             cause = f"the system has no openings: put opening = [{_RULE}] above the first [table]"
-            raise self._file.error(cause, *next((path for path in self._lines if path[-1] == "opening"), ()))
+            raise file.error(cause, *next((path for path in self._lines if path[-1] == "opening"), ()))
+        if not self._trusted:
+            self._definitions()
+        paths = sorted(
+            ((table, key) for table in ("response", "overcall", "after") for key in file.table(table)),
+            key=lambda path: self._line(*path),
+        )
+        lists = [RuleList(Key(()), self._rules(("opening",), (Key(()),)))] if "opening" in file.data else []
+        for path in paths:
+            keys = self._keys(*path)
+            rules = self._rules(path, keys)
+            lists += (RuleList(key, rules) for key in keys)
+        return SystemFile(
+            *(name, file.name, self._trusted, str(file.get("description") or "")),
+            *(tuple(lists), self._replaced(), self._definitions, tuple(self._warnings)),
+        )
 
-    def _table(self, key: str) -> dict[str, Any]:
-        table = self._file.data.get(key, {})
-        if not isinstance(table, dict):
-            raise self._file.error(f"'{key}' must be a table, headed [{key}]", key)
-        return table
+    def _read_definitions(self) -> Mapping[str, Definition]:
+        known = dict(self._base.definitions()) if self._base else {}
+        own: set[str] = set()
+        for written, text in self._file.table("define").items():
+            line = self._line("define", written, *list(text if isinstance(text, dict) else ())[:1])
+            found = re.fullmatch(r"(?:([WXYZ])\.)?(\w*[^\W\d]\w*)", written)
+            if not found or found[2].lower() in (*KEYWORDS, OPENED, *own):
+                raise self._error(line, f"{quoted(written)} cannot name a kind of hand: use one new word")
+            suit, name = found.groups()
+            if isinstance(text, dict):
+                raise self._error(line, 'a name with a period needs quotes, as in "X.good" = "X.top3 >= 2"')
+            source = self._source(text, line)
+            context = self._context(known, [])
+            definition = known[name.lower()] = parse_definition(name, source, context, suit_name=suit)
+            own.add(name.lower())
+            self._warnings += () if self._trusted else cautions(source, definition.body)
+        return known
 
-    def _define(self, name: str, text: Any) -> None:
-        line = self._line("define", name)
-        if not re.fullmatch(r"\w*[^\W\d]\w*", name) or name.lower() in (
-            *KEYWORDS,
-            OPENED,
-            *self._definitions,
-        ):
-            raise self._error(line, f"{quoted(name)} cannot name a kind of hand: use one new word")
-        source = self._source(text, line)
-        definition = self._definitions[name.lower()] = parse_definition(name, source, self._context())
-        self.warnings += cautions(source, definition.body)
+    def _keys(self, table: str, text: str) -> tuple[Key, ...]:
+        if table in ("response", "overcall"):
+            try:
+                keys = read_keys(f"({text})" if table == "overcall" else text.replace(",", "/"))
+                word = read_word(text)
+                if set(word.calls) <= set(BIDS):
+                    return keys
+            except InputError:
+                pass
+            cause = f'{quoted(text)} is not an opening: write 1NT, or in quotes "1H,1S" or "3C:3S"'
+            raise self._error(self._line(table, text), f"{cause}. Longer auctions go under [after]")
+        if text in _TOP:
+            raise self._error(self._line(table, text), f"`{text}` must stand above the first [table]")
+        with self._file.at(table, text):
+            keys = read_keys(text)
+            for key in () if self._trusted else keys:
+                if not key.general and not any(legal_calls(calls) for calls, _ in key.auctions()):
+                    raise InputError(f"{quoted(text)} is not a legal auction after which it is our turn")
+            return keys
 
-    def _openings(self, section: str, key: str) -> tuple[Auction, ...]:
-        try:
-            ranges = [[parse_call(end) for end in item.split(":", 1)] for item in plain(key).split(",")]
-            bids = dict.fromkeys(bid for ends in ranges for bid in bids_between(ends[0], ends[-1]))
-            return tuple((bid, *ANSWERS[section]) for bid in bids)
-        except InputError:
-            cause = f'{quoted(key)} is not an opening: write 1NT, or in quotes "1H,1S" or "3C:3S"'
-            raise self._error(self._line(section, key), cause) from None
+    def _replaced(self) -> tuple[Key, ...]:
+        entries = self._file.data.get("replace", [])
+        with self._file.at("replace"):
+            if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
+                raise InputError('give a list of calls or auctions in quotes: replace = ["2D", "1NT-2S"]')
+            if entries and not self._base:
+                raise InputError('there is nothing to replace: name a system with extends = "standard"')
+            keys = [(entry, key) for entry in entries for key in read_keys(entry, then_our_turn=False)]
+            for entry, key in keys:
+                if key.general or not key.steps[-1].ours or not any(key.auctions()):
+                    raise InputError(f"{quoted(entry)} is not a legal auction that ends with a call of ours")
+        return tuple(key for _, key in keys)
 
-    def _section(self, path: tuple[str, ...], after: tuple[Auction, ...], entries: Any) -> Iterator[Rule]:
+    def _rules(self, path: tuple[str, ...], keys: tuple[Key, ...]) -> tuple[Rule, ...]:
+        entries, start = self._file.get(*path), self._line(*path)
         if not isinstance(entries, list):
-            raise self._error(self._line(*path), f"give a list of rules in square brackets: [{_RULE}]")
-        inline = self._inline_lines(self._line(*path))
+            raise self._error(start, f"give a list of rules in square brackets: [{_RULE}]")
+        if len({key.general for key in keys}) > 1:
+            raise self._error(start, "auctions with a * need a list of their own")
+        names = set.intersection(*(key.suit_names for key in keys))
+        inline, rules = self._inline_lines(start), []
         for index, entry in enumerate(entries):
-            line = self._lines.get((*path, index)) or next(inline, self._line(*path))
-            self._check_entry(entry, line)
-            self._check_limits(after, line)
-            call = self._call(entry["call"], path[0], after, self._lines.get((*path, index, "call"), line))
-            source = self._source(entry["when"], self._lines.get((*path, index, "when"), line))
-            suited = all(opened_suit(auction) is not None for auction in after)
-            body = parse_condition(source, self._context(suited))
-            self.warnings += cautions(source, body)
-            yield Rule(after, call, body, line)
+            line = self._lines.get((*path, index)) or next(inline, start)
+            self._check_entry(entry, index, line)
+            call_line, when_line = (self._lines.get((*path, index, part), line) for part in ("call", "when"))
+            try:
+                word = read_word(call := str(entry["call"]))
+            except InputError as error:
+                raise self._error(call_line, str(error)) from None
+            rule = Rule(
+                *(self._file.name, line, path[-1], keys[0].general),
+                call=word.calls[0] if len(word.calls) == 1 else call,
+                word=word,
+                when=self._source(entry["when"], when_line) if "when" in entry else None,
+                parse=partial(self._condition, sorted(names.union(word.suit_names))),
+                meaning=" ".join(entry.get("meaning", "").split()),
+                forcing=entry.get("forcing", False),
+            )
+            if not self._trusted:
+                self._check_call(rule, path[0], keys, call_line)
+                self._check_condition(rule, names.union(word.suit_names))
+            rules.append(rule)
+        return tuple(rules)
 
-    def _check_entry(self, entry: Any, line: int) -> None:
-        if isinstance(entry, dict):
-            for key in entry:
-                if key not in ("call", "when"):
-                    hint = did_you_mean(key, ("call", "when")) or " A rule has a call and a when."
-                    raise self._error(line, f"{quoted(key)} is not a part of a rule.{hint}")
-        if not isinstance(entry, dict) or len(entry) != 2:
-            raise self._error(line, f"a rule has a call and a condition: {_RULE}")
-
-    def _check_limits(self, after: tuple[Auction, ...], line: int) -> None:
+    def _check_entry(self, entry: Any, index: int, line: int) -> None:
         self._count += 1
-        for auction in after:
-            tried = self._tried[auction] = self._tried.get(auction, 0) + 1
-            if tried > MAX_RULES_IN_TURN or self._count > MAX_RULES:
-                limit = f"{MAX_RULES:,} rules, {MAX_RULES_IN_TURN} of them for one turn to call"
-                raise self._error(line, f"the system is past the limit of {limit}")
+        if index == MAX_RULES_IN_LIST or self._count > MAX_RULES:
+            limit = f"{MAX_RULES:,} rules, {MAX_RULES_IN_LIST} of them in one list"
+            raise self._error(line, f"the system is past the limit of {limit}")
+        for part in entry if isinstance(entry, dict) else ():
+            if part not in _PARTS:
+                hint = did_you_mean(part, _PARTS) or f" Use {', '.join(_PARTS)}."
+                raise self._error(line, f"{quoted(part)} is not a part of a rule.{hint}")
+        if not isinstance(entry, dict) or "call" not in entry:
+            raise self._error(line, f"a rule has a call and mostly a condition: {_RULE}")
+        if not isinstance(entry.get("meaning", ""), str):
+            raise self._error(line, 'a meaning is text in quotes, such as "Stayman"')
+        if not isinstance(entry.get("forcing", False), bool):
+            raise self._error(line, "write forcing = true or forcing = false, with no quotes")
 
-    def _call(self, text: Any, section: str, after: tuple[Auction, ...], line: int) -> str:
-        try:
-            call = parse_call(str(text))
-        except InputError as error:
-            raise self._error(line, str(error)) from None
-        if call not in (*BIDS, PASS) and (call, section) != (DOUBLE, "overcall"):
-            raise self._error(line, f"{call} is not a legal {section}")
-        for opening, *_ in filter(None, after):
-            if call in BIDS and BIDS.index(call) <= BIDS.index(opening):
-                raise self._error(line, f"{call} is not a legal {section}: it is no higher than {opening}")
-        return call
+    def _check_call(self, rule: Rule, table: str, keys: tuple[Key, ...], line: int) -> None:
+        if not rule.word.name and len({call.lstrip("1234567") for call in rule.word.calls}) > 1:
+            cause = (
+                "a rule makes one call. Write 2H, 2M or 2X for such a suit, or ?H for the lowest in hearts"
+            )
+            raise self._error(line, f"{quoted(rule.call)} is no call: {cause}")
+        if rule.general:
+            return
+        tried = [each for key in keys for each in islice(key.auctions(), _AUCTIONS_TRIED)]
+        for calls, names in tried:
+            if set(legal_calls(calls)).intersection(
+                call for each in rule.choices(names) for call in each.calls
+            ):
+                return
+        if len(tried) < _AUCTIONS_TRIED:
+            bids = [call for call in tried[0][0] if call in BIDS]
+            too_low = bids and rule.call in BIDS
+            cause = f"{rule.call} is not a legal {'call here' if table == 'after' else table}"
+            raise self._error(line, f"{cause}: it is no higher than {bids[-1]}" if too_low else cause)
+
+    def _check_condition(self, rule: Rule, names: set[str]) -> None:
+        if rule.when is None or rule.body is None:
+            return
+        self._warnings += cautions(rule.when, rule.body)
+        if {"max", "min"} & rule.mentions or rule.mentions & set(self._definitions()):
+            condition = self._resolver.resolve(
+                rule.body, Bindings(named_suits=dict.fromkeys(names, Suit.SPADES))
+            )
+            nested = (part for part in contents(condition) if isinstance(part, ArithmeticTerm | ChoiceTerm))
+            if any(isinstance(part, AuctionTerm) for part in contents(*nested)):
+                cause = "what the auction has shown cannot stand inside max(), min() or a name that is added"
+                raise self._error(rule.line, f"{cause}: join comparisons with `and` or `or`")
+
+    def _condition(self, suit_names: list[str], source: Source) -> Node:
+        return parse_condition(source, self._context(self._definitions(), suit_names))
+
+    def _context(self, definitions: Mapping[str, Definition], suit_names: list[str]) -> Context:
+        return Context(
+            in_system=True,
+            in_hand=True,
+            definitions=dict(definitions),
+            suit_names=list(suit_names),
+            auction_words=WORDS,
+        )
 
     def _source(self, text: Any, line: int) -> Source:
         if not isinstance(text, str):
@@ -158,11 +276,6 @@ class _Reader:
         # TOML drops the line end that directly follows the opening quotes of a long string.
         below = bool(_OPENS_LONG_STRING.fullmatch(self._text_lines[line - 1]))
         return Source.pasted(text, self._file.name, line + below)
-
-    def _context(self, suited: bool = False) -> Context:
-        return Context(
-            in_system=True, in_hand=True, definitions=self._definitions, suit_names=[OPENED] * suited
-        )
 
     def _inline_lines(self, line: int) -> Iterator[int]:
         """The line of each `{` in the list that starts on this line."""
@@ -176,7 +289,7 @@ class _Reader:
             if mark == "]" and depth == 0:
                 return
 
-    def _line(self, *path: Key) -> int:
+    def _line(self, *path: TomlKey) -> int:
         return self._lines.get(path) or self._file.line_of(*path)
 
     def _error(self, line: int, cause: str) -> InputError:

@@ -1,0 +1,236 @@
+"""One auction so far, and the calls that can come next as conditions on the player's hand."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from math import gcd
+from typing import TYPE_CHECKING, NamedTuple
+
+from dealprints.bidding.rules import UNOPENED, Choice, InForce, Rule, Rulebook, choices_of
+from dealprints.cards.calls import CALLS, PASS
+from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.conditions.linear import contains
+from dealprints.conditions.tree import (
+    ALWAYS,
+    NEVER,
+    UNBOUNDED,
+    Atom,
+    AuctionTerm,
+    Condition,
+    Within,
+    all_of,
+    any_of,
+    atoms,
+    negation,
+    substituted,
+)
+from dealprints.filters.auctions import legal_calls
+
+if TYPE_CHECKING:
+    from dealprints.bidding.batch import Positions
+
+
+class Option(NamedTuple):
+    """A rule at one position. `own` is false for a general rule."""
+
+    rule: Rule
+    call: str
+    condition: Condition
+    own: bool
+
+
+def auction_text(calls: Iterable[str]) -> str:
+    return "-".join("P" if call == PASS else call for call in calls)
+
+
+def seen_by(seat: Seat, vulnerable: Vulnerability) -> int:
+    """The vulnerability as rules have it: 0 none, 1 us, 2 them, 3 all."""
+    return (0, 2, 1, 3)[vulnerable] if seat in (Seat.EAST, Seat.WEST) else int(vulnerable)
+
+
+@dataclass(frozen=True, eq=False)
+class Position:
+    books: tuple[Rulebook, Rulebook] = field(repr=False)  # of North-South and East-West
+    dealer: Seat
+    vulnerable: Vulnerability
+    calls: tuple[str, ...] = ()  # from the dealer on
+    before: Position | None = field(default=None, repr=False)
+    _places: tuple[int, ...] = field(default=(UNOPENED, UNOPENED), repr=False)
+
+    @property
+    def seat(self) -> Seat:
+        """Whose turn it is."""
+        return self.dealer.after(len(self.calls))
+
+    @property
+    def text(self) -> str:
+        return auction_text(self.calls)
+
+    @cached_property
+    def legal(self) -> tuple[str, ...]:
+        return legal_calls(self.calls)
+
+    @property
+    def over(self) -> bool:
+        return not self.legal
+
+    @property
+    def listed(self) -> bool:
+        """Whether one of North-South's keys with no `*` names this auction, or one that goes on from it."""
+        return self.books[0].is_listed(self._places[0])
+
+    def after(self, *calls: str) -> Position:
+        """The position after some legal calls, which the system need not make."""
+        at = self
+        for call in calls:
+            places = (
+                book.after(at._places[side], call, side == at.seat % 2) for side, book in enumerate(at.books)
+            )
+            at = Position(at.books, at.dealer, at.vulnerable, (*at.calls, call), at, tuple(places))
+        return at
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        """The rules in the order tried, less those that the auction rules out."""
+        found = []
+        for choice, call in self._choices():
+            condition = self._settled(self._book.condition(choice, self.seat))
+            if condition != NEVER:
+                found.append(Option(choice.rule, call, condition, not choice.rule.general))
+            if condition == ALWAYS:
+                break
+        return tuple(found)
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        """Pass, and the calls that there is a rule for."""
+        calls = {PASS, *(option.call for option in self.options)}
+        return tuple(call for call in self.legal if call in calls)
+
+    @property
+    def possible(self) -> tuple[str, ...]:
+        """The calls that some shape and number of points can make, given the player's earlier calls."""
+        reached, passes = self._reached
+        calls = {call for choice, call in self._choices() if choice in reached}
+        return tuple(call for call in self.legal if call in calls or (call == PASS and passes))
+
+    def made(self, calls: Collection[str]) -> Condition:
+        """A rule for one of the calls matches, and no earlier rule for any other call does."""
+        return _made(self.options, frozenset(calls))
+
+    @cached_property
+    def conditions(self) -> dict[Seat, Condition]:
+        """What each hand has done to get here."""
+        if self.before is None:
+            return dict.fromkeys(Seat, ALWAYS)
+        earlier, seat = self.before.conditions, self.before.seat
+        return earlier | {seat: all_of([earlier[seat], self.before.made(self.calls[-1:])])}
+
+    @property
+    def forced(self) -> bool:
+        return bool(self._batch.forced[0])
+
+    @property
+    def hole(self) -> Condition:
+        """The hands that ought to have a rule here, and have none."""
+        own = [each for each in self._lists if not each.rules[0].general]
+        if not (any(PASS in rule.word.calls for each in own for rule in each.rules) or self.forced):
+            return NEVER
+        return negation(any_of(option.condition for option in self.options if option.own or not own))
+
+    def meaning(self, call: str) -> str:
+        """What the rules that can make the call say of it."""
+        rules = (
+            choice.rule for choice, made in self._choices() if made == call and choice in self._reached[0]
+        )
+        return "; ".join(dict.fromkeys(rule.meaning for rule in rules if rule.meaning))
+
+    @property
+    def _book(self) -> Rulebook:
+        return self.books[self.seat % 2]
+
+    @property
+    def _lists(self) -> tuple[InForce, ...]:
+        return self._book.in_force(self._places[self.seat % 2]) if self.legal else ()
+
+    def _choices(self) -> Iterator[tuple[Choice, str]]:
+        """A general rule may not make a call that the auction's own lists give a meaning, other than Pass."""
+        listed: set[str] = set()
+        for rules in self._lists:
+            general = rules.rules[0].general
+            for choice in choices_of(rules):
+                if general and choice not in self._reached[0]:
+                    continue
+                call = next((call for call in choice.calls if call in self.legal), None)
+                if call and call not in rules.dropped and not (general and call in listed):
+                    listed.update([] if general or call == PASS else [call])
+                    yield choice, call
+
+    def _settled(self, condition: Condition) -> Condition:
+        return substituted(condition, self._settled_atom) if _reads_auction(condition) else condition
+
+    def _settled_atom(self, atom: Atom) -> Condition:
+        if not isinstance(atom, Within):
+            return atom
+        known = sum(times * self._fact(term) for times, term in atom.terms if isinstance(term, AuctionTerm))
+        return _of_cards(atom, known)
+
+    def _fact(self, term: AuctionTerm) -> int:
+        if term.name in ("position", "vul"):  # which need no kernel
+            return len(self.calls) % 4 + 1 if term.name == "position" else seen_by(self.seat, self.vulnerable)
+        from dealprints.bidding.words import COLUMNS
+
+        return int(self._batch.facts[0][0, COLUMNS[term.name, term.suit]])
+
+    @cached_property
+    def _reached(self) -> tuple[set[Choice], bool]:
+        return self._batch.reached()
+
+    @cached_property
+    def _batch(self) -> Positions:
+        import numpy as np
+
+        from dealprints.bidding.batch import Positions
+
+        if self.before:
+            return self.before._batch.after(np.array([0]), np.array([CALLS.index(self.calls[-1])]))
+        vul = np.array([seen_by(self.dealer, self.vulnerable)])
+        return Positions.first(self._book, self.books[1 - self.dealer % 2], vul)
+
+
+@lru_cache(maxsize=1 << 14)
+def _reads_auction(condition: Condition) -> bool:
+    sums = (atom.terms for atom in atoms(condition) if isinstance(atom, Within))
+    return any(isinstance(term, AuctionTerm) for terms in sums for _, term in terms)
+
+
+@lru_cache(maxsize=1 << 14)
+def _of_cards(test: Within, known: int) -> Condition:
+    """The test, once the auction's terms in it are known to add up to so much."""
+    cards = [(times, term) for times, term in test.terms if not isinstance(term, AuctionTerm)]
+    if not cards:
+        return ALWAYS if contains(test.ranges, known) else NEVER
+    unit = gcd(*(times for times, _ in cards))
+    ranges = (
+        (
+            low if low == -UNBOUNDED else -((known - low) // unit),
+            high if high == UNBOUNDED else (high - known) // unit,
+        )
+        for low, high in test.ranges
+    )
+    kept = tuple((low, high) for low, high in ranges if low <= high)
+    return Within(tuple((times // unit, term) for times, term in cards), kept) if kept else NEVER
+
+
+@lru_cache(maxsize=1 << 12)
+def _made(options: tuple[Option, ...], calls: frozenset[str]) -> Condition:
+    ways: list[Condition] = []
+    others: list[Condition] = []
+    for option in options:
+        if option.call in calls:
+            ways.append(all_of([option.condition, negation(any_of(others))]))
+        else:
+            others.append(option.condition)
+    return any_of([*ways, negation(any_of(others)) if PASS in calls else NEVER])
