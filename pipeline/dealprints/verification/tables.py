@@ -110,7 +110,11 @@ class TableChecks:
             ],
         }
         dataset = Dataset(
-            deck, self._manifest.config, self._sound, partial(recounted, self._manifest, self._sound)
+            deck,
+            self._manifest.config,
+            self._sound,
+            partial(recounted, self._manifest, self._sound),
+            self._manifest.format_version,
         )
         for path in sorted(Path(__file__).parent.glob("[a-z]*_checks.py")):
             for name, check in import_module(f"{__package__}.{path.stem}").CHECKS.items():
