@@ -169,7 +169,9 @@ def test_a_link_may_hold_several_boards():
 def test_the_acbls_links_with_voids_and_an_open_remark():
     hands = "n=c-----d-----sakqj1098765432h-----&e=hakqj1098765432&s=dakqj1098765432"
     link = f'<a href="{ADDRESS}{hands}&p={{&lt;p&gt;Results&lt;/p&gt;">'
-    assert rows(link, "dealprint", "play", "notes") == [("000D-D000-0D00-00D0", None, None)]
+    assert read(link).records.select("dealprint", "play", "notes").rows() == [
+        ("000D-D000-0D00-00D0", None, None)
+    ]
 
 
 def test_the_short_cut_gives_what_the_long_way_does(monkeypatch):
@@ -196,3 +198,39 @@ def test_a_record_may_be_wrapped_anywhere_with_spaces_at_the_break(line_end):
     for at in range(len(tail)):
         text = head + tail[:at] + line_end + tail[at:]
         assert rows(text, "vulnerable", "contract", "play", "tricks") == [("All", "1NT", ["SJ", "S6"], 8)], at
+
+
+@pytest.mark.parametrize(
+    ("pairs", "calls"),
+    [
+        ("mb|1N|mb|2D|an|majors|ub||mb|p|mb|3N|mb|ppp|", "1NT Pass 3NT Pass Pass Pass"),
+        ("mb|1Np2cp2dppp|UB|6|mb|3Nppp|", "1NT Pass 3NT Pass Pass Pass"),
+        ("mb|1cpppp|ub|99|mb|1Np3Nppp|", "1NT Pass 3NT Pass Pass Pass"),
+    ],
+)
+def test_calls_that_are_taken_back(pairs, calls):
+    assert rows(f"md|1{MD}|{pairs}", "auction", "declarer", "alerts", "notes") == [
+        (calls.split(), "S", None, None)
+    ]
+
+
+def test_an_alert_before_an_undo_stays():
+    assert rows(f"md|1{MD}|mb|1N|an|15-17|mb|2D!|ub||mb|p|", "alerts") == [(["15-17", None],)]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "cards"),
+    [
+        ("pc|CA|up|1|pc|S5|pc|SA|", "S5 SA"),
+        ("pc|S5|pc|SA|pc|S9|pc|S6|mc|9|up|3|pc|S2|", "S5 S2"),
+        ("pc|S5|pc|SA|pc|S9|pc|S6|jp|2|", "S5 SA"),
+        ("pc|s|pc|s|pc|s|pc|s|pc|h|pc|H|", "S3 S2 S9 S6 H3 H8"),
+        ("pc|ca|pc|sc|pc|c|", "CA S2 C4 C9"),
+        ("pc|ca|pc|ca|pc|c|", None),
+        ("pc|caccc|pc|sss|up||", "CA C3 C4 C9 S3 S2"),
+    ],
+)
+def test_cards_that_are_taken_back_or_given_by_their_suit(pairs, cards):
+    batch = read(f"md|1{MD}|mb|1Nppp|{pairs}")
+    assert batch.records.select("play", "tricks").rows() == [(cards and cards.split(), None)]
+    assert bool(batch.warnings) == (cards is None)

@@ -61,7 +61,7 @@ def test_boards_that_would_change_are_refused(cli, tmp_path, deal_format, argume
 
 def test_a_file_with_no_board_numbers_starts_only_where_the_cycle_does(cli, tmp_path):
     later = cli("deal", "--first-board", 17, "--title", "x", "--rotate", "-o", tmp_path / "a.bri")
-    assert later.status == 0 and "leaves out: board numbers, south_seat, title" in later.err
+    assert later.status == 2 and "board 17 into board 1" in later.err
     assert "would change board 5" in cli("deal", "--first-board", 5, "-o", tmp_path / "a.dge").err
 
 
@@ -78,3 +78,12 @@ def test_a_board_that_was_played_at_several_tables_is_dealt_once(cli, tmp_path):
     outcome = cli("find", "", tmp_path / "results.parquet", "-o", tmp_path / "again.dup")
     assert outcome.status == 0 and "other tables" in outcome.err
     assert dealprints.find("", tmp_path / "again.dup")["deal"].to_list() == boards["deal"].to_list()
+
+
+@pytest.mark.parametrize(("change", "is_doubted"), [(0, False), (1, False), (8, True)])
+def test_a_board_that_was_duplicated_is_kept_whatever_its_checksum(change, is_doubted):
+    text = written("dlm", frame_of([{"board": board, "deal": DEAL} for board in (1, 2)])).decode()
+    [line] = [line for line in text.splitlines() if line.startswith("Board 01")]
+    text = text.replace("Duplicates 01=0", "Duplicates 01=1")
+    batch = read(text.replace(line, f"{line[:-3]}{int(line[-3:]) ^ change:03}"))
+    assert batch.records["doubts"].is_not_null().to_list() == [is_doubted, False]

@@ -3,10 +3,11 @@ import shutil
 import subprocess
 from functools import reduce
 from operator import xor
+from urllib.parse import quote
 
 import pytest
 
-from tests.formats.making import DEAL, EAST, HANDS, NORTH, RANKS, SOUTH, WEST, read, rows, skips
+from tests.formats.making import DEAL, EAST, HANDS, MD, NORTH, RANKS, SOUTH, WEST, read, rows, skips
 
 RBN = f"""% RBN 3.2
 T A cover page
@@ -236,7 +237,7 @@ def test_an_acbl_page():
     records = [hand_record(voids, board_number=1, dealer="north", vulnerability="Both"), hand_record(board=2)]
     data = json.dumps({"name": 'a "{', "sessions": [{"hand_records": records}]})
     page = f"<style>p {{ margin: 0 }}</style>\n<script>\nvar data = {data};\n</script>"
-    assert rows(page, "line", "board", "dealer", "vulnerable", "deal") == [
+    assert read(page).records.select("line", "board", "dealer", "vulnerable", "deal").rows() == [
         (3, 1, "N", "All", f"N:{' '.join(voids)}"),
         (3, 2, None, None, DEAL),
     ]
@@ -247,3 +248,34 @@ def test_lines_of_deals():
     text = f'NUMBER 2\nPBN 0 2 0 0 "{DEAL}"\nTABLE 5 8 5 8\n{DEAL}\n{GIB}{DEAL[:-1]}\n{DEAL[2:]}\n'
     assert read(text).records.select("line", "deal", "dealer").rows() == [(n, DEAL, None) for n in (2, 4, 5)]
     assert skips(text) == [(6, "wrong-hand-size"), (7, "bad-row")]
+
+
+def test_links_to_any_host():
+    record = f"pn|Sue,Walt,Nora,Ed|md|3{MD}|ah|Board 9|"
+    hands = "&amp;".join(map("=".join, zip(("north", "east", "south", "west"), HANDS, strict=True)))
+    text = (
+        f"Why? See https://play.example.org/hand?lin={record.replace(' ', '%20')}\n"
+        f"https://solver.example.org/d.htm?x=1&lin={quote(record)}\n"
+        f'<a href="https://solver.example.org/d.htm?board=4&amp;dealer=W&amp;vul=All&amp;{hands}">4</a>\n'
+    )
+    assert rows(text, "deal", "board", "north", "dealer") == [
+        *[(DEAL, 9, "Nora", "N")] * 2,
+        (DEAL, 4, None, "W"),
+    ]
+
+
+def test_the_lines_of_andrews_deal():
+    voids = "N:.AKQJ5432.T9.876 AKQJT9.T98.8765. 8765.76.AKQJ.T95 432..432.AKQJ432"
+    text = "".join(deal[2:].replace(" ", "|").replace(".", " ") + "\n" for deal in (DEAL, voids))
+    assert rows(text, "deal") == rows(text.replace("\n ", "\n"), "deal") == [(DEAL,), (voids,)]
+    assert skips(text + text.replace("AKQ2", "AKQ")) == [(3, "wrong-hand-size")]
+
+
+@pytest.mark.parametrize("first", ["utf-8", "cp1252"])
+def test_files_of_two_encodings_may_be_joined(first):
+    games = [
+        f'[North "{name}"]\n[Deal "{DEAL}"]\n\n'.encode(encoding)
+        for name, encoding in (("Müller Łukasz ♠", "utf-8"), ("Müller JOSÉ’s", "cp1252"))
+    ]
+    joined = b"".join(games if first == "utf-8" else games[::-1])
+    assert set(rows(joined, "north")) == {("Müller Łukasz ♠",), ("Müller JOSÉ’s",)}

@@ -328,7 +328,7 @@ def test_a_cover_page_is_no_part_of_a_game(between):
     game = f'[Event "own"]\n[Board "1"]\n{TAG}[Contract "1S"]\n'
     text = between.join(['[Event "cover"]\n', game]) + f'\n[Contract "2S"]\n\n[Event "next"]\n\n{game}'
     assert rows(text, "event") == [("own",)] * 3
-    assert rows(f'[Event "cover"]\n\n[Board "1"]\n{TAG}', "event") == [(None,)]
+    assert rows(f'[Event "cover"]\n[Annotator "x"]\n\n[Board "1"]\n{TAG}', "event") == [(None,)]
 
 
 def test_a_stray_block_that_adds_no_field_leaves_the_records_text_alone():
@@ -396,3 +396,19 @@ def test_a_stray_blank_line_changes_nothing_in_a_file_that_has_no_others():
         text = "".join([*lines[:at], "\n", *lines[at:]])
         found = rows(text, "board", "north", "contract", "tricks")
         assert found == [(number, f"N{number}", "1NT", number) for number in (7, 8, 9)], at
+
+
+@pytest.mark.parametrize("count", [2, 60])
+def test_event_site_and_date_alone_belong_to_the_next_board(count):
+    board = f'[Board "1"]\n[Deal "{DEAL}"]\n\n'
+    text = board * count + "".join(
+        f'[Event "e{n}"]\n[Site "s{n}"]\n[Date "{2000 + n}"]\n\n{board}' for n in range(count)
+    )
+    headed = [(f"e{n}", f"s{n}", str(2000 + n)) for n in range(count)]
+    assert rows(text + board, "event", "site", "date") == [*[(None,) * 3] * count, *headed, (None,) * 3]
+
+
+def test_a_record_keeps_what_was_doubted():
+    text = f'[Deal "{DEAL}"]\n[Declarer "W"]\n[Result "14"]\n[Auction "S"]\n1NT AP\n\n[Deal "{DEAL}"]\n'
+    doubted, sound = read(text).records["doubts"]
+    assert "by the auction it is S" in doubted and "`tricks` is left empty" in doubted and sound is None

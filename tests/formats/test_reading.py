@@ -46,7 +46,7 @@ FILES = {
     "ACBL": ACBL,
     "DLM": DLM,
     "lines of deals": f"{DEAL}\n{GIB}",
-    "handviewer links": f"{ADDRESS}{SEATED}&nn=Café&a=1s(x)ppp&p=ha\n{ADDRESS}lin=md|1{MD}|mb|p|\n",
+    "links": f"{ADDRESS}{SEATED}&nn=Café&a=1s(x)ppp&p=ha\n{ADDRESS}lin=md|1{MD}|mb|p|\n",
 }
 every_format = pytest.mark.parametrize("text", FILES.values(), ids=FILES)
 
@@ -180,9 +180,8 @@ def test_other_files_are_not_recognised(content):
         ("tar", b"a.pbn" + b"\0" * 507 + TAG.encode()),
         ("link", f"{ADDRESS}bbo=y&myhand=M-1-1"),
         ("club.PBN", "<html>Not found</html>"),
-        ("header", "deal,dealprint\n"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_file_that_seems_to_hold_deals_is_told_from_other_files(name, content):
     with pytest.raises(DealsNotRead, match=f"{name} seems to hold deals"):

@@ -11,7 +11,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.calls import PASS
 from dealprints.formats import fields
 from dealprints.formats.auctions import settled
-from dealprints.formats.bulk import deal_texts, dealprint_columns
+from dealprints.formats.bulk import are_placeholders, deal_texts, dealprint_columns
 from dealprints.formats.drafts import Draft
 from dealprints.formats.fields import Auction, Tricks
 from dealprints.formats.hands import read_deals
@@ -22,16 +22,20 @@ from dealprints.plumbing.text import counted, quoted
 
 T = TypeVar("T")
 
+PLACEHOLDER = "each hand is a whole suit, so the deal is probably a placeholder"
+
 _SEAT_AFTER = {
     (seat, turn): "NESW"[(place + turn) % 4] for place, seat in enumerate("NESW") for turn in range(4)
 }
+CHECKED_TOGETHER = ("dealer", "auction", "contract", "declarer", "lead", "play", "tricks")
 _PLAIN_FIELDS: dict[str, Callable[[str], Any]] = {
     "board": fields.read_board,
     "vulnerable": fields.read_vulnerable,
     "date": fields.read_date,
     "room": fields.read_room,
     **dict.fromkeys(("event", "site", "scoring", "north", "east", "south", "west"), fields.read_name),
-    **dict.fromkeys(("home_team", "visit_team", "round"), fields.read_name),
+    **dict.fromkeys(("home_team", "visit_team", "round", "topic"), fields.read_name),
+    "south_seat": fields.read_seat,
 }
 
 
@@ -44,8 +48,21 @@ def finish(drafts: Sequence[Draft], warnings: Sequence[Problem] = ()) -> Batch:
         drafts = [draft for place, draft in enumerate(drafts) if place not in bad]
     if not drafts:
         return Batch(RECORD_SCHEMA.to_frame(), skipped, [*warnings])
-    finisher = _Finisher(drafts)
-    return Batch(finisher.records(holdings), skipped, [*warnings, *finisher.warnings()])
+    finisher = _Finisher(drafts, holdings)
+    return Batch(finisher.records(), skipped, [*warnings, *finisher.warnings()])
+
+
+def doubts_of(records: pl.DataFrame, holdings: Holdings) -> pl.Series:
+    """The column `doubts` for records that were stored without it, as far as their fields show them."""
+    doubts = pl.Series("doubts", [None, PLACEHOLDER]).gather(are_placeholders(holdings).astype(np.uint8))
+    played = records.select(pl.any_horizontal(pl.col("contract", "declarer").is_not_null())).to_series()
+    if not played.any():
+        return doubts
+    texts = records.filter(played).with_columns(pl.col("auction", "play").list.join(" "))
+    drafts = [Draft(0, "", "", **row) for row in texts.cast(pl.String).fill_null("").iter_rows(named=True)]
+    return doubts.scatter(
+        played.arg_true(), _Finisher(drafts, holdings[played.to_numpy()]).records()["doubts"]
+    )
 
 
 class _Finisher:
@@ -54,28 +71,39 @@ class _Finisher:
     Where fields contradict each other, nobody can say which is wrong: all stand, with a note in `doubts`.
     """
 
-    def __init__(self, drafts: Sequence[Draft]) -> None:
-        self.drafts = drafts
+    def __init__(self, drafts: Sequence[Draft], holdings: Holdings) -> None:
+        self.drafts, self.holdings = drafts, holdings
         self.faults: dict[tuple[int, str], str] = {}
         self.doubts: dict[int, tuple[str, str]] = {}
 
     def warnings(self) -> list[Problem]:
+        drafts = self.drafts
+        return [Problem(drafts[at].file, drafts[at].line, cause, kind) for at, cause, kind in self.findings()]
+
+    def findings(self) -> list[tuple[int, str, str]]:
+        """The place in the batch, the cause and the kind of each warning."""
         found = [
             (place, f"{cause}; `{name}` is left empty", f"bad-{name}")
             for (place, name), cause in sorted(self.faults.items())
         ]
         found += [(place, cause, f"contradictory-{name}") for place, (name, cause) in self.doubts.items()]
-        return [
-            Problem(self.drafts[place].file, self.drafts[place].line, cause, kind)
-            for place, cause, kind in sorted(found, key=itemgetter(0))
-        ]
+        placeholders = np.flatnonzero(are_placeholders(self.holdings)).tolist()
+        found += [(place, PLACEHOLDER, "placeholder") for place in placeholders]
+        return sorted(found, key=itemgetter(0))
+
+    def doubts_column(self) -> list[str | None]:
+        doubts = [draft.doubt or None for draft in self.drafts]
+        for place, cause, _ in self.findings():
+            doubts[place] = f"{doubts[place]}; {cause}" if doubts[place] else cause
+        return doubts
 
     def doubt(self, place: int, name: str, cause: str) -> None:
         draft = self.drafts[place]
         if "^" not in draft.declarer + draft.tricks:  # PBN's mark for the outcome of an irregularity
             self.doubts.setdefault(place, (name, cause))
 
-    def records(self, holdings: Holdings) -> pl.DataFrame:
+    def records(self) -> pl.DataFrame:
+        holdings = self.holdings
         columns: dict[str, Any] = {name: self.column(name, read) for name, read in _PLAIN_FIELDS.items()}
         columns |= {name: list(map(attrgetter(name), self.drafts)) for name in ("file", "line", "raw")}
         dealers = self.column("dealer", fields.read_seat)
@@ -84,7 +112,7 @@ class _Finisher:
         auctions = self.apply_auctions(dealers, contracts, declarers)
         self.supply("contract", contracts, fields.read_contract)
         self.supply("declarer", declarers, fields.read_seat)
-        played = read_plays(self.drafts, holdings, contracts)
+        played = read_plays(self.drafts, holdings, contracts, declarers)
         self.faults |= {(place, "play"): cause for place, cause in played.faults.items()}
         leads = pl.Series(self.column("lead", fields.read_card), dtype=pl.String).fill_null(played.leads)
         self.check_leads(leaders_by_lead(holdings, leads), contracts, declarers)
@@ -102,6 +130,7 @@ class _Finisher:
             "play": played.cards,
         }
         columns["dealprint"], columns["generic"] = dealprint_columns(holdings)
+        columns["doubts"] = self.doubts_column()
         return pl.DataFrame([pl.Series(name, columns[name], kind) for name, kind in RECORD_SCHEMA.items()])
 
     def column(self, name: str, read: Callable[[str], T | None]) -> list[T | None]:
@@ -186,7 +215,7 @@ class _Finisher:
         stated: list[Tricks | None] = self.column("tricks", fields.read_tricks)
         least, most = played.north_south_least, played.north_south_most
         for place, draft in enumerate(self.drafts):
-            if draft.count_tricks and not draft.tricks and least[place] == most[place] and declarers[place]:
+            if draft.lin_play and not draft.tricks and least[place] == most[place] and declarers[place]:
                 stated[place] = Tricks(least[place], "NS")
         self.supply("tricks", stated, fields.read_tricks)
         totals: list[int | None] = [None] * len(stated)

@@ -53,11 +53,16 @@ class Draft:
     home_team: str = ""
     visit_team: str = ""
     round: str = ""
+    topic: str = ""
+    south_seat: str = ""
     play_by_seat: bool = False  # each trick is in columns by seat, not in the order played
-    count_tricks: bool = False  # if none are stated, from a play of 52 cards
+    lin_play: bool = (
+        False  # a suit alone is its lowest card, and 52 cards give the tricks if nothing else does
+    )
     listed: Outcome | None = None  # from a list of results: it supplies what the record itself lacks
     footnotes: Mapping[str, str] | None = None  # by number; those that no call points to join the notes
     notes: str = ""
+    doubt: str = ""  # what its reader warned of
     file: str = ""
 
 

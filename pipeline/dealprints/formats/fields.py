@@ -63,6 +63,7 @@ _CALL = re.compile(
 _THREE_PASSES = f" {PASS}" * 3
 _GAP = "--"
 _CARD = re.compile("([SHDC][2-9TJQKA])|([-+])|(\\S)")
+_LIN_CARD = re.compile(r"[SHDC][2-9TJQKA]?|\S")
 
 
 class Tricks(NamedTuple):
@@ -212,6 +213,11 @@ def _untidy_calls(text: str) -> Auction:
         elif found.lastindex and calls:
             marks.append((len(calls) - 1, found[2] or found[3] or ""))
     return Auction(" ".join(calls), skipped, tuple(marks))
+
+
+def lin_cards(text: str) -> list[str]:
+    """The cards of a play in LIN, where one may be a suit alone. Whatever else is there stays as it is."""
+    return _LIN_CARD.findall(_ANNOTATION.sub(" ", plain(text).upper()).replace("10", "T"))
 
 
 def read_cards(text: str) -> str:

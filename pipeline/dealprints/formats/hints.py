@@ -1,6 +1,8 @@
-"""Whether a file that we cannot read seems to hold deals, so that it is not passed over in silence."""
+"""What to make of a file that gives no record: an empty output, or deals that must not go unmentioned."""
 
 import re
+
+from dealprints.plumbing.text import decode
 
 _LOOK_WITHIN = 1 << 18
 
@@ -20,6 +22,24 @@ _MARKUP = re.compile(r"(?><[^<>]*+>|&\w++;|\s)++")
 # A suit headed by an honour, such as `KJ73` or `K J 10`. A deal has about eleven.
 _HOLDING = re.compile(r"[AKQJ](?<![A-BE-GI-RT-Za-z0-9].)(?> ?(?:[KQJT2-9]|10))++(?![A-Za-z0-9])")
 _HOLDINGS_OF_A_DEAL, _LONGEST_DEAL = 6, 400
+
+_MAY_HAVE_NO_BYTES = (".lin", ".oneline", ".bri", ".dge", ".dup", "<stdin>")
+_LONGEST_EMPTY = 1 << 13
+_EMPTY_OUTPUT = re.compile(
+    r"""(?: %\ PBN.*+ (?:\n++%.*+)*+
+          | \[\s*+\]
+          | (?:\w++,)*?deal,[\w,]*+  # the heading of CSV
+          | \[Document\] (?=(?s:.*)\nTo\ board=0\n) (?s:.*)
+        )\s*+""",
+    re.VERBOSE,
+)
+
+
+def is_empty_output(content: bytes, name: str) -> bool:
+    """Whether it is what a writer leaves when there are no records. For some that is no bytes at all."""
+    if not content:
+        return name.lower().endswith(_MAY_HAVE_NO_BYTES)
+    return len(content) < _LONGEST_EMPTY and bool(_EMPTY_OUTPUT.fullmatch(decode(content)))
 
 
 def seems_to_hold_deals(text: str, name: str) -> bool:

@@ -3,7 +3,7 @@
 A card is its place in `CARDS`. A play is a row of 52, filled up with `NO_CARD`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +11,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
-from dealprints.cards.holdings import CARDS
+from dealprints.cards.holdings import CARDS, RANKS
 from dealprints.formats.drafts import Draft
-from dealprints.formats.fields import read_cards
+from dealprints.formats.fields import lin_cards, read_cards
 from dealprints.plumbing.errors import InputError
 
 Plays = NDArray[np.integer[Any]]
@@ -117,11 +117,23 @@ class Played(NamedTuple):
     faults: dict[int, str]  # why a play is left empty, by place in the batch
 
 
-def read_plays(drafts: Sequence[Draft], holdings: Holdings, contracts: Sequence[str | None]) -> Played:
+def read_plays(
+    drafts: Sequence[Draft],
+    holdings: Holdings,
+    contracts: Sequence[str | None],
+    declarers: Sequence[str | None],
+) -> Played:
     if not any(draft.play for draft in drafts):
         nothing = pl.Series(dtype=pl.String).extend_constant(None, len(drafts))
         return Played(nothing.cast(pl.List(pl.String)), nothing, [0] * len(drafts), [13] * len(drafts), {})
-    plays, faults = _card_codes([draft.play for draft in drafts])
+
+    def spelled_out(place: int) -> str:
+        if not drafts[place].lin_play:
+            return drafts[place].play
+        cards = lin_cards(drafts[place].play)
+        return " ".join(_with_ranks(cards, holdings[place].tolist(), contracts[place], declarers[place]))
+
+    plays, faults = _card_codes([draft.play for draft in drafts], spelled_out)
     leads, trumps = plays[:, 0].copy(), trumps_of(contracts)
     wrong = np.zeros(len(drafts), np.bool_)
     if len(rows := np.flatnonzero([draft.play_by_seat for draft in drafts])):
@@ -146,16 +158,40 @@ def read_plays(drafts: Sequence[Draft], holdings: Holdings, contracts: Sequence[
     return Played(_card_lists(names, plays, lengths), names.gather(leads), least, most, faults)
 
 
-def _card_codes(texts: list[str]) -> tuple[Plays, dict[int, str]]:
+def _with_ranks(
+    cards: list[str], hands: list[list[int]], contract: str | None, declarer: str | None
+) -> list[str]:
+    """A suit alone becomes the lowest card of it that the player has left, as far as the turns are known."""
+    if not contract or not declarer:
+        return cards
+    leader, trumps = "NESW".index(declarer) + 1, contract[1]
+    for place, card in enumerate(cards):
+        if card[0] not in "SHDC":
+            break
+        hand, suit = hands[(leader + place) % 4], "SHDC".index(card[0])
+        rank = RANKS.index(card[1]) if card[1:] else (hand[suit] & -hand[suit]).bit_length() - 1
+        if rank < 0 or not hand[suit] >> rank & 1:
+            break
+        hand[suit] ^= 1 << rank
+        cards[place] = card[0] + RANKS[rank]
+        if place % 4 == 3:
+            trick = cards[place - 3 : place + 1]
+            strengths = [(each[0] == trumps, each[0] == trick[0][0], RANKS.index(each[1])) for each in trick]
+            leader += strengths.index(max(strengths))
+    return cards
+
+
+def _card_codes(texts: list[str], spelled_out: Callable[[int], str]) -> tuple[Plays, dict[int, str]]:
     tidy = [text.encode().translate(_CAPITALS, _BETWEEN_CARDS) for text in texts]
     plays, faults = plays_from_text(tidy), {}
     sizes = np.fromiter(map(len, tidy), np.int64, len(tidy))
     untidy = np.flatnonzero(2 * (plays != NO_CARD).sum(axis=1) != sizes).tolist()
     for place in untidy:
+        text = spelled_out(place)
         try:
-            tidy[place] = read_cards(texts[place]).encode()
+            tidy[place] = read_cards(text).encode()
         except InputError as error:
-            tidy[place], faults[place] = tidy[place][:2], str(error)
+            tidy[place], faults[place] = text.encode().translate(_CAPITALS, _BETWEEN_CARDS)[:2], str(error)
     plays[untidy] = plays_from_text([tidy[place] for place in untidy])
     return plays, faults
 

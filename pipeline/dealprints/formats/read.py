@@ -11,12 +11,12 @@ from typing import BinaryIO, NamedTuple
 
 from dealprints.formats.checks import finish
 from dealprints.formats.drafts import Draft
-from dealprints.formats.hints import seems_to_hold_deals
+from dealprints.formats.hints import is_empty_output, seems_to_hold_deals
 from dealprints.formats.lines import read_up_to, text_blocks
 from dealprints.formats.readers import machines
 from dealprints.formats.readers.registry import LineTooLong, TextReader, first_format
 from dealprints.formats.readers.walk import DraftOrWarning
-from dealprints.formats.record import Batch, DealsNotRead, NotADealFile, Problem
+from dealprints.formats.record import Batch, DealsNotRead, NoRecords, NotADealFile, Problem
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import printable
 
@@ -52,6 +52,8 @@ def read_drafts(stream: BinaryIO, name: str) -> Iterator[DraftOrWarning]:
 def recognised(stream: BinaryIO, name: str) -> Text | Iterator[DraftOrWarning]:
     """A text to read, or the drafts of a file that is no text."""
     head = read_up_to(stream, _HEAD_BYTES)
+    if len(head) < _HEAD_BYTES and is_empty_output(head, name):
+        raise NoRecords(f"{printable(name)} has no records")
     if layout := machines.layout_of(head):
         return _named(machines.read_boards(layout, head, stream), name)
     blocks, text = text_blocks(head, stream), ""

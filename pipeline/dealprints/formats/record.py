@@ -39,15 +39,20 @@ RECORD_SCHEMA = pl.Schema(
         "home_team": pl.String(),
         "visit_team": pl.String(),
         "round": pl.String(),
+        "doubts": pl.String(),  # what the reading warned of, with semicolons between
+        "topic": pl.String(),  # of a dealt board
+        "south_seat": pl.String(),  # the seat that holds what a filter or lesson calls South
         "raw": pl.String(),  # the record's own text
     }
 )
-# The first release had none of these. They are no part of a record's identity.
-LATER_COLUMNS = ("alerts", "notes", "home_team", "visit_team", "round")
 
 
 class NotADealFile(InputError):
     """The content is of no format that we read."""
+
+
+class NoRecords(NotADealFile):
+    """The file is what a writer leaves when it is given no records."""
 
 
 class DealsNotRead(InputError):

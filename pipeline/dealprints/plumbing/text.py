@@ -1,6 +1,6 @@
 """Text as people type and save it, and numbers as people read them."""
 
-import math
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,20 +16,26 @@ _TYPED = str.maketrans(
         **dict(zip("♠♤♥♡♦♢♣♧", "SSHHDDCC", strict=True)),
     }
 )
+_REST_OF_VALUE = re.compile(rb'[^\r\n"|]++')
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def characters(data: bytes) -> str:
-    """The text that bytes spell: UTF-16 or UTF-32 by its mark, else UTF-8, else Windows-1252."""
-    from charset_normalizer import from_bytes
+    """The text that bytes spell: UTF-16 or UTF-32 by its mark, else UTF-8, Windows-1252 or a mix of them."""
+    from charset_normalizer.utils import identify_sig_or_bom
 
-    # Cards and filters look like noise to the library's statistics, so they get no sample to judge by,
-    # and the first encoding that fits is taken. Latin-1 has the five bytes that Windows-1252 lacks.
-    encodings = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-    matches = from_bytes(
-        data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
-    )
-    return str(matches.best())
+    return data.decode(identify_sig_or_bom(data)[0] or "utf_8", "windows-1252").removeprefix("\ufeff")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """For what is not UTF-8, up to the end of its line or value. Joined files may be in both encodings."""
+    assert isinstance(error, UnicodeDecodeError)
+    value = _REST_OF_VALUE.match(error.object, error.end)
+    end = value.end() if value and error.encoding == "utf-8" else error.end
+    return error.object[error.start : end].decode("cp1252", "replace"), end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
 
 
 def with_lf(text: str) -> str:

@@ -1,4 +1,7 @@
-"""Links to Bridge Base Online's handviewer, anywhere in a text or a web page. No link is ever opened."""
+"""Links that hold a deal, anywhere in a text or a web page. No link is ever opened.
+
+They go to Bridge Base Online's handviewer, or to any host with `lin=`, or with Bridge Solver's `north=`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +9,13 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft
+from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, deal_text
 from dealprints.formats.readers import lin
 from dealprints.formats.readers.walk import DraftOrWarning, Format, Page, PageDrafts
 from dealprints.plumbing.text import characters
 
-_MARK = re.compile(r"handviewer\.html\?", re.IGNORECASE)
+_ON_ANY_HOST = r"""(?:[^"<>?\n]*[&;])?(?:lin=[a-z]{2}(?:\||%7C)|north=[0-9a-z-]*\.)"""  # after the `?`
+_MARK = re.compile(rf"handviewer\.html\?|\?(?<=[\w/]\?)(?={_ON_ANY_HOST})", re.IGNORECASE)
 # The pages of "My Hands" have links with no cards, and the LIN in a script within the same tag.
 _POP_UP = re.compile(
     r"""hv_popuplin\(\s*+(?:['"]|&#0?39;|&quot;)([^"<>\n]*?)(?:['"]|&#0?39;|&quot;)?(?:\);|\)?(?=["<>\n]))"""
@@ -25,7 +29,8 @@ _LONGEST_ADDRESS = 300
 _REMARK = re.compile(r"\{[^{}]*+(?:\}|\Z)|\((?>[^()]|\([^()]*+\))*+\)")
 _CONTRACT_ALONE = re.compile(r"-([1-7](?:nt?|[cdhs])x{0,2})([nesw])(?:=[0-9]+=)?", re.IGNORECASE)
 _BETWEEN_PARAMETERS = re.compile(r"&(?![^&=|]*+\|)")  # not an ampersand in the chat of a raw `lin=`
-_FREE_TEXT = frozenset({"lin", "nn", "en", "sn", "wn"})
+_FREE_TEXT = frozenset({"lin", "nn", "en", "sn", "wn", "event"})
+_SEATS = ("north", "east", "south", "west")
 
 
 def _read(page: Page) -> PageDrafts:
@@ -85,7 +90,7 @@ def _unquoted(coded: str) -> str:
 
 
 def _has_cards(values: dict[str, str]) -> bool:
-    return any(map(values.get, ("lin", *"nesw")))
+    return any(map(values.get, ("lin", "north", *"nesw")))
 
 
 def _start_of_link(text: str, mark: int) -> int:
@@ -119,12 +124,24 @@ def _drafts(values: dict[str, str]) -> list[DraftOrWarning]:
     if "lin" in values:
         page = Page(values["lin"].replace("\0", "") + "\n", 1, final=True)
         return list(lin.Match()(page)) or [Draft(0, "", NO_DEAL)]
+    if "north" in values:
+        return [_solver_draft(values)]
     return [_draft(values) if _has_cards(values) else Draft(0, "", _NO_CARDS)]
+
+
+def _solver_draft(values: dict[str, str]) -> Draft:
+    given = values.get
+    draft = Draft(0, "", deal_text("N", (given(seat, "").split(".") for seat in _SEATS)))
+    draft.board, draft.dealer, draft.vulnerable = given("board", ""), given("dealer", ""), given("vul", "")
+    draft.contract, draft.declarer, draft.event = (
+        given(name, "") for name in ("contract", "declarer", "event")
+    )
+    return draft
 
 
 def _draft(values: dict[str, str]) -> Draft:
     given = values.get
-    draft = Draft(0, "", lin.lettered_deal("N", [given(seat, "") for seat in "nesw"]), count_tricks=True)
+    draft = Draft(0, "", lin.lettered_deal("N", [given(seat, "") for seat in "nesw"]), lin_play=True)
     draft.board, draft.dealer, draft.vulnerable = given("b", ""), given("d", ""), given("v", "")
     draft.north, draft.east, draft.south, draft.west = (given(f"{seat}n", "") for seat in "nesw")
     draft.play, draft.tricks = given("p", ""), given("c", "")
@@ -137,8 +154,9 @@ def _draft(values: dict[str, str]) -> Draft:
 
 
 FORMAT = Format(
-    "handviewer links",
+    "links",
     lambda: _read,
-    mark=r"""(?i:handviewer\.html\?(?:[^"<>\n]*[&;])?(?:lin|[nesw])=[^'"&\n])|hv_popuplin\([^"<>\n]*(?:\||%7[Cc])""",
+    mark=r"""(?i:handviewer\.html\?(?:[^"<>\n]*[&;])?(?:lin|[nesw])=[^'"&\n])|hv_popuplin\([^"<>\n]*(?:\||%7[Cc])"""
+    rf"|[0-9A-Za-z_/]\?(?i:{_ON_ANY_HOST})",
     one_line=True,
 )

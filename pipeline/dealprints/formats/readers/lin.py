@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, clipped, deal_text
 from dealprints.formats.escapes import lin_unescaped
+from dealprints.formats.fields import lin_cards, read_auction
 from dealprints.formats.readers.walk import Format, Page, PageDrafts
+from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, quoted
 
 # A whole run of cards or of calls is one match, which is most of the reader's speed.
@@ -44,7 +47,7 @@ _DEALERS = {"1": "S", "2": "W", "3": "N", "4": "E", "0": ""}
 _SCORINGS = {"I": "IMP", "P": "MP", "B": "BAM"}
 _OUR_FIELDS = frozenset(
     {"event", "site", "date", "room", "scoring", "dealer", "contract", "declarer", "lead", "tricks"}
-    | {"board", "home_team", "visit_team", "round"}
+    | {"board", "home_team", "visit_team", "round", "topic", "south_seat"}
 )
 _KEYS = frozenset({"md", "pn", "qx", "sv", "ah", "mc", "vg", "rs"})
 
@@ -75,6 +78,23 @@ class _Table:
     ours: list[str] = field(default_factory=list)
     explanations: dict[str, str] = field(default_factory=dict)
     chat: list[str] = field(default_factory=list)
+
+    def undo_calls(self, count: int) -> None:
+        with suppress(InputError):  # the auction stays unreadable, and is reported with the record
+            if auction := read_auction(" ".join(self.calls)):
+                calls = auction.calls.split()
+                self.calls = calls[: max(len(calls) - count, 0)]
+                for call, number in auction.marks:
+                    if call < len(self.calls):
+                        self.calls[call] += f"={number}=" if number else "!"
+                    else:
+                        self.explanations.pop(number, None)
+
+    def undo_cards(self, count: int = 0, keep: int = 52) -> None:
+        """A claim goes with the cards that led to it."""
+        if cards := lin_cards(" ".join(self.cards)):
+            self.cards = cards[: max(min(len(cards) - count, keep), 0)]
+            self.values.pop("mc", None)
 
 
 @dataclass
@@ -120,10 +140,16 @@ class Match:
                 elif key == "pc":
                     table.cards.append("".join(value.split()))
                 elif key == "an" and table.calls and not table.cards:
-                    table.calls.append(f"={len(table.calls)}=")
+                    table.calls.append(f"={token.start() - table.start}=")
                     table.explanations[table.calls[-1][1:-1]] = lin_unescaped(value)
                 elif key in ("an", "nt") and value.strip():
                     table.chat.append(lin_unescaped(value.strip()))
+                elif key == "ub":
+                    table.undo_calls(_number(value, 1))
+                elif key == "up":
+                    table.undo_cards(_number(value, 1))
+                elif key == "jp":  # back to so many cards
+                    table.undo_cards(keep=_number(value, 0))
                 elif key == "dp":
                     table.ours.append(value)
         if not page.final:
@@ -181,7 +207,7 @@ class Match:
             " ".join(table.cards),
             values.get("mc", ""),
         )
-        draft.footnotes, draft.notes, draft.count_tricks = table.explanations, "\n".join(table.chat), True
+        draft.footnotes, draft.notes, draft.lin_play = table.explanations, "\n".join(table.chat), True
         for name, value in self.title.items():
             setattr(draft, name, value)
         if "qx" in values:
@@ -218,12 +244,16 @@ class Match:
                     draft.listed = _outcome(self.results[entry])
 
 
+def _number(value: str, default: int) -> int:
+    return int(value) if value.strip().isdecimal() and len(value) < 9 else default
+
+
 def _calls(pairs: str) -> str:
     return pairs.replace("mb|", "").replace("|", " ")
 
 
 def _cards(pairs: str) -> str:
-    if "|c" in pairs:  # a club, in lower case like its key
+    if "|c" in pairs or pairs.count("c|") != pairs.count("pc|"):  # a club, in lower case like its key
         return pairs.replace("pc|", "").replace("pg|", "")
     return pairs.encode().translate(None, b"pcg|").decode()
 

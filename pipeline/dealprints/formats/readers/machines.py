@@ -127,9 +127,16 @@ def _read_document(page: Page, start: int, end: int) -> PageDrafts:
     for board in wanted:
         if name := boards.get(board):
             found = settings[name]
-            yield _board(
-                page.line_at(found.start()), found[0].strip(), _lettered_deal(board, values[name]), board
-            )
+            draft = _board(page.line_at(found.start()), found[0].strip(), _lettered_deal(values[name]), board)
+            copies = numbers.get(f"duplicates {name[6:]}", 0)
+            if isinstance(draft.deal, str) and not _checksum_fits(board, copies, values[name]):
+                cause = f"the checksum of board {board} is wrong"
+                if copies:  # how these enter the checksum is inferred from one example, so the deal is kept
+                    draft.doubt = cause
+                    yield page.warning(found.start(), "wrong-checksum", cause)
+                else:
+                    draft.deal = BadDeal("bad-checksum", cause)
+            yield draft
         else:
             yield Draft(
                 page.line_at(start), "", BadDeal("missing-hands", f"board {board} is not in the file")
@@ -137,14 +144,15 @@ def _read_document(page: Page, start: int, end: int) -> PageDrafts:
     return ""
 
 
-def _lettered_deal(board: int, value: str) -> str | BadDeal:
+def _checksum_fits(board: int, copies: int, value: str) -> bool:
+    return reduce(xor, value[:26].encode(), board) ^ int(value[26:]) in (0, copies)
+
+
+def _lettered_deal(value: str) -> str | BadDeal:
     found = _DLM_BOARD.fullmatch(value)
     if not found:
         return BadDeal("bad-rank", f"{quoted(value, 30)} is not 26 letters from a to p and 3 digits")
-    letters = found[1].encode()
-    if reduce(xor, letters, board) != int(found[2]):
-        return BadDeal("bad-checksum", f"the checksum of board {board} is wrong")
-    seats = [seat for letter in letters for seat in divmod(letter - ord("a"), 4)]
+    seats = [seat for letter in found[1].encode() for seat in divmod(letter - ord("a"), 4)]
     return _deal([card for card, holder in enumerate(seats) if holder == seat] for seat in range(4))
 
 

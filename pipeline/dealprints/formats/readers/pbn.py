@@ -28,12 +28,13 @@ from dealprints.formats.record import Problem
 _DRAFT_ORDER = (  # as the fields of `Draft`: the values of tags, and the rows below Auction and Play
     *("deal", "board", "dealer", "vulnerable", "north", "east", "south", "west", "calls", "cards"),
     *("contract", "declarer", "result", "event", "site", "date", "room", "scoring", "auction", "lead"),
-    *("hometeam", "visitteam", "round"),
+    *("hometeam", "visitteam", "round", "topic", "southseat"),
 )
 _UNSAID, _for_draft = dict.fromkeys(_DRAFT_ORDER, ""), itemgetter(*_DRAFT_ORDER)
 _WORTH_A_PATTERN = 20  # games; making one takes as long as reading so many without it
 _NEED_CARE = frozenset({"stage", "scoretable", "unstated", "note"})
 _TAGS = frozenset({*_DRAFT_ORDER, "play", *_NEED_CARE}) - {"note", *WITH_ROWS.values()}
+_OCCASION = frozenset({"event", "site", "date"})
 _SHARED_BY_TABLES = (
     *("board", "dealer", "vulnerable", "deal", "event", "date"),
     *("hometeam", "visitteam", "round", "stage"),
@@ -136,6 +137,8 @@ class _Games:
         text = bare.text if page.final else bare.text[: bare.open_from]
         start = self._read_tidy(text, 0)
         while gap := _BLANK_LINES.search(text, start):
+            if not (gap := _past_header(text, start, gap)):
+                break
             self._read_untidy(text, start, gap.start())
             start = self._read_tidy(text, gap.end())
         self._read_untidy(text, start, len(text))
@@ -257,6 +260,7 @@ class _Games:
         self._add_comments(draft, game.start, game.end)
         for tag in game.overruled:
             cause = f"the game has a second, different {tag.name.title()} tag; the first stands"
+            draft.doubt = cause
             self.warnings.append(self.page.warning(tag.start, "repeated-tag", cause))
         outcome = (tags[name].said.strip("-") for name in ("contract", "auction") if name in tags)
         tables = (
@@ -287,6 +291,18 @@ class _Games:
             if value in ("", "0"):
                 del self.inheritance.titles[name]
             self.titles_taken += 1
+
+
+def _past_header(text: str, start: int, gap: re.Match[str]) -> re.Match[str] | None:
+    """The gap that ends this paragraph. Event, Site and Date alone go on into a game that lacks them."""
+    if text.count("[", start, gap.start()) > len(_OCCASION):
+        return gap
+    header = {tag.name for tag in tags_of(text, start, gap.start())}
+    if not header or not header <= _OCCASION:
+        return gap
+    end = _BLANK_LINES.search(text, max(text.find("[", gap.end()), gap.end()))
+    said = {tag.name for tag in tags_of(text, gap.end(), end.start() if end else len(text)) if tag.said}
+    return end if said.isdisjoint(header) and not said.isdisjoint(("deal", "board")) else gap
 
 
 def _unescaped(value: str) -> str:

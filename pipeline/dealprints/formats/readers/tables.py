@@ -12,7 +12,7 @@ from dealprints.formats.drafts import BadDeal, Draft
 from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.formats.record import RECORD_SCHEMA
 
-_FIELDS = frozenset(RECORD_SCHEMA) - {"file", "line", "dealprint", "generic", "alerts"}
+_FIELDS = frozenset(RECORD_SCHEMA) - {"file", "line", "dealprint", "generic", "alerts", "doubts"}
 _SEPARATORS = ",;\t|"
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _MADE_INERT = re.compile(r"'(?=[-=+@].)", re.DOTALL)

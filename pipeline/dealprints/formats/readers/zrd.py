@@ -19,7 +19,7 @@ _CARD_BYTES = 13
 def decode(data: bytes) -> tuple[Holdings, NDArray[np.int8]]:
     """Holdings by [deal, seat, suit] and tricks by [deal, declarer, strain], of the whole records in `data`.
 
-    They are indexed by `Seat`, `Suit` and `Strain`. Nothing is checked here: see `are_sound`.
+    They are indexed by `Seat`, `Suit` and `Strain`. Nothing is checked: a deal may not be whole.
     """
     count = len(data) // RECORD_BYTES
     records = np.frombuffer(data, np.uint8, count * RECORD_BYTES).reshape(count, RECORD_BYTES)
@@ -31,11 +31,6 @@ def decode(data: bytes) -> tuple[Holdings, NDArray[np.int8]]:
     results = records[:, _CARD_BYTES:]
     tricks = np.stack([results & 15, results >> 4], axis=2).reshape(count, 5, 4).view(np.int8)
     return holdings, np.roll(tricks, (-1, -1), axis=(1, 2)).transpose(0, 2, 1).copy()
-
-
-def are_sound(holdings: Holdings, tricks: NDArray[np.int8]) -> NDArray[np.bool_]:
-    """Which records have 13 cards in each hand, and no result above 13 tricks."""
-    return are_whole(holdings) & (tricks <= 13).all(axis=(1, 2))
 
 
 def is_zrd(head: bytes) -> bool:
