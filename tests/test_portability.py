@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dealprints
 from dealprints.archives import jobs, workers
-from dealprints.archives.folder import MARKER, archive_files, transaction
+from dealprints.archives.folder import MARKER, transaction
 from dealprints.plumbing.locks import folder_lock
 from tests.archives.making import deals, pbn, saved
 
@@ -64,17 +64,17 @@ def test_imports_side_by_side_store_each_record_once_and_leave_nothing_else(tmp_
     with ThreadPoolExecutor(4) as pool:
         assert sum(pool.map(lambda file: dealprints.import_deals(file, into=archive).added, files)) == 60
     assert sorted(dealprints.find("s.hcp >= 0", archive)["deal"]) == sorted(DEALS)
-    assert set(archive.iterdir()) == {archive / MARKER, *archive_files(archive)}
+    assert set(archive.iterdir()) == {archive / MARKER, *archive.glob("*.parquet")}
 
 
 def test_an_import_clears_abandoned_drafts_alone_and_a_failed_one_leaves_no_folder(cli, tmp_path):
     archive = tmp_path / "archive"
     assert cli("import", saved(tmp_path / "letter", "Dear partner,"), "--into", archive).status == 2
     assert not archive.exists()
-    with transaction(archive) as (_, draft):
+    with transaction(archive) as held:
         abandoned = saved(archive / ".import-0.tmp", "x")
         dealprints.import_deals(saved(tmp_path / "a.pbn", pbn(DEALS)), into=archive)
-        assert os.path.exists(draft.name) and not abandoned.exists()
+        assert held.scratch("").exists() and not abandoned.exists()
 
 
 def test_a_worker_process_reads_as_this_one_does(tmp_path, monkeypatch):

@@ -1,20 +1,17 @@
 import json
 import shutil
 import unicodedata
-from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
 import duckdb
-import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
 import dealprints
 from dealprints import DealprintsWarning, InputError, import_deals
-from dealprints.archives import identity
-from dealprints.archives.folder import MARKER, VERSION_KEY, archive_files
+from dealprints.archives.folder import MARKER, VERSION_KEY
 from tests.archives.making import deals, game, pbn, saved
 
 VERSION_1 = Path(__file__).parent / "version1"
@@ -52,24 +49,25 @@ def test_the_same_content_adds_nothing_whatever_its_name_or_encoding(tmp_path, a
         tmp_path / "a.pbn",
         saved(tmp_path / "b", ("\n\n" + text).replace("\n", "\r\n").encode("utf-16")),
     ]
-    assert import_deals(copies, archive, into=archive).added == 0
+    assert import_deals(copies[0], archive, into=archive).added == 0
     assert snapshot(archive) == before
+    assert import_deals(copies, into=archive).added == 0
 
 
-def test_a_grown_file_adds_its_new_records_and_an_edited_record_joins_the_old_one(tmp_path, archive):
+def test_a_grown_file_adds_its_new_records_and_a_changed_record_joins_the_old_one(tmp_path, archive):
     path = tmp_path / "a.pbn"
     import_deals(saved(path, pbn(DEALS[:10])), into=archive)
     assert import_deals(saved(path, pbn(DEALS[:15])), into=archive).added == 5
-    assert import_deals(saved(path, game(DEALS[0], board=1, north="north1")), into=archive).added == 1
+    assert import_deals(saved(path, game(DEALS[0], board=16)), into=archive).added == 1
     assert stored(archive)["deal"].to_list() == [*DEALS[:15], DEALS[0]]
 
 
-@pytest.mark.parametrize("remark", ['[Note "1:weak"]', "{ Bien joué }", '[ScoreTable "Score"]\n420'])
-def test_an_edit_to_text_that_is_not_read_is_kept(tmp_path, archive, remark):
+@pytest.mark.parametrize("remark", ['[Note "1:weak"]', "{ Bien joué }"])
+def test_an_added_remark_is_kept(tmp_path, archive, remark):
     text = game(DEALS[0], board=1)
     import_deals(saved(tmp_path / "a.pbn", text), into=archive)
     edited = f"{text.strip()}\n{remark}\n"
-    assert import_deals(saved(tmp_path / "a.pbn", edited), into=archive).added == 1
+    assert import_deals(saved(tmp_path / "a.pbn", edited), into=archive).replaced == 1
     assert remark in stored(archive)["raw"][-1]
     resaved = [edited.replace("\n", " \r\n").encode("latin-1"), unicodedata.normalize("NFD", edited)]
     for copy in resaved:
@@ -109,41 +107,12 @@ def test_equal_records_are_numbered_within_their_file(tmp_path, archive):
     assert import_deals(archive, into=tmp_path / "copy").added == 3
 
 
-def test_the_ledger_agrees_with_a_plain_set(tmp_path):
-    rng = np.random.default_rng(1)
-    pool = [sha256(bytes([n])).hexdigest()[:32] for n in range(200)]
-    known = {(digest, n + 1) for digest in pool[:80] for n in range(rng.integers(3))}
-    old = pl.DataFrame(sorted(known), ["digest", "occurrence"], orient="row")
-    expected = []
-    with closing(identity.Ledger(str(tmp_path))) as ledger:
-        for file in "abcde":
-            arrivals = rng.choice(pool, 150).tolist()
-            for start in range(0, 150, 50):
-                ledger.arrive(pl.Series(arrivals[start : start + 50]), pl.Series([file] * 50))
-            for place, digest in enumerate(arrivals):
-                key = digest, arrivals[: place + 1].count(digest)
-                expected.append(0 if key in known else key[1])
-                known.add(key)
-        assert ledger.settle(old.iter_slices(30)).tolist() == expected
-
-
-def test_the_digest_is_the_documented_one(tmp_path, archive):
+def test_the_digest_is_of_the_fields_alone(tmp_path, archive):
     text = game(DEALS[0], "Pass 1C", board=3, dealer="E", event="Café")
     import_deals(saved(tmp_path / "a.pbn", text), into=archive)
-    fields = [DEALS[0], "3", "E", "", "Café", *[""] * 8, "Pass 1C", *[""] * 5]
-    content = "\0".join([*fields, "".join(text.replace('"', "").split())])
+    fields = [DEALS[0], "3", "E", "", "Café", *[""] * 8, "Pass 1C", *[""] * 11]
+    content = "\0".join(fields)
     assert stored(archive)["digest"].item() == sha256(content.encode()).hexdigest()[:32]
-
-
-def test_an_archive_of_version_1_still_opens_and_knows_its_records(tmp_path, archive):
-    shutil.copytree(VERSION_1 / "archive", archive)
-    found = dealprints.find("contract = 3NT", archive)
-    assert found.select("board", "south", "tricks").rows() == [(1, "south1", 9), (1, "south1", 9)]
-    assert import_deals(VERSION_1 / "source.pbn", into=archive).added == 0
-    assert import_deals(saved(tmp_path / "new.pbn", pbn(DEALS)), into=archive).added == len(DEALS)
-    assert len(stored(archive)) == len(DEALS) + 3
-    with pytest.warns(DealprintsWarning, match="no place for round"):
-        import_deals(saved(tmp_path / "final.pbn", pbn(DEALS[:1], round="Final")), into=archive)
 
 
 @pytest.mark.parametrize(
@@ -151,19 +120,19 @@ def test_an_archive_of_version_1_still_opens_and_knows_its_records(tmp_path, arc
 )
 def test_a_newer_archive_is_refused_and_left_alone(cli, archive, command):
     shutil.copytree(VERSION_1 / "archive", archive)
-    saved(archive / MARKER, json.dumps({"version": 2}))
+    saved(archive / MARKER, json.dumps({"version": 3}))
     saved(archive / ".import-of-a-later-release.tmp", "x")
     before = snapshot(archive)
     outcome = cli(*(word.format(VERSION_1 / "source.pbn") for word in command), archive)
     assert outcome.status == 2
-    assert "version 2" in outcome.err
+    assert "version 3" in outcome.err
     assert snapshot(archive) == before
 
 
 def test_a_newer_file_is_refused_even_away_from_its_archive(tmp_path):
-    table = pq.read_table(archive_files(VERSION_1 / "archive")[0])
-    pq.write_table(table.replace_schema_metadata({VERSION_KEY: "2"}), tmp_path / "later.parquet")
-    with pytest.raises(InputError, match="version 2"):
+    table = pq.read_table(next(VERSION_1.glob("archive/*.parquet")))
+    pq.write_table(table.replace_schema_metadata({VERSION_KEY: "3"}), tmp_path / "later.parquet")
+    with pytest.raises(InputError, match="version 3"):
         dealprints.duplicates(tmp_path / "later.parquet")
 
 

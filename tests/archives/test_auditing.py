@@ -70,7 +70,7 @@ def test_wild_deals_are_called_so_in_plain_words():
 
 
 def test_tables_count_once_and_repeats_are_counted(tmp_path):
-    saved(tmp_path / "1.pbn", pbn(DEALS[:200]) * 5)
+    saved(tmp_path / "1.pbn", pbn(DEALS[:200], room="Open") * 5)
     saved(tmp_path / "2.pbn", pbn([DEALS[0], turned(DEALS[1], 2)]))
     result = audit(tmp_path)
     assert (result.records, result.deals, result.repeated_deals) == (1002, 200, 2)
@@ -181,6 +181,36 @@ def test_tables_saved_in_undated_files_are_not_called_reuse(cli, tmp_path):
     assert "verdict open" in page and "For 120 of them no event or date is given" in page
     saved(tmp_path / "club" / "3.pbn", pbn(DEALS[:120], event="Pairs"))
     assert audit(tmp_path / "club").verdict == "fair"
+
+
+@pytest.mark.parametrize(
+    ("tags", "between", "repeated"),
+    [
+        ({}, 50, 1),
+        ({"event": "Pairs"}, 50, 1),
+        ({}, 1, 0),
+        ({"date": "2024.03.04"}, 50, 0),
+        ({"room": "Open"}, 50, 0),
+        ({"north": "Ann"}, 50, 0),
+        ({"contract": "3NT"}, 50, 0),
+    ],
+)
+def test_a_bare_board_that_comes_again_far_apart_is_a_repeat(tmp_path, tags, between, repeated):
+    source = saved(tmp_path / "a.pbn", pbn(DEALS[: between + 1], **tags) + pbn(DEALS[:1], **tags))
+    dealprints.import_deals(source, into=tmp_path / "archive")
+    assert audit(source).repeated_deals == audit(tmp_path / "archive").repeated_deals == repeated
+
+
+def test_a_placeholder_among_fair_deals_is_doubted_and_named(cli, tmp_path):
+    suits = "N:AKQJT98765432... .AKQJT98765432.. ..AKQJT98765432. ...AKQJT98765432"
+    source = saved(tmp_path / "a.pbn", pbn([*DEALS[:139], suits]))
+    assert "a.pbn:419: each hand is a whole suit" in cli("import", source, "--into", tmp_path / "archive").err
+    for each in (tmp_path / "archive", pl.DataFrame({"deal": [*DEALS[:139], suits]})):
+        assert dealprints.find("", each)["doubts"].is_not_null().arg_true().to_list() == [139]
+        result = audit(each)
+        assert (result.verdict, result.deals) == ("unusual", 139)
+        assert "consistent with fair" not in result.summary and "whole suit" in result.summary
+    assert "verdict failed" in page_of(cli, source, tmp_path)
 
 
 def test_one_deal_can_fail_a_filter():

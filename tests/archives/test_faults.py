@@ -9,12 +9,13 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import polars as pl
 import pytest
 
-from dealprints import DealprintsError, import_deals
-from dealprints.archives.folder import MARKER, archive_files
+from dealprints import DealprintsError, find, import_deals
+from dealprints.archives.folder import MARKER
 from tests.archives.making import deals, pbn, saved
 
 DEALS = deals(300)
@@ -57,18 +58,17 @@ def assert_recovers(archive, grown):
     assert not list(archive.glob(".import*"))
 
 
-@pytest.mark.parametrize("before", [0, 100])
-def test_a_kill_at_any_line_leaves_the_import_whole_or_absent(tmp_path, old, grown, before):
+def states_during_import(tmp_path, archive, source):
     """Before each line of the modules that write, a copy of the archive is what a kill there would leave."""
-    archive, states = tmp_path / "archive", {}
-    if before:
-        import_deals(old, into=archive)
+    states = {}
 
     def watch(frame, event, argument):
         if os.path.basename(frame.f_code.co_filename) not in WRITERS:
             return None
         if archive.exists():
-            state = frozenset((path.name, path.stat().st_size) for path in archive.iterdir())
+            state = frozenset(
+                (path, path.is_file() and path.stat().st_size > 0) for path in archive.rglob("*")
+            )
             if state not in states:
                 states[state] = shutil.copytree(archive, tmp_path / f"killed{len(states)}")
         return watch
@@ -76,13 +76,38 @@ def test_a_kill_at_any_line_leaves_the_import_whole_or_absent(tmp_path, old, gro
     tracer = sys.gettrace()
     sys.settrace(watch)
     try:
-        import_deals(grown, into=archive)
+        import_deals(source, into=archive)
     finally:
         sys.settrace(tracer)
     assert len(states) >= 6
-    assert {len(held(killed)) for killed in states.values()} == {before, len(DEALS)}
-    for killed in states.values():
+    return list(states.values())
+
+
+@pytest.mark.parametrize("before", [0, 100])
+def test_a_kill_at_any_line_leaves_the_import_whole_or_absent(tmp_path, old, grown, before):
+    archive = tmp_path / "archive"
+    if before:
+        import_deals(old, into=archive)
+    states = states_during_import(tmp_path, archive, grown)
+    assert {len(held(killed)) for killed in states} == {before, len(DEALS)}
+    for killed in states:
         assert_recovers(killed, grown)
+
+
+def test_a_kill_at_any_line_leaves_a_migration_whole_or_absent(tmp_path):
+    def seen(archive):
+        return tuple(find("", archive).select("file", "line", "declarer").rows())
+
+    made = Path(__file__).parent / "version1_annotated"
+    archive = shutil.copytree(made / "archive", tmp_path / "archive")
+    before = seen(archive)
+    states = states_during_import(tmp_path, archive, made / "undo.lin")
+    after = seen(archive)
+    assert {seen(killed) for killed in states} == {before, after} and before != after
+    for killed in states[::3]:
+        import_deals(made / "undo.lin", into=killed)
+        assert seen(killed) == after
+        assert not [path for path in killed.iterdir() if path.is_dir()]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +153,7 @@ def test_a_disk_that_is_found_full_only_at_the_commit(cli, tmp_path, old, grown,
     outcome = cli("import", grown, "--into", archive)
     assert outcome.status == 1
     assert "No space left" in outcome.err
-    assert sorted(os.listdir(archive)) == [archive_files(archive)[0].name, MARKER]
+    assert sorted(os.listdir(archive)) == [next(archive.glob("*.parquet")).name, MARKER]
 
 
 def test_overlapping_imports_side_by_side_store_each_record_once(tmp_path):
@@ -148,7 +173,7 @@ def test_an_import_that_waits_for_input_holds_nobody_up_and_doubles_nothing(tmp_
         waiting.stdin.write(b"\n" * (1 << 17))  # more than a pipe holds, so the import has begun
         waiting.stdin.flush()
         assert import_deals(old, into=archive).added == 100
-        assert len(list(archive.glob(".import*"))) == 1
+        assert len(list(archive.glob(".import*.tmp"))) == 1
         out, _ = waiting.communicate(grown.read_bytes())
     assert out.startswith(b"Added 200 records")
     assert held(archive) == sorted(DEALS)

@@ -119,7 +119,7 @@ def test_names_cannot_steer_a_terminal_a_sheet_or_a_page(cli, played, kind):
 
 def test_the_table_shows_the_auction_and_result_and_can_go_to_a_file(cli, played, tmp_path):
     out = cli("find", "board = 6", played, "--format", "table").out
-    assert out.splitlines()[2].split()[-9:] == ["4S", "E", "10", "1S", "Pass", "4S", "Pass", "Pass", "Pass"]
+    assert out.splitlines()[-1].split()[-9:] == ["4S", "E", "10", "1S", "Pass", "4S", "Pass", "Pass", "Pass"]
     cli("find", "board = 6", played, "--format", "table", "-o", tmp_path / "table.txt")
     assert (tmp_path / "table.txt").read_text() == out
 

@@ -293,3 +293,57 @@ def test_a_damaged_container_gives_records_or_a_clear_error(tmp_path, kind):
 def test_a_frame_is_a_source_and_so_is_what_deal_returns():
     assert read(dealprints.deal(n=3, seed=1))["board"].to_list() == [1, 2, 3]
     assert read(pl.DataFrame({"deal": DEALS}))["deal"].to_list() == DEALS
+
+
+def zrd(deal):
+    owners = {
+        13 * suit + "AKQJT98765432".index(rank): (seat + 1) % 4
+        for seat, hand in enumerate(deal[2:].split())
+        for suit, ranks in enumerate(hand.split("."))
+        for rank in ranks
+    }
+    return sum(owner << 2 * card for card, owner in owners.items()).to_bytes(13, "little") + b"\x76" * 10
+
+
+def test_solved_deals_in_a_zrd_are_read_a_block_at_a_time(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "_ZRD_BYTES_AT_ONCE", 23 * 7)
+    content = b"".join(map(zrd, DEALS))
+    assert read(saved(tmp_path / "library", content))["deal"].to_list() == DEALS
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(content))))
+    assert read("-")["line"].to_list() == list(range(1, 61))
+    outcome = cli(
+        "find", ANY, saved(tmp_path / "torn", content[:230] + bytes(23) + content[253:-5]), "--count"
+    )
+    assert outcome.out == "58\n" and "torn:11: " in outcome.err and "torn:60: " in outcome.err
+
+
+@pytest.mark.parametrize(
+    "ending", ["pbn", "lin", "oneline", "csv", "json", "parquet", "bri", "dge", "dup", "dlm"]
+)
+def test_an_output_with_no_records_can_be_read_back(cli, tmp_path, ending):
+    source, none = saved(tmp_path / "a.pbn", pbn(DEALS)), tmp_path / "out" / f"none.{ending}"
+    none.parent.mkdir()
+    assert cli("find", "s.hcp > 36", source, "-o", none).status == 0
+    for each in (none, none.parent):
+        outcome = cli("find", ANY, each, "--count")
+        assert (outcome.out, outcome.err) == ("0\n", "0 records read, 0 skipped; 0 found\n")
+
+
+@pytest.mark.parametrize("ending", ["pbn", "lin", "csv", "json", "parquet"])
+def test_the_topic_and_the_seat_that_passed_are_read_back(cli, tmp_path, ending):
+    source = saved(tmp_path / "a.pbn", pbn(DEALS, topic="Stayman"))
+    cli("find", "s.hcp >= 15", source, "--rotate", "-o", tmp_path / f"out.{ending}")
+    wanted = dealprints.find("s.hcp >= 15", source, rotate=True).select("topic", "south_seat")
+    assert wanted["south_seat"].n_unique() == 4 and set(wanted["topic"]) == {"Stayman"}
+    assert read(tmp_path / f"out.{ending}").select("topic", "south_seat").equals(wanted)
+
+
+def test_no_source_is_replaced_however_it_was_reached(cli, tmp_path, monkeypatch):
+    path = saved(tmp_path / "club" / "z.pbn", pbn(DEALS))
+    saved(tmp_path / "club" / "a.pbn", pbn(DEALS))
+    with path.open() as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        for source in (path, path.parent, "-"):
+            outcome = cli("find", ANY, source, "--limit", 1, "-o", path)
+            assert outcome.status == 2 and "also an input" in outcome.err
+    assert path.read_text() == pbn(DEALS)

@@ -8,13 +8,16 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, Literal, cast
 
-from dealprints.archives.folder import archive_files, is_archive
+from dealprints.archives.folder import Archive, is_archive, open_archive
+from dealprints.formats.readers.zrd import HEAD_BYTES, is_zrd
 from dealprints.formats.record import NotADealFile
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import note_read
 
 MAX_ZIP_BYTES = 2 << 30  # unpacked, with the zips inside it
 MAX_ZIP_ENTRIES = 100_000
@@ -41,12 +44,8 @@ class Document:
     content: bytes | Path | BinaryIO | InputError
     source: str  # the name of the file that the user named, if it is this or holds this; else empty
     weight: int = 0  # its bytes on disk, for the progress bar
-    is_parquet: bool = False
+    kind: Literal["text", "parquet", "zrd"] = "text"
     archive: str = ""  # the archive that it belongs to
-
-    @property
-    def is_named(self) -> bool:
-        return self.name == self.source
 
 
 def display_name(path: str | os.PathLike[str]) -> str:
@@ -59,9 +58,14 @@ def unreadable(name: str, error: Exception) -> InputError:
 
 
 class Finder:
-    """Lists the files under named paths, each once however many names it has."""
+    """Lists the files under named paths, each once however many names it has.
 
-    def __init__(self) -> None:
+    An archive gives its records or, with `sightings`, every sighting of them.
+    """
+
+    def __init__(self, sightings: bool) -> None:
+        self.archives: list[Archive] = []
+        self._sightings = sightings
         self._seen: set[Hashable] = set()
 
     def leave_out(self, path: str | os.PathLike[str]) -> None:
@@ -74,6 +78,7 @@ class Finder:
             if sys.stdin is None:
                 raise InputError("standard input is closed")
             if self._first_time(STDIN):
+                note_read(sys.stdin.buffer)
                 yield Document(STDIN, sys.stdin.buffer, STDIN)
             return
         try:
@@ -81,6 +86,7 @@ class Finder:
             if not self._is_new(status):
                 return
             if not stat.S_ISDIR(status.st_mode):
+                note_read(path)
                 yield Document(name, Path(path), name, status.st_size)
             elif is_archive(path):
                 yield from self._archive(path)
@@ -98,10 +104,18 @@ class Finder:
         return is_first
 
     def _archive(self, path: str) -> Iterator[Document]:
-        for file in archive_files(path):
+        self.archives.append(archive := open_archive(path))
+        for file in archive.files("records", "sightings") if self._sightings else archive.files("records"):
             if self._is_new(status := file.stat()):
                 name = display_name(file)
-                yield Document(name, file, name, status.st_size, True, display_name(path))
+                yield Document(name, file, name, status.st_size, "parquet", display_name(path))
+        if len(
+            orphans := archive.orphans("replaced")
+            if self._sightings
+            else archive.orphans("sightings", "replaced")
+        ):
+            orphans.write_parquet(content := io.BytesIO())
+            yield Document(display_name(path), content.getvalue(), "", kind="parquet")
 
     def _folder(self, top: str, status: os.stat_result) -> Iterator[Document]:
         waiting = [(path, [status]) for path in _listed(top)]
@@ -115,6 +129,7 @@ class Finder:
                 if not self._is_new(status):
                     continue
                 if stat.S_ISREG(status.st_mode):
+                    note_read(path)
                     yield Document(name, Path(path), "", status.st_size)
                 elif not stat.S_ISDIR(status.st_mode):  # opening a pipe or a device could block for ever
                     yield Document(name, NotADealFile(f"{name} is not a plain file"), "")
@@ -134,8 +149,8 @@ def _listed(folder: str) -> list[str]:
 
 
 def opened(document: Document) -> Iterator[Document]:
-    """The document told apart by its first bytes: text, Parquet, or each member of a zip."""
-    if document.is_parquet or isinstance(document.content, InputError):
+    """The document told apart by its first bytes: text, Parquet, `.zrd`, or each member of a zip."""
+    if document.kind != "text" or isinstance(document.content, InputError):
         yield document
         return
     try:
@@ -193,15 +208,26 @@ class _OverLimit(InputError):
 def _told_apart(document: Document, allowance: _Allowance, depth: int) -> Iterator[Document]:
     content = document.content
     if not isinstance(content, bytes | Path):
-        yield document
+        is_solved = hasattr(content, "peek") and is_zrd(content.peek(HEAD_BYTES))
+        yield replace(document, kind="zrd") if is_solved else document
         return
     with _stream(content) as stream:
-        magic = stream.read(4)
-    if magic in _ZIP_MAGIC:
+        head = stream.read(HEAD_BYTES)
+    if head.startswith(_ZIP_MAGIC):
         with zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content) as folder:
             yield from _members(document, folder, allowance, depth + 1)
     else:
-        yield replace(document, is_parquet=True) if magic == _PARQUET_MAGIC else document
+        yield replace(
+            document, kind="parquet" if head.startswith(_PARQUET_MAGIC) else "zrd" if is_zrd(head) else "text"
+        )
+
+
+def stream_of(document: Document) -> AbstractContextManager[BinaryIO]:
+    content = document.content
+    assert not isinstance(content, InputError)
+    if isinstance(content, bytes | Path):
+        return _stream(content)
+    return nullcontext(content) if document.name == STDIN else content
 
 
 def _stream(content: bytes | Path) -> BinaryIO:

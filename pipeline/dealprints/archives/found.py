@@ -56,7 +56,7 @@ def board_codes(records: pl.DataFrame) -> dict[str, Any]:
     }
 
 
-def facts(asked: Condition | Grouping, records: pl.DataFrame) -> pl.DataFrame:
+def as_asked(asked: Condition | Grouping, records: pl.DataFrame) -> pl.DataFrame:
     """The records as a question reads them. For par, a board's number stands for what it does not state."""
     return (
         records.with_columns(dealer_or_by_board(), vulnerable_or_by_board()) if asks_par(asked) else records

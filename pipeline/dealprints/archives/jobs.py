@@ -3,16 +3,20 @@
 import io
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from dealprints.archives.chunks import Chunk, FrameChunk
-from dealprints.archives.documents import READ_ERRORS, SMALL_FILE_BYTES, STDIN, Document, unreadable
+import numpy as np
+
+from dealprints.archives.chunks import Chunk, FrameChunk, NumberedChunk
+from dealprints.archives.documents import READ_ERRORS, SMALL_FILE_BYTES, Document, stream_of, unreadable
+from dealprints.formats.bulk import are_whole
+from dealprints.formats.lines import read_up_to
 from dealprints.formats.read import Text, batches, none_read, read_drafts, read_text, recognised
+from dealprints.formats.readers import zrd
 from dealprints.formats.readers.registry import TextReader
 from dealprints.formats.readers.walk import DraftOrWarning
 from dealprints.formats.record import Problem
@@ -20,12 +24,20 @@ from dealprints.plumbing.errors import InputError
 
 _JOB_BYTES = 2 << 20
 _FILE_COST_BYTES = 2_000
+_ZRD_BYTES_AT_ONCE = zrd.RECORD_BYTES << 16
 _SHORTEST_RUN_UP, _LONGEST_RUN_UP = 1 << 15, 1 << 19
 
 
 class Failure(NamedTuple):
+    """A file that gave no records, or no more."""
+
     error: InputError
-    is_named: bool
+    name: str
+    source: str
+
+    @classmethod
+    def of(cls, document: Document, error: InputError) -> "Failure":
+        return cls(error, document.name, document.source)
 
 
 @dataclass
@@ -69,7 +81,7 @@ class Bundle:
                 assert isinstance(document.content, bytes)
                 yield from read_drafts(io.BytesIO(document.content), document.name)
             except InputError as error:
-                failures.append(Failure(error, document.is_named))
+                failures.append(Failure.of(document, error))
 
 
 @dataclass(frozen=True)
@@ -99,7 +111,7 @@ class TextSlice:
             for each in _parsed(drafts, [document]):
                 parsed.append(each)  # one by one, since a fault may follow
         except InputError as error:
-            return ReadAhead([*parsed, Parsed(failures=[Failure(error, document.is_named)])], began)
+            return ReadAhead([*parsed, Parsed(failures=[Failure.of(document, error)])], began)
         return ReadAhead(parsed, began, reader)
 
 
@@ -118,7 +130,7 @@ def jobs_of(documents: Iterable[Document]) -> Iterator[Job]:
         content = document.content
         weight = len(content) if isinstance(content, bytes) else 0
         is_small = (
-            isinstance(content, bytes | InputError) and weight <= SMALL_FILE_BYTES and not document.is_parquet
+            isinstance(content, bytes | InputError) and weight <= SMALL_FILE_BYTES and document.kind == "text"
         )
         if is_small:
             bundle.append(document)
@@ -126,8 +138,8 @@ def jobs_of(documents: Iterable[Document]) -> Iterator[Job]:
         if bundle and (not is_small or size >= _JOB_BYTES):
             yield _bundled(Bundle(bundle), size)
             bundle, size = [], 0
-        if document.is_parquet:
-            yield _in_turn(_parquet(document))
+        if document.kind != "text":
+            yield _in_turn(_parquet(document) if document.kind == "parquet" else _zrd(document))
         elif not is_small:
             yield from _LargeFile(document).jobs()
     if bundle:
@@ -155,12 +167,34 @@ def _parquet(document: Document) -> Iterator[Parsed]:
 
     assert isinstance(document.content, bytes | Path)
     try:
-        source = ParquetSource(document.name, document.content, origin=document.archive or document.name)
+        source = ParquetSource(document.name, document.content, document.weight if document.archive else None)
+        if not source.rows:
+            yield Parsed(sources={document.source})
         for chunk, skipped in source.chunks():
             sources = {document.source} if len(chunk) or skipped else set()
             yield Parsed(chunk, skipped, sources=sources, weight=document.weight // source.groups)
     except InputError as error:
-        yield Parsed(failures=[Failure(error, document.is_named)])
+        yield Parsed(failures=[Failure.of(document, error)])
+
+
+def _zrd(document: Document) -> Iterator[Parsed]:
+    name, first = document.name, 1
+    try:
+        with stream_of(document) as stream:
+            while data := read_up_to(stream, _ZRD_BYTES_AT_ONCE):
+                holdings, _ = zrd.decode(data)
+                whole = are_whole(holdings)
+                bad = (first + np.flatnonzero(~whole)).tolist()
+                skipped = [Problem(name, row, "a hand has not 13 cards", "wrong-hand-size") for row in bad]
+                chunk = NumberedChunk(name, first, holdings[whole], np.flatnonzero(whole) if bad else None)
+                first += len(holdings)
+                if len(data) % zrd.RECORD_BYTES:
+                    skipped.append(
+                        Problem(name, first, "the file ends in the middle of a deal", "missing-hands")
+                    )
+                yield Parsed(chunk, skipped, sources={document.source}, weight=len(data))
+    except READ_ERRORS as error:
+        yield Parsed(failures=[Failure.of(document, unreadable(name, error))])
 
 
 class _LargeFile:
@@ -175,7 +209,7 @@ class _LargeFile:
     def jobs(self) -> Iterator[Job]:
         document = self._document
         try:
-            with self._opened() as stream:
+            with stream_of(document) as stream:
                 content = recognised(stream, document.name)
                 if isinstance(content, Text):
                     yield from self._slices(content)
@@ -183,14 +217,7 @@ class _LargeFile:
                     yield from (_in_turn([each]) for each in _parsed(content, [document]))
         except (InputError, *READ_ERRORS) as error:
             cause = error if isinstance(error, InputError) else unreadable(document.name, error)
-            yield _in_turn([Parsed(failures=[Failure(cause, document.is_named)])])
-
-    def _opened(self) -> AbstractContextManager[BinaryIO]:
-        content = self._document.content
-        assert not isinstance(content, InputError)
-        if isinstance(content, bytes | Path):
-            return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
-        return nullcontext(content) if self._document.name == STDIN else content
+            yield _in_turn([Parsed(failures=[Failure.of(document, cause)])])
 
     def _slices(self, text: Text) -> Iterator[Job]:
         self._reader = text.reader
@@ -218,7 +245,7 @@ class _LargeFile:
         self._has_records |= any(each.sources for each in parsed)
         yield from parsed
         if piece.final and self._reader and not self._has_records:
-            yield Parsed(failures=[Failure(none_read(piece.document.name), piece.document.is_named)])
+            yield Parsed(failures=[Failure.of(piece.document, none_read(piece.document.name))])
 
 
 def _runs(blocks: Iterable[str]) -> Iterator[tuple[list[str], bool]]:

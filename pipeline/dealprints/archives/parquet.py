@@ -11,20 +11,20 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dealprints.archives.chunks import THREADS, Chunk, Rows
-from dealprints.archives.folder import VERSION_KEY, refuse_newer
+from dealprints.archives.chunks import THREADS, Chunk, NumberedChunk, Rows
+from dealprints.archives.folder import ARCHIVE_SCHEMA, VERSION_KEY, refuse_newer
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.deals import Deal, holdings_of
-from dealprints.formats.bulk import deal_texts, dealprint_columns, holdings_from_text
-from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
-from dealprints.plumbing.errors import InputError, warn
+from dealprints.formats.bulk import holdings_from_text
+from dealprints.formats.record import NotADealFile, Problem
+from dealprints.plumbing.errors import DealprintsError, InputError, warn
 from dealprints.plumbing.threads import in_threads
 
 # The columns that an archive stores as dictionaries, by their paths in Parquet.
 REPEATED_COLUMNS = [
     f"{name}.list.element" if kind == pl.List else name
-    for name, kind in RECORD_SCHEMA.items()
-    if name not in ("line", "deal", "dealprint", "generic", "notes", "raw")
+    for name, kind in ARCHIVE_SCHEMA.items()
+    if name not in ("line", "deal", "dealprint", "generic", "notes", "raw", "digest")
 ]
 
 _DEALS_AT_ONCE = 1 << 16  # small row groups are taken together, since cards are read quicker in bulk
@@ -43,6 +43,7 @@ _BID = "[1-7](?:C|D|H|S|NT)"
 _FORMS = {
     "dealer": "[NESW]",
     "declarer": "[NESW]",
+    "south_seat": "[NESW]",
     "vulnerable": "None|NS|EW|All",
     "date": r"[0-9]{4}(?:-[0-9]{2}){0,2}",
     "contract": f"Pass|{_BID}X{{0,2}}",
@@ -55,20 +56,20 @@ _FORMS = {
 
 
 class ParquetSource:
-    """One Parquet file of deals, by its path or its bytes."""
+    """One Parquet file of deals, by its path or its bytes. An archive's file must keep its listed `size`."""
 
-    def __init__(self, name: str, content: Path | bytes, origin: str) -> None:
-        self.name, self.origin, self._content = name, origin, content
+    def __init__(self, name: str, content: Path | bytes, size: int | None = None) -> None:
+        self.name, self._content, self._size = name, content, size
         with self._damage_reported(), self._open() as stream:
             self._metadata = pq.read_metadata(stream)
             self._schema = self._metadata.schema.to_arrow_schema()
             self.columns = set(self._schema.names)
             sizes = [self._metadata.row_group(group).num_rows for group in range(self.groups)]
-            self._starts = [0, *accumulate(sizes)]
+            self.starts = [0, *accumulate(sizes)]
             version = (self._metadata.metadata or {}).get(VERSION_KEY, b"")
-        self.is_archived = version.isdigit()
-        if self.is_archived:
-            refuse_newer(name, int(version[:9]))
+        self.rows = self.starts[-1]
+        self.version = int(version[:9]) if version.isdigit() else 0  # of the archive format
+        refuse_newer(name, self.version)
         if "deal" not in self.columns:
             raise NotADealFile(f"{name} is a Parquet file with no column `deal`")
 
@@ -78,14 +79,14 @@ class ParquetSource:
 
     def chunks(self) -> Iterator[tuple[Chunk, list[Problem]]]:
         """Each row group, with the rows of it that were skipped."""
-        runs = groupby(range(self.groups), lambda group: self._starts[group] // _DEALS_AT_ONCE)
+        runs = groupby(range(self.groups), lambda group: self.starts[group] // _DEALS_AT_ONCE)
         for chunks in in_threads(self._chunks, (list(groups) for _, groups in runs), THREADS):
             yield from chunks
 
     def read(self, group: int, columns: Sequence[str], rows: Rows | None = None) -> pl.DataFrame:
         # When few rows are wanted, it is far quicker to pick them out before spelling their values.
         repeated = [path for path in REPEATED_COLUMNS if path.partition(".")[0] in self.columns]
-        coded = repeated if self.is_archived and rows is not None else None
+        coded = repeated if self.version and rows is not None else None
         with self._damage_reported(), self._open() as stream:
             file = pq.ParquetFile(
                 stream, metadata=self._metadata, read_dictionary=coded, page_checksum_verification=True
@@ -105,7 +106,7 @@ class ParquetSource:
             return [self._chunk_row_by_row(group, deals[group]) for group in groups]
         parts = np.split(holdings, np.cumsum([len(each) for each in deals.values()])[:-1])
         return [
-            (_RowGroup(self, group, self._starts[group] + 1, part, None), [])
+            (_RowGroup(self, group, self.starts[group] + 1, part, None), [])
             for group, part in zip(groups, parts, strict=True)
         ]
 
@@ -116,7 +117,7 @@ class ParquetSource:
         return deals.cast(pl.String)
 
     def _chunk_row_by_row(self, group: int, deals: pl.Series) -> tuple[Chunk, list[Problem]]:
-        good, skipped, first_row = {}, [], self._starts[group] + 1
+        good, skipped, first_row = {}, [], self.starts[group] + 1
         for row, text in enumerate(deals):
             try:
                 good[row] = holdings_of(Deal.parse(text or ""))
@@ -128,7 +129,11 @@ class ParquetSource:
     def _open(self) -> pa.NativeFile:
         if isinstance(self._content, bytes):
             return pa.BufferReader(self._content)
-        return pa.OSFile(os.fsencode(self._content))
+        stream = pa.OSFile(os.fsencode(self._content))
+        if self._size not in (None, stream.size()):
+            stream.close()
+            raise DealprintsError(f"an import changed {self.name} while it was being read: try again")
+        return stream
 
     @contextmanager
     def _damage_reported(self) -> Iterator[None]:
@@ -139,47 +144,25 @@ class ParquetSource:
             raise InputError(f"cannot read the Parquet file {self.name}: {cause}") from None
 
 
-class _RowGroup(Chunk):
+class _RowGroup(NumberedChunk):
     def __init__(
         self, source: ParquetSource, group: int, first_row: int, holdings: Holdings, kept: Rows | None
     ) -> None:
-        self._source, self._group, self._first_row = source, group, first_row
-        self._holdings, self._kept = holdings, kept
-        self.origin = source.origin
+        super().__init__(source.name, first_row, holdings, kept)
+        self._source, self._group, self.is_archived = source, group, source.version > 0
 
-    def __len__(self) -> int:
-        return len(self._holdings)
-
-    @property
-    def holdings(self) -> Holdings:
-        return self._holdings
-
-    def records(self, columns: Sequence[str], rows: Rows | None = None) -> pl.DataFrame:
-        holdings = self._holdings if rows is None else self._holdings[rows]
-        if self._kept is not None:
-            rows = self._kept if rows is None else self._kept[rows]
-        found = {"deal": deal_texts(holdings)} if "deal" in columns else {}
-        if "dealprint" in columns or "generic" in columns:
-            found["dealprint"], found["generic"] = dealprint_columns(holdings)
-        if stored := [name for name in columns if name in self._source.columns and name not in found]:
-            found |= {each.name: self._checked(each) for each in self._source.read(self._group, stored, rows)}
-        if "file" in columns and "file" not in found:
-            found["file"] = pl.repeat(self._source.name, len(holdings), eager=True)
-        if "line" in columns and "line" not in found:  # the row's number stands for it
-            found["line"] = pl.Series(self._first_row + (np.arange(len(holdings)) if rows is None else rows))
-        return pl.DataFrame(
-            {
-                name: found[name]
-                if name in found
-                else pl.Series(dtype=RECORD_SCHEMA[name]).clear(len(holdings))
-                for name in columns
-            }
+    def _stored(self, columns: Sequence[str], rows: Rows | None) -> dict[str, pl.Series]:
+        stored = [name for name in columns if name in self._source.columns]
+        return (
+            {each.name: self._checked(each) for each in self._source.read(self._group, stored, rows)}
+            if stored
+            else {}
         )
 
     def _checked(self, column: pl.Series) -> pl.Series:
         """The column in its usual type and form. Any other value is left empty, with a warning."""
-        kind = RECORD_SCHEMA[column.name]
-        if self._source.is_archived and column.dtype == kind:
+        kind = ARCHIVE_SCHEMA[column.name]
+        if self.is_archived and column.dtype == kind:
             return column
         try:
             good = column.cast(kind, strict=False)

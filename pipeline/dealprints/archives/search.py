@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -10,8 +11,20 @@ import polars as pl
 
 from dealprints.archives.breakdown import Breakdown
 from dealprints.archives.chunks import THREADS, Chunk, FrameChunk, PackedChunk
-from dealprints.archives.found import BOARD_FIELDS, Found, Seats, board_codes, seat_column, turned
+from dealprints.archives.found import (
+    BOARD_FIELDS,
+    SOUTH_SEAT,
+    Found,
+    Seats,
+    as_asked,
+    asks_par,
+    board_codes,
+    scoring_codes,
+    seat_column,
+    turned,
+)
 from dealprints.archives.sources import FIELDS, Reading, Source, no_records
+from dealprints.cards.arrays import Holdings
 from dealprints.cards.deals import Deal
 from dealprints.cards.lookup import resolve
 from dealprints.cards.seats import Seat
@@ -27,6 +40,8 @@ from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.threads import in_threads
 from dealprints.plumbing.tomlfile import whole_number
+from dealprints.queries.groupings import load_grouping
+from dealprints.queries.headline import headline
 from dealprints.queries.load import load_filter, warn_about
 from dealprints.queries.request import as_list
 
@@ -40,11 +55,13 @@ _DEALS_FOR_A_THREAD = 12  # solved at a time: enough to keep it busy
 def find(
     filter: PathLike,
     *sources: Source,
-    system: PathLike = "standard",
+    system: PathLike | None = None,
+    opponents: PathLike | None = None,
     rotate: bool = False,
     limit: int | None = None,
     by: str | Sequence[str] = (),
     solve: bool = False,
+    mean: str | Sequence[str] = (),
 ) -> pl.DataFrame:
     """The records that pass a filter (its text, its file or a shipped name), in the order read.
 
@@ -55,9 +72,15 @@ def find(
 
     With `by`, one or more expressions or record fields, there is instead a row for each of their values: the
     `count` of records and their `share`, how many of them have `results`, the share of those in which the
-    contract `makes`, and declarer's `mean_tricks`.
+    contract `makes`, and declarer's `mean_tricks`. Each `mean` expression adds its mean and standard
+    deviation, over the records that have a value for it.
+
+    `auction` and `opener` are what a bidding `system` would do, and so need one. What the players did is
+    `bidding`, `opening_bid` and `opening_seat`.
     """
-    search, breakdown = by_filter(filter, system, rotate=rotate, by=as_list(by or ()), solve=solve)
+    search, breakdown = by_filter(
+        filter, system, opponents, rotate=rotate, by=as_list(by or ()), mean=as_list(mean or ()), solve=solve
+    )
     if breakdown:
         return breakdown.table(list(search.each(breakdown.part, Reading(sources), limit)))
     return pl.concat(search.frames(Reading(sources), FIELDS, limit), rechunk=True)
@@ -80,6 +103,10 @@ class RecordSearch:
     rotates: bool = False
     slow: bool = False  # whether deals are solved, to test them or for the output
     solves: bool = False  # whether the records get their double-dummy results
+    question: Callable[[], str] | None = None  # in plain words
+    rewrite: Callable[[pl.DataFrame, Holdings], pl.DataFrame] | None = (
+        None  # gets all the fields of those found
+    )
 
     def frames(
         self, reading: Reading, columns: Sequence[str], limit: int | None
@@ -87,10 +114,15 @@ class RecordSearch:
         """The records found, a few at a time. If there are none, one empty frame gives the columns."""
 
         def records(found: Found) -> pl.DataFrame:
-            frame = self._marked(found.chunk.records(columns, found.rows), found.seats)
+            frame = found.chunk.records(FIELDS if self.rewrite else columns, found.rows)
+            if self.rewrite:
+                frame = self.rewrite(frame, found.chunk.holdings[found.rows]).select(
+                    n for n in columns if n != "raw"
+                )
+            frame = self._marked(frame, found.seats)
             if not self.solves:
                 return frame
-            boards = board_codes(found.chunk.records(BOARD_FIELDS, found.rows))
+            boards = scoring_codes(found.chunk.records([*BOARD_FIELDS, "board"], found.rows))
             return frame.hstack(solved_frame(found.chunk.holdings[found.rows], **boards))
 
         nothing = True
@@ -159,10 +191,16 @@ class RecordSearch:
         if not self.rotates:
             return records
         marked = records.with_columns(seat_column(seats))
-        return marked.select(sorted(marked.columns, key=lambda name: name in _AFTER_SOUTH_SEAT))
+        return marked.select(
+            sorted(marked.columns, key=lambda name: name in _AFTER_SOUTH_SEAT and name != SOUTH_SEAT)
+        )
 
 
-Search = RecordSearch  # until its callers have moved
+def every_record() -> RecordSearch:
+    def south_seats(chunk: Chunk) -> Seats:
+        return np.full(len(chunk), Seat.SOUTH, np.int8)
+
+    return RecordSearch(south_seats, south_seats)
 
 
 def by_generic(what: str | int | Deal) -> RecordSearch:
@@ -176,30 +214,49 @@ def by_generic(what: str | int | Deal) -> RecordSearch:
 
 
 def by_filter(
-    filter: PathLike, system: PathLike, *, rotate: bool, by: Sequence[str], solve: bool
+    filter: PathLike,
+    system: PathLike | None,
+    opponents: PathLike | None,
+    *,
+    rotate: bool,
+    by: Sequence[str],
+    mean: Sequence[str],
+    solve: bool,
 ) -> tuple[RecordSearch, Breakdown | None]:
-    if by and solve:
-        raise InputError("--solve adds to records, but --by only counts them: try --by s.nt.ddtricks")
-    loaded = load_filter(filter, system=system, records=True)
+    if (by or mean) and solve:
+        raise InputError(
+            "--solve adds to records, but --by and --mean only sum them up: try --by s.nt.ddtricks"
+        )
+    loaded = load_filter(filter, system=system, opponents=opponents, records=True)
     warn_about(loaded)
-    condition, breakdown = loaded.condition, Breakdown(by, loaded, system) if by else None
+    condition, breakdown = loaded.condition, None
+    if by or mean:
+        grouping = partial(
+            load_grouping, system=system, opponents=opponents, filter_source=loaded, records=True
+        )
+        breakdown = Breakdown(by, mean, loaded, grouping, rotate)
     if slow := solve or is_slow(condition) or bool(breakdown and breakdown.slow):
         load_solver()
-    tests = _test(condition, rotate), _test(without_slow_tests(condition), rotate)
-    return RecordSearch(*tests, rotate, slow, solve), breakdown
+    tests = [_test(each, condition, rotate) for each in (condition, without_slow_tests(condition))]
+    seats = "Any seat may be South" if rotate else ""
+    question = partial(headline, loaded, by=breakdown.expressions if breakdown else (), board=seats)
+    return RecordSearch(tests[0], tests[1], rotate, slow, solve, question), breakdown
 
 
-def _test(condition: Condition, rotate: bool) -> Callable[[Chunk], Seats]:
-    columns = sorted(record_fields(condition).union(BOARD_FIELDS * reads_board(condition)))
+def _test(condition: Condition, whole: Condition, rotate: bool) -> Callable[[Chunk], Seats]:
+    """The condition may be only a part of the `whole` filter, and then reads the records as that does."""
+    columns = sorted(
+        record_fields(condition).union(BOARD_FIELDS * reads_board(whole), ["board"] * asks_par(whole))
+    )
 
     def south_seats(chunk: Chunk) -> Seats:
-        holdings, records = chunk.holdings, chunk.records(columns)
+        holdings, records = chunk.holdings, as_asked(whole, chunk.records(columns))
         passes = passing(condition, holdings, records=records, **board_codes(records))
         seats = np.where(passes, np.int8(Seat.SOUTH), np.int8(_FAILS))
         for steps in (1, 2, 3) if rotate else ():
             rows = np.flatnonzero(seats == _FAILS)
-            cards, facts = turned(holdings.take(rows, axis=0), records[rows] if columns else records, steps)
-            passes = passing(condition, cards, records=facts, **board_codes(facts))
+            cards, fields = turned(holdings.take(rows, axis=0), records[rows] if columns else records, steps)
+            passes = passing(condition, cards, records=fields, **board_codes(fields))
             seats[rows[passes]] = Seat.SOUTH.after(steps)
         return seats
 

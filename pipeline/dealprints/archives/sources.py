@@ -11,9 +11,10 @@ import polars as pl
 
 from dealprints.archives.chunks import Chunk
 from dealprints.archives.documents import Document, Finder, display_name, opened
+from dealprints.archives.folder import FORGOTTEN, FORGOTTEN_SKIPS, UNREADABLE, VERSION, Archive
 from dealprints.archives.jobs import Parsed, jobs_of
 from dealprints.archives.workers import run_jobs
-from dealprints.formats.record import RECORD_SCHEMA, NotADealFile, Problem
+from dealprints.formats.record import RECORD_SCHEMA, NoRecords, NotADealFile, Problem
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, matching_paths
 from dealprints.plumbing.progress import progress
@@ -70,6 +71,9 @@ class Reading:
 
     Every file is read, `unreadable` (which includes one that seems to hold deals and gives none) or
     `passed_over`; every deal is `read` or `skipped`. `verbose` names those passed over, and sums nothing up.
+
+    With `sightings`, an archive stands for the files that it was made from: it gives every sighting of its
+    records, and what its imports skipped. The `losses` of all sources are then kept.
     """
 
     def __init__(
@@ -80,11 +84,16 @@ class Reading:
         report: Callable[[str], None] | None = None,
         show_progress: bool = True,
         verbose: bool = False,
+        sightings: bool = False,
     ) -> None:
         refuse_forked_child()
         self.read = self.skipped = self.emptied = self.passed_over = self.unreadable = 0
         self.doubts = 0  # the warnings that left no field empty, such as contradictions
         self.names: list[str] = []
+        self.files: set[str] = set()  # the names of those that were opened
+        self.losses: list[Problem] = []  # the skipped records and, with line 0, the unreadable files
+        self.remembered = 0  # how many of those an archive told of
+        self._sightings = sightings
         self._report, self._show_progress = report, show_progress
         self._verbose = verbose
         self._told = 0
@@ -93,7 +102,7 @@ class Reading:
         self._with_deals: set[str] = set()
         self._with_skips: set[str] = set()
         self._documents: list[Document] = []
-        finder = Finder()
+        finder = Finder(sightings)
         if leave_out is not None:
             finder.leave_out(leave_out)
         for source in _flattened(sources):
@@ -103,11 +112,13 @@ class Reading:
             self.names.append(display_name(source) if isinstance(source, str) else "a frame")
         if not self.names:
             raise InputError("no source was given: name a deal file, a folder, a zip or an archive")
+        for archive in finder.archives if sightings else ():
+            self._remember(archive)
 
     def chunks(self, label: str) -> Generator[Chunk, None, None]:
         """The records in the order of the sources, and within a folder by name."""
         total = sum(document.weight for document in self._documents)
-        jobs = jobs_of(inner for document in self._documents for inner in opened(document))
+        jobs = jobs_of(self._opened())
         with (
             progress(label, total or None) if self._show_progress else nullcontext(lambda _: None) as advance,
             closing(run_jobs(jobs, self._documents)) as results,
@@ -138,13 +149,31 @@ class Reading:
             parts.append(f"{counted(self.passed_over, 'other file')} passed over")
         return ", ".join(parts)
 
+    def _opened(self) -> Iterator[Document]:
+        for document in self._documents:
+            for inner in opened(document):
+                self.files.update((document.name, inner.name))
+                yield inner
+
+    def _remember(self, archive: Archive) -> None:
+        for file, line, kind, cause, _ in (
+            archive.skips().rows() if archive.version == VERSION else [FORGOTTEN_SKIPS]
+        ):
+            self.losses.append(Problem(file, line or 0, cause, kind))
+            if kind != FORGOTTEN:
+                self.remembered += 1
+                self.unreadable += kind == UNREADABLE
+                self.skipped += kind != UNREADABLE
+                if self._verbose:
+                    self._tell(str(self.losses[-1]) if line else f"warning: {cause}")
+
     def _frame(self, frame: pl.DataFrame) -> Document:
         name = f"<frame {len(self.names) + 1}>"
         if "deal" not in frame.columns:
             raise InputError("a frame of deals needs a column `deal`, in PBN form")
         content = io.BytesIO()
         frame.select(name for name in RECORD_SCHEMA if name in frame.columns).write_parquet(content)
-        return Document(name, content.getvalue(), "", is_parquet=True)
+        return Document(name, content.getvalue(), "", kind="parquet")
 
     def _count(self, parsed: Parsed) -> None:
         self.read += len(parsed.chunk or ())
@@ -153,19 +182,23 @@ class Reading:
         self.emptied += emptied
         self.doubts += len(parsed.warnings) - emptied
         self._with_deals |= parsed.sources
+        self.losses += parsed.skipped * self._sightings
         for problem in parsed.skipped:
             self._tell_or_hold(problem, "", _SKIPS_OF_A_KIND)
         for problem in parsed.warnings:
             self._tell_or_hold(problem, "warning: ", _WARNINGS_OF_A_KIND)
         for failure in parsed.failures:
-            if failure.is_named:
+            if isinstance(failure.error, NoRecords):
+                self._with_deals.add(failure.source)
+            elif failure.name == failure.source:
                 raise failure.error
-            if isinstance(failure.error, NotADealFile):
+            elif isinstance(failure.error, NotADealFile):
                 self.passed_over += 1
                 if self._verbose:
                     self._tell(f"passed over: {failure.error}")
             else:
                 self.unreadable += 1
+                self.losses.append(Problem(failure.name, 0, str(failure.error), UNREADABLE))
                 self._tell(f"warning: {failure.error}", always=True)
 
     def _tell_or_hold(self, problem: Problem, prefix: str, most: int) -> None:
@@ -203,7 +236,10 @@ class Reading:
             if (
                 document.source
                 and not document.archive
-                and not (self.read and document.source in self._with_deals)
+                and (
+                    document.source not in self._with_deals
+                    or (self.skipped > self.remembered and not self.read)
+                )
             ):
                 causes = "".join(f"\n{problem}" for problem in self._unreported)
                 raise InputError(

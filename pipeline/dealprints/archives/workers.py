@@ -37,7 +37,9 @@ _starting = Lock()
 
 def run_jobs(jobs: Iterable[Job], files: Sequence[Document]) -> Generator[Parsed, None, None]:
     """What the jobs give, in order. Workers start once there is enough text to pay for them."""
-    known = sum(file.weight for file in files if not file.archive and not file.name.endswith(".parquet"))
+    known = sum(
+        file.weight for file in files if not file.archive and not file.name.endswith((".parquet", ".zrd"))
+    )
     seen = workers = 0  # nobody knows how much a pipe or a zip will give
     started: deque[tuple[Job, Future[ReadAhead] | None]] = deque()
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dealprints.cli.deal_output import output_stream, refuse_to_overwrite
 from dealprints.cli.filter_options import SystemOption
 from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_frame, print_rows
+from dealprints.formats.write import output_stream
 from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import refuse_if_read
 from dealprints.plumbing.progress import note
 from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import printable, quoted
@@ -51,8 +52,9 @@ def command(
         raise InputError(
             f"-o draws a web page, so {quoted(output, 200)} should end in .html; for data use --format"
         )
-    refuse_to_overwrite([*sources, *(filters or ())], output)
-    reading = Reading(sources, report=note, verbose=verbose)
+    reading = Reading(sources, report=note, verbose=verbose, sightings=True)
+    if output is not None:
+        refuse_if_read(output)
     audit = audit_reading(reading, filters or [], system)
     if output is not None:
         from dealprints.reports.audit_page import audit_page

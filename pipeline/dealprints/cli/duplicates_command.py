@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.deal_output import deal_writer
 from dealprints.cli.record_output import SourcesArgument, VerboseOption, conclude, print_records
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat
-from dealprints.formats.write import DealFormat
+from dealprints.formats.write import DealFormat, deal_writer
 from dealprints.plumbing.progress import note
 from dealprints.plumbing.text import counted
 
@@ -46,7 +45,7 @@ def command(
     from dealprints.archives.duplicates import repeated_records
     from dealprints.archives.sources import FIELDS, Reading
 
-    reading = Reading(sources, report=note, verbose=verbose)
+    reading = Reading(sources, report=note, verbose=verbose, sightings=True)
     if row_format.for_people:
         records = repeated_records(reading, match, [*_TABLE_COLUMNS, *["generic"] * (match is Match.GENERIC)])
         if len(records):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.deal_output import OutputOption, ShowOption, SolveOption, refuse_to_overwrite
-from dealprints.cli.filter_options import SystemOption
+from dealprints.cli.deal_output import OutputsOption, ShowOption, SolveOption
+from dealprints.cli.filter_options import OpponentsOption
 from dealprints.cli.record_output import (
     CountOption,
     LimitOption,
@@ -28,8 +28,12 @@ def command(
     rotate: Annotated[
         bool, typer.Option("--rotate", help="Try the filter from all four seats, and say which was South.")
     ] = False,
-    system: SystemOption = "standard",
-    output: OutputOption = None,
+    system: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="The bidding system whose calls `auction` and `opener` mean."),
+    ] = None,
+    opponents: OpponentsOption = None,
+    output: OutputsOption = None,
     record_format: RecordFormatOption = None,
     show: ShowOption = None,
     limit: LimitOption = None,
@@ -41,6 +45,10 @@ def command(
             help="Count the records by this, such as ns.fit or contract, with how often the contract made.",
         ),
     ] = None,
+    mean: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXPRESSION", help="Add its mean and standard deviation, such as score."),
+    ] = None,
     solve: SolveOption = False,
     digits: DigitsOption = None,
     verbose: VerboseOption = False,
@@ -48,12 +56,13 @@ def command(
     """Print the real deals that pass a filter, with what the players did."""
     from dealprints.archives.search import by_filter
 
-    if by and (count or show):
+    if (by or mean) and (count or show):
         raise InputError(
-            f"--by prints a table of counts, so it cannot go with --{'count' if count else 'show'}"
+            f"--by and --mean print a table, so they cannot go with --{'count' if count else 'show'}"
         )
-    refuse_to_overwrite([filter, system], output)
-    search, breakdown = by_filter(filter, system, rotate=rotate, by=by or (), solve=solve)
+    search, breakdown = by_filter(
+        filter, system, opponents, rotate=rotate, by=by or (), mean=mean or (), solve=solve
+    )
     printout = Printout(search, sources, output, record_format, limit, verbose)
     if breakdown:
         printout.breakdown(breakdown, digits)

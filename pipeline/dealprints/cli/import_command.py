@@ -29,8 +29,9 @@ def command(
     from dealprints.archives.importer import import_reading
     from dealprints.archives.sources import Reading
 
-    reading = Reading(sources, leave_out=into, report=note, verbose=verbose)
+    reading = Reading(sources, leave_out=into, report=note, verbose=verbose, sightings=True)
     done = import_reading(reading, into, strict)
     already = f"; {done.read - done.added:,} there already" if done.read > done.added else ""
+    already += f", of which {done.replaced:,} are now read more fully" if done.replaced else ""
     print(f"Added {counted(done.added, 'record')} to {printable(into)}{already}.", flush=True)
     note(reading.summary())

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from dealprints.cli.deal_output import chosen_format, deal_writer, output_stream, refuse_to_overwrite
+from dealprints.cli.filter_options import print_words
 from dealprints.cli.rows import ROW_ENDINGS, RowFormat, print_frame, print_rows, printing_to
-from dealprints.formats.write import DealFormat, parse_show
+from dealprints.formats.write import DealFormat, chosen_formats, deal_writer, output_stream, parse_show
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dealprints.archives.breakdown import Breakdown
     from dealprints.archives.search import RecordSearch
     from dealprints.archives.sources import Reading, Source
+    from dealprints.cards.seats import Seat
 
 T = TypeVar("T")
 
@@ -51,7 +52,7 @@ VerboseOption = Annotated[
 _KEPT_TAGS = frozenset({
     "event", "site", "date", "board", "west", "north", "east", "south", "dealer", "vulnerable", "deal",
     "scoring", "declarer", "contract", "result", "room", "round", "stage", "hometeam", "visitteam", "auction",
-    "play", "note", "lead", "unstated", "generator",
+    "play", "note", "lead", "unstated", "generator", "topic", "southseat",
 })  # fmt: skip
 _TABLE_COLUMNS = (
     *("file", "line", "date", "board", "dealer", "vulnerable", "deal"),
@@ -66,88 +67,121 @@ class Printout:
         self,
         search: RecordSearch,
         sources: Sequence[Source],
-        output: str | None,
+        outputs: str | Sequence[str] | None,
         record_format: RecordFormat | None,
         limit: int | None,
         verbose: bool,
         verb: str = "found",
     ) -> None:
-        refuse_to_overwrite(sources, output)
         self._search, self._sources, self._limit, self._verbose = search, sources, limit, verbose
-        self._output, self._format = None if output == "-" else output, record_format
+        self._outputs = [outputs] if isinstance(outputs, str) else list(dict.fromkeys(outputs or ["-"]))
+        self._to_file, self._format = self._outputs != ["-"], record_format
         self._verb, self._stopped = verb, False
 
     def records(self, show: str | None, count: bool, digits: int | None) -> None:
-        as_rows = self._format in ("table", "markdown") or (not self._format and self._ending() == ".md")
+        tables = {
+            name: RowFormat(self._format or "markdown")
+            for name in self._outputs
+            if self._format in ("table", "markdown") or (not self._format and _ending(name) == ".md")
+        }
         # A bar would be torn up by records that scroll past on the same screen.
-        reading = self._reading(scrolls=sys.stdout.isatty() and not (self._output or count or as_rows))
-        if count and not self._output:
+        reading = self._reading(scrolls=sys.stdout.isatty() and not (self._to_file or count or tables))
+        if count and not self._to_file:
             sizes = self._search.each(lambda found: len(found.rows), reading, self._limit)
             found = sum(self._until_stopped(sizes))
         else:
-            found = self._write_table(reading, show, digits) if as_rows else self._write_deals(reading, show)
+            found = self._write(reading, tables, show, digits)
         if count and self._format in ("csv", "json"):
             print_rows({"count": "number"}, [{"count": found}], RowFormat(self._format))
         elif count:
+            if sys.stdout.isatty():  # a script gets the number alone
+                self._print_question(RowFormat.TABLE)
             print(found)
         self._conclude(reading, found)
 
     def breakdown(self, breakdown: Breakdown, digits: int | None) -> None:
         import polars as pl
 
-        name = self._format or (ROW_ENDINGS.get(self._ending()) if self._output else "table")
-        if name not in list(RowFormat):
+        names = {
+            name: self._format or ("table" if name == "-" else ROW_ENDINGS.get(_ending(name)))
+            for name in self._outputs
+        }
+        if not set(names.values()) <= set(RowFormat):
             raise InputError(
-                f"--by gives rows, not deals: use --format {', '.join(RowFormat)}, "
+                f"--by and --mean give rows, not deals: use --format {', '.join(RowFormat)}, "
                 f"or a file that ends in {', '.join(ROW_ENDINGS)}"
             )
-        row_format, reading = RowFormat(name), self._reading(scrolls=False)
-        with output_stream(self._output) as stream:
+        reading = self._reading(scrolls=False)
+        with ExitStack() as stack:
+            streams = [stack.enter_context(output_stream(name)) for name in names]
             parts = list(self._until_stopped(self._search.each(breakdown.part, reading, self._limit)))
             table = breakdown.table(parts)
-            if row_format.for_people and digits is None:
-                table = table.with_columns(pl.col("mean_tricks").round(2).cast(pl.Decimal(4, 2)))
-            with printing_to(stream):
-                print_frame(table, breakdown.kinds, row_format, digits)
+            rounded = table.with_columns(
+                pl.col(r"^(mean_tricks|(mean|sd)\(.*)$").round(2).cast(pl.Decimal(30, 2))
+            )
+            for stream, name in zip(streams, names.values(), strict=True):
+                with printing_to(stream):
+                    self._print_question(row_format := RowFormat(str(name)))
+                    shown = rounded if row_format.for_people and digits is None else table
+                    print_frame(shown, breakdown.kinds, row_format, digits)
         self._conclude(reading, sum(found for found, _ in parts))
 
-    def _write_deals(self, reading: Reading, show: str | None) -> int:
-        from dealprints.archives.sources import FIELDS
+    def _write(
+        self, reading: Reading, tables: dict[str, RowFormat], show: str | None, digits: int | None
+    ) -> int:
+        """Deals are written as they are found. A table waits for them all."""
+        import polars as pl
 
-        deal_format = chosen_format(self._output, DealFormat(self._format) if self._format else None)
-        unused = {  # fetching the other fields of the records found takes longer than finding them
-            DealFormat.DIAGRAM: {"play", "scoring", "dealprint", "generic"},
-            DealFormat.ONELINE: {*FIELDS} - {"deal"},
-        }.get(deal_format, set())
-        converts = deal_format in (DealFormat.PBN, DealFormat.LIN)
-        columns = [name for name in (*FIELDS, *["raw"] * converts) if name not in unused]
-        found, tags = 0, set()
-        with deal_writer(self._output, deal_format, show=show) as writer:
-            if self._search.solves and not writer.takes_results():
+        from dealprints.archives.sources import FIELDS
+        from dealprints.formats.writers.base import may_show_results, turns_of
+
+        others, seats = [name for name in self._outputs if name not in tables], parse_show(show)
+        deal_format = DealFormat(self._format) if self._format and others else None
+        formats = list(chosen_formats(others, deal_format).values()) if others else []
+        columns = _columns_for(formats, FIELDS, bool(tables)) if formats else list(_TABLE_COLUMNS)
+        is_for_people = formats == [DealFormat.DIAGRAM] and not self._to_file
+        found, tags, held = 0, set(), []
+        with ExitStack() as stack:
+            streams = [stack.enter_context(output_stream(name)) for name in tables]
+            writer = stack.enter_context(deal_writer(others, deal_format, show=show)) if others else None
+            if self._search.solves and not (
+                writer.takes_results() if writer and not tables else may_show_results(seats)
+            ):
                 self._search = replace(self._search, solves=False)
             for frame in self._frames(reading, columns):
-                writer.write(writer.encode(frame))
+                if is_for_people and not found:
+                    self._print_question(RowFormat.TABLE)
+                if writer:
+                    follows = self._search.rotates and len(seats) < 4
+                    writer.write(writer.encode(frame.with_columns(turns_of(frame)) if follows else frame))
+                if tables:
+                    held.append(self._for_a_table(frame, seats))
                 found += len(frame)
-                tags |= _other_tags(frame) if converts else set()
+                tags |= _other_tags(frame) if "raw" in frame else set()
+            for stream, row_format in zip(streams, tables.values(), strict=True):
+                with printing_to(stream):
+                    self._print_question(row_format)
+                    print_records(pl.concat(held), row_format, digits)
         if tags:
             note(f"note: a record has no place for these tags, which are left out: {', '.join(sorted(tags))}")
         return found
 
-    def _write_table(self, reading: Reading, show: str | None, digits: int | None) -> int:
+    def _for_a_table(self, records: pl.DataFrame, seats: Sequence[Seat]) -> pl.DataFrame:
+        """Under rotation, the hands that are shown follow the seat that passed as South."""
         import polars as pl
 
         from dealprints.formats.bulk import deal_texts, holdings_from_text
-        from dealprints.formats.writers.base import may_show_results
+        from dealprints.formats.record import RECORD_SCHEMA
+        from dealprints.formats.writers.base import turns_of
 
-        seats = parse_show(show)
-        if self._search.solves and not may_show_results(seats):
-            self._search = replace(self._search, solves=False)
-        with output_stream(self._output) as stream:
-            records = pl.concat(self._frames(reading, _TABLE_COLUMNS))
-            records = records.with_columns(deal_texts(holdings_from_text(records["deal"]), seats))
-            with printing_to(stream):
-                print_records(records, RowFormat(self._format or "markdown"), digits)
-        return len(records)
+        holdings, rotates = holdings_from_text(records["deal"]), self._search.rotates
+        turns = turns_of(records) if rotates else pl.lit(0)
+        deal = pl.coalesce(
+            pl.when(turns == turn).then(deal_texts(holdings, [seat.after(turn) for seat in seats]))
+            for turn in range(4 if rotates else 1)
+        )
+        added = [name for name in records.columns if name not in RECORD_SCHEMA]
+        return records.with_columns(deal=deal).select(*_TABLE_COLUMNS, *["south_seat"] * rotates, *added)
 
     def _frames(self, reading: Reading, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """If nothing is found, one empty frame gives the columns."""
@@ -176,13 +210,28 @@ class Printout:
         has_bar = not (scrolls or self._search.slow)  # solving has a bar of its own
         return Reading(self._sources, report=note, show_progress=has_bar, verbose=self._verbose)
 
-    def _ending(self) -> str:
-        return os.path.splitext(self._output or "")[1].lower()
+    def _print_question(self, row_format: RowFormat) -> None:
+        if self._search.question and row_format.for_people:
+            print_words(self._search.question(), row_format)
+            print(flush=True)
 
     def _conclude(self, reading: Reading, found: int) -> None:
         conclude(f"{reading.summary()}; {found:,} {self._verb}{' before Ctrl-C' * self._stopped}")
         if self._stopped:
             raise KeyboardInterrupt
+
+
+def _ending(name: str) -> str:
+    return os.path.splitext(name)[1].lower()
+
+
+def _columns_for(formats: list[DealFormat], fields: Sequence[str], has_table: bool) -> list[str]:
+    """Fetching the fields of the records found takes longer than finding them, so none is fetched in vain."""
+    if formats == [DealFormat.ONELINE] and not has_table:
+        return ["deal"]
+    if formats == [DealFormat.DIAGRAM]:
+        return [name for name in fields if name not in ("play", "scoring", "dealprint", "generic", "doubts")]
+    return [*fields, *["raw"] * (DealFormat.PBN in formats or DealFormat.LIN in formats)]
 
 
 def print_records(records: pl.DataFrame, row_format: RowFormat, digits: int | None) -> None:

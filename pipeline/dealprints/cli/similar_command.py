@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.deal_output import OutputOption, ShowOption
+from dealprints.cli.deal_output import OutputsOption, ShowOption
 from dealprints.cli.record_output import (
     CountOption,
     LimitOption,
@@ -24,7 +24,7 @@ def command(
         str, typer.Argument(metavar="WHAT", help="A dealprint, a matrix, a number or a deal, as for show.")
     ],
     sources: SourcesArgument,
-    output: OutputOption = None,
+    output: OutputsOption = None,
     record_format: RecordFormatOption = None,
     show: ShowOption = None,
     limit: LimitOption = None,

@@ -11,6 +11,7 @@ from dealprints.archives.fairness.verdict import (
     answers_of,
     comparisons_of,
     headline_of,
+    losses_of,
     repeats_of,
     unusual_below,
 )
@@ -34,6 +35,7 @@ def audit_page(audit: Audit, sources: Sequence[str]) -> str:
         headline=headline_of(audit),
         answers=answers,
         repeats=repeats_of(audit),
+        losses=losses_of(audit),
         cut_off=f"{unusual_below(audit):.2g}",
         freakness=FREAKNESS_MEANING,
         chart=_chart,

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from dealprints.archives.fairness.comparisons import FREAKNESS, FairnessTest
 from dealprints.archives.fairness.significance import Average
+from dealprints.formats.record import Problem
 from dealprints.plumbing.text import counted, percent
 
 FALSE_ALARM_RATE = 0.01  # of the whole audit, shared equally among its tests (Bonferroni)
@@ -32,7 +33,7 @@ _ROWS: dict[str, type[pl.DataType]] = {
 
 @dataclass(frozen=True)
 class Answer:
-    """One of the three things that a director asks."""
+    """One of the things that a director asks."""
 
     subject: str
     state: Literal["passed", "open", "failed"]
@@ -51,8 +52,8 @@ class Repeat:
 class Audit:
     """How a set of deals compares with fair dealing.
 
-    `verdict` is "fair", "wild", "flat", "unusual", "repeated" (boards were used again), "incomplete" (much
-    could not be read) or "too few", and `summary` says it in plain words.
+    `verdict` is "fair", "wild", "flat", "unusual" (a placeholder deal too), "repeated" (boards were used
+    again), "incomplete" (much could not be read) or "too few", and `summary` says it in plain words.
     `tests` has a row for each test, and `to_frame()` has the observed and expected counts behind them.
     """
 
@@ -64,11 +65,15 @@ class Audit:
     unreadable: int = 0  # files that could not be read
     _repeats: tuple[Repeat, ...] = ()  # the first few
     _undated: int = 0  # the repeated deals that may only be tables of one board, saved in several files
-    _archived: bool = False  # whether a source is an archive
+    _losses: tuple[Problem, ...] = ()  # the skipped records and the unreadable files
+    _placeholders: tuple[str, ...] = ()  # where each stands
+    _forgets: bool = False  # whether some records were imported in archive format 1
 
     @cached_property
     def verdict(self) -> str:
         if not self._failed:
+            if self._placeholders:
+                return "unusual"
             if self.repeated_deals or self._lacks_much:
                 return "repeated" if self.repeated_deals else "incomplete"
             return "fair" if self.deals >= ENOUGH_DEALS else "too few"
@@ -134,6 +139,8 @@ class Audit:
 
     def _headline(self) -> str:
         these = "This deal is" if self.deals == 1 else f"These {self.deals:,} deals are"
+        if self._placeholders and not self._failed:
+            return "Not all of these deals were dealt."
         return {
             "fair": f"{these} consistent with fair dealing.",
             "wild": f"{these} wilder than fair dealing gives.",
@@ -147,9 +154,8 @@ class Audit:
         }[self.verdict]
 
     def _dealing(self) -> Answer:
-        they = (
-            "They" if self.verdict not in ("repeated", "incomplete") else "The distinct deals that were read"
-        )
+        they = "The distinct deals that were read" if self.verdict in ("repeated", "incomplete") else "They"
+        they = "The deals that were tested" if self._placeholders else they
         if self._failed:
             names = "; ".join(each.name for each in self._failed)
             text = (
@@ -168,6 +174,13 @@ class Audit:
         )
         return Answer("The cards", "passed", text)
 
+    def _whole_suits(self) -> Answer:
+        text = (
+            f"In {counted(len(self._placeholders), 'record')} each hand is a whole suit, as programs write a "
+            f"deal that was never entered. The first is {self._placeholders[0]}."
+        )
+        return Answer("Placeholders", "failed", text)
+
     def _repeating(self) -> Answer:
         if not self.repeated_deals:
             return Answer("Repeats", "passed", "No deal is repeated.")
@@ -181,21 +194,26 @@ class Audit:
         return Answer("Repeats", "failed" if self._undated < self.repeated_deals else "open", text)
 
     def _reading(self) -> Answer:
+        doubt = " Imports in archive format 1 kept no skips and no second sightings." * self._forgets
         if not (self.skipped or self.unreadable):
-            doubt = " An archive does not remember what its imports skipped." * self._archived
             return Answer("Reading", "passed", f"Every record was read.{doubt}")
         total = self.records + self.skipped
         share = percent(self.skipped / total)
         lost = [f"{self.skipped:,} of {total:,} records ({share})"] * bool(self.skipped)
         lost += [counted(self.unreadable, "file")] * bool(self.unreadable)
-        text = f"{' and '.join(lost)} could not be read."
+        text = f"{' and '.join(lost)} could not be read.{doubt}"
         if not self._lacks_much:
             return Answer("Reading", "passed", text)
         return Answer("Reading", "open", f"{text} What is missing may bias the tests either way.")
 
 
 def answers_of(audit: Audit) -> list[Answer]:
-    return [audit._dealing(), audit._repeating(), audit._reading()]
+    placeholders = [audit._whole_suits()] if audit._placeholders else []
+    return [*placeholders, audit._dealing(), audit._repeating(), audit._reading()]
+
+
+def losses_of(audit: Audit) -> tuple[Problem, ...]:
+    return audit._losses
 
 
 def headline_of(audit: Audit) -> str:

@@ -1,0 +1,365 @@
+"""Which arriving rows are new records, and which are further sightings of a record.
+
+Rows with the same digest and occurrence are one *reading*. Two readings are twins if one is the other with
+less said, if they are one table's result in two collections, or if one is the same text read by an earlier
+release. A record is a set of twins, and the fullest stands for it.
+
+Only rows that share a deal are looked at closely. DuckDB holds them, and spills to disk past its limit.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import attrgetter
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import duckdb
+import numpy as np
+import polars as pl
+
+from dealprints.archives.folder import Kind
+from dealprints.archives.identity import MOST_DAYS_APART, PLAYERS, day, table, wording
+from dealprints.archives.parquet import ParquetSource
+from dealprints.plumbing.errors import DealprintsError
+
+_ROW_BITS = 40  # a row's `id` is its file's place and then its own
+_SIEVE_BITS = 24
+_ROWS_AT_ONCE = 1 << 14
+
+_WORDED = ("event", "site", "room", "scoring", "round", "home_team", "visit_team", *PLAYERS)
+_EXACT = ("board", "dealer", "vulnerable", "contract", "declarer", "lead", "tricks")
+_MAY_STOP_SHORT = ("date", "auction", "play")
+# A twin may lack some of these, but then has none that the other lacks.
+_ESSENTIAL = ("board", "event", "date", *PLAYERS, "auction", "contract", "declarer", "lead", "tricks", "play")
+_FIELDS = (*_WORDED, *_EXACT, *_MAY_STOP_SHORT, "alerts", "notes", "topic")
+
+
+class ArchiveFile(NamedTuple):
+    """The records come first, then the other stored rows, and last what is `arriving`, oldest first."""
+
+    source: ParquetSource
+    kind: Kind
+    arriving: bool
+
+
+class Matching:
+    """The last file is the import's own. Any other that is arriving is being migrated."""
+
+    def __init__(self, database: duckdb.DuckDBPyConnection, files: Sequence[ArchiveFile]) -> None:
+        self._database, self._files = database, files
+        self._sieve = np.zeros(1 << _SIEVE_BITS, np.bool_)  # rules out most stored deals cheaply
+        self._draft = len(files) - 1
+        self._has_old_readings = False
+
+    def run(self, after_undo: bool) -> None:
+        """After an import was undone, the sightings of its records are looked at too."""
+        execute = self._database.execute
+        execute(_TABLES)
+        for place in reversed(range(len(self._files))):
+            self._load_deals(
+                place, wanted=self._files[place].arriving or (after_undo and self._is_side(place))
+            )
+        execute(_SHARED)
+        self._load("seen", "shared", self._sighting_facts)
+        execute(_READINGS)
+        # Only an earlier release's reading is ever compared by its text.
+        self._has_old_readings = bool(execute("FROM contested WHERE is_old LIMIT 1").fetchall())
+        self._load("fields", "contested", self._field_facts)
+        execute(_TWINS)
+        self._group_twins()
+        execute(_CHANGES.format(draft=self._draft))
+
+    def changes(self, place: int, start: int, stop: int) -> pl.DataFrame:
+        """Of those of these rows that change: `row`, `kind` (null to drop it), `occurrence` and `record`."""
+        first = (place << _ROW_BITS) + start
+        query = "SELECT id - $1 AS row, kind, occurrence, record FROM changes WHERE id >= $1 AND id < $2"
+        return pl.DataFrame(self._database.sql(query, params=[first, first + stop - start]).pl())
+
+    def changed_files(self) -> set[int]:
+        return {place for (place,) in self._database.sql("SELECT DISTINCT file FROM changes").fetchall()}
+
+    def counts(self) -> tuple[int, int, int]:
+        """Of the import's own rows: those dropped, those that are no record, and records that replace one."""
+        query = """
+            SELECT count(*) FILTER (kind IS NULL), count(*) FILTER (kind IS DISTINCT FROM 'records'),
+                (SELECT count(DISTINCT head) FROM placed WHERE file < $1 AND head >> $2 = $1)
+            FROM changes WHERE file = $1
+        """
+        [counts] = self._database.execute(query, [self._draft, _ROW_BITS]).fetchall()
+        return counts
+
+    def origins_read_again(self) -> set[str]:
+        """The files of this import that still have a deal that they had at an earlier one."""
+        query = (
+            "SELECT DISTINCT origin FROM seen GROUP BY deal, origin HAVING min(file) < $1 AND max(file) = $1"
+        )
+        return {origin for (origin,) in self._database.execute(query, [self._draft]).fetchall()}
+
+    def _is_side(self, place: int) -> bool:
+        return self._files[place].kind != "records"
+
+    def _load_deals(self, place: int, wanted: bool) -> None:
+        source = self._files[place].source
+        for group in range(source.groups):
+            deals = source.read(group, ["deal"]).to_series().hash().to_numpy()
+            slots = deals >> (64 - _SIEVE_BITS)
+            self._sieve[slots] |= wanted
+            # A side file is taken whole, since a later one in this order may still set the sieve.
+            rows = np.flatnonzero(self._sieve[slots] | self._is_side(place))
+            ids = (place << _ROW_BITS) + source.starts[group] + rows
+            frame = pl.DataFrame({"id": ids, "deal": deals[rows]})
+            self._insert("deals", frame.with_columns(wanted=wanted, alone=wanted and self._is_side(place)))
+
+    def _load(self, name: str, ids: str, facts: Callable[[int, int, pl.Series], pl.DataFrame]) -> None:
+        """Fills a table with facts about the rows that another lists."""
+        for place, (source, _, _) in enumerate(self._files):
+            for group in range(source.groups):
+                first, stop = ((place << _ROW_BITS) + source.starts[each] for each in (group, group + 1))
+                query = f"SELECT id, deal FROM {ids} WHERE id >= $1 AND id < $2 ORDER BY id"
+                if len(wanted := self._database.sql(query, params=[first, stop]).pl()):
+                    self._insert(name, wanted.hstack(facts(place, group, wanted["id"] - first)))
+
+    def _sighting_facts(self, place: int, group: int, rows: pl.Series) -> pl.DataFrame:
+        source, kind, arriving = self._files[place]
+        columns = ["digest", "occurrence", "origin", "file", "line", "event", "release"]
+        frame = source.read(group, [*columns, *["record"] * self._is_side(place)], rows.to_numpy())
+        return frame.select(
+            "digest",
+            "origin",
+            wording("event"),
+            pl.col("^record$"),
+            stored_occurrence="occurrence",
+            place=pl.struct("file", "line").hash(),
+            spot=pl.struct(pl.col("file").str.replace(r".*[/\\]", ""), "line").hash(),
+            is_old=pl.col("release").is_null(),
+            file=pl.lit(place),
+            stored_kind=pl.lit(kind),
+            arriving=pl.lit(arriving),
+        )
+
+    def _field_facts(self, place: int, group: int, rows: pl.Series) -> pl.DataFrame:
+        needs_text = self._has_old_readings
+        frame = self._files[place].source.read(
+            group, ["deal", *_FIELDS, *["raw"] * needs_text], rows.to_numpy()
+        )
+        said = {name: pl.col(name).is_not_null().cast(pl.Int64) for name in _FIELDS}
+        lengths = pl.col("auction", "play").list.len(), pl.col("date", "notes").str.count_matches(r"\w")
+        return frame.select(
+            *map(wording, _WORDED),
+            *_EXACT,
+            "date",
+            pl.col("auction", "play").list.join(" ") + " ",
+            table(),
+            day(),
+            text=pl.col("raw").str.replace_all(r"[^0-9A-Za-z]+", "")
+            if needs_text
+            else pl.lit(None, pl.String),
+            essentials=pl.sum_horizontal(said[name] * (1 << bit) for bit, name in enumerate(_ESSENTIAL)),
+            fullness=pl.sum_horizontal(said[name] for name in _ESSENTIAL) * (1 << 40)
+            + pl.sum_horizontal(said.values()) * (1 << 32)
+            + pl.sum_horizontal(lengths),
+        )
+
+    def _group_twins(self) -> None:
+        with self._database.cursor() as cursor:
+            result = cursor.execute(_CANDIDATES)
+            rows = chain.from_iterable(iter(lambda: result.fetchmany(_ROWS_AT_ONCE), []))
+            heads: list[tuple[int, int]] = []
+            for _, readings in groupby((_Reading(*row) for row in rows), attrgetter("deal")):
+                heads += _heads(list(readings))
+                if len(heads) >= _ROWS_AT_ONCE:
+                    self._insert("heads", pl.DataFrame(heads, ["reading", "head"], orient="row"))
+                    heads = []
+        self._insert("heads", pl.DataFrame(heads, {"reading": pl.Int64, "head": pl.Int64}, orient="row"))
+
+    def _insert(self, name: str, frame: pl.DataFrame) -> None:
+        self._database.register("frame", frame.to_arrow())
+        self._database.execute(f"INSERT INTO {name} BY NAME FROM frame")
+
+
+@contextmanager
+def matched(files: Sequence[ArchiveFile], after_undo: bool) -> Iterator[Matching]:
+    with TemporaryDirectory(prefix="dealprints-") as scratch:
+        try:
+            with duckdb.connect(
+                config={"temp_directory": scratch, "memory_limit": "400MB", "threads": 2}
+            ) as database:
+                database.execute("SET enable_progress_bar = false")
+                matching = Matching(database, files)
+                matching.run(after_undo)
+                yield matching
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            cause = str(error).partition("\n")[0]
+            raise DealprintsError(f"cannot compare the records: {cause}. Nothing was stored") from None
+        except RuntimeError as error:
+            raise KeyboardInterrupt if str(error) == "Query interrupted" else error from None
+
+
+class _Reading(NamedTuple):
+    deal: int
+    id: int
+    head: int | None  # the reading that stands for its record, if it is stored
+    fullness: int
+    files: list[int]  # the arriving files that have it
+    twins: list[int] | None  # the likeliest first
+    misread: list[int] | None  # the twins that an earlier release made of the same text
+
+
+@dataclass
+class _Record:
+    head: _Reading
+    files: set[int]
+
+
+def _heads(readings: list[_Reading]) -> list[tuple[int, int]]:
+    """For the readings of one deal, the stored ones first: each with the one that stands for its record."""
+    by_id = {reading.id: reading for reading in readings}
+    records: dict[int, _Record] = {}
+    for reading in readings:
+        if reading.head is not None:
+            record = records.setdefault(reading.head, _Record(by_id[reading.head], set()))
+        else:
+            record = _record_for(reading, by_id, records) or _Record(reading, set())
+            if reading.fullness > record.head.fullness or record.head.id in (reading.misread or ()):
+                record.head = reading
+        record.files.update(reading.files)
+        records[reading.id] = record
+    return [(id, record.head.id) for id, record in records.items()]
+
+
+def _record_for(reading: _Reading, by_id: dict[int, _Reading], records: dict[int, _Record]) -> _Record | None:
+    """Two rows of one file are two tables. A bare deal is every table's twin, but joins no two of them."""
+    for twin in reading.twins or ():
+        record = records.get(twin)
+        if record and record.files.isdisjoint(reading.files):
+            is_misread = twin in (reading.misread or ())
+            if record.head.id == twin or is_misread or by_id[twin].fullness >= reading.fullness:
+                return record
+    return None
+
+
+_TABLES = f"""
+    CREATE TABLE deals (id BIGINT, deal UBIGINT, wanted BOOLEAN, alone BOOLEAN);
+    CREATE TABLE seen (
+        id BIGINT, deal UBIGINT, file INTEGER, stored_kind TEXT, arriving BOOLEAN, is_old BOOLEAN,
+        digest TEXT, stored_occurrence INTEGER, origin TEXT, record TEXT,
+        event UBIGINT, place UBIGINT, spot UBIGINT
+    );
+    CREATE TABLE fields (
+        id BIGINT, deal UBIGINT, {", ".join(f"{name} UBIGINT" for name in _WORDED)},
+        {", ".join(f"{name} TEXT" for name in (*_EXACT, *_MAY_STOP_SHORT))},
+        "table" UBIGINT, day INTEGER, text TEXT, essentials BIGINT, fullness BIGINT
+    );
+    CREATE TABLE heads (reading BIGINT, head BIGINT)
+"""
+
+_SHARED = """
+    CREATE TABLE shared AS SELECT id, deal FROM deals
+    SEMI JOIN (SELECT deal FROM deals GROUP BY deal HAVING bool_or(wanted) AND count(*) > 1 OR bool_or(alone))
+    USING (deal) ORDER BY id;
+    DROP TABLE deals
+"""
+
+# A reading goes by the id of its first row. A sighting is `known` if its file gave that reading before.
+# If a record's file was deleted, its first remaining row stands for it.
+_READINGS = """
+    CREATE TABLE numbered AS
+    SELECT *, CASE WHEN arriving THEN min(stored_occurrence) OVER equals - 1 + row_number() OVER equals
+        ELSE stored_occurrence END::INTEGER AS occurrence
+    FROM seen WINDOW equals AS (PARTITION BY file, origin, digest ORDER BY stored_occurrence, id);
+
+    CREATE TABLE sightings AS
+    SELECT * EXCLUDE (digest, place), digest || '-' || occurrence AS name,
+        min(id) OVER (PARTITION BY digest, occurrence) AS reading,
+        arriving AND id > least(
+            min(id) OVER (PARTITION BY digest, occurrence, origin),
+            min(id) OVER (PARTITION BY digest, occurrence, place),
+            min(id) FILTER (is_old) OVER (PARTITION BY digest, occurrence, spot)
+        ) AS known
+    FROM numbered;
+    DROP TABLE numbered;
+
+    CREATE TABLE readings AS
+    SELECT id, deal, file, origin, spot, is_old, name,
+        CASE WHEN NOT arriving THEN min(id) OVER (PARTITION BY coalesce(record, name), arriving) END AS head
+    FROM sightings WHERE id = reading;
+
+    CREATE TABLE contested AS FROM readings SEMI JOIN (
+        SELECT deal FROM sightings GROUP BY deal
+        HAVING bool_or(arriving AND id = reading) AND min(reading) != max(reading)
+            AND (min(file) != max(file) OR min(origin) != max(origin) OR min(event) != max(event))
+    ) USING (deal) ORDER BY id
+"""
+
+
+def _agree(*names: str) -> str:
+    """Where both say something."""
+    tests = (
+        f"starts_with(a.{name}, b.{name}) OR starts_with(b.{name}, a.{name})"
+        if name in _MAY_STOP_SHORT
+        else f"a.{name} = b.{name}"
+        for name in names
+    )
+    return " AND ".join(f"coalesce({test}, true)" for test in tests)
+
+
+_TWINS = f"""
+    CREATE TABLE twins AS
+    WITH sides AS (FROM fields JOIN contested USING (id, deal))
+    SELECT a.deal, a.id, b.id AS twin, b.fullness, a.origin = b.origin AS same_origin,
+        coalesce(
+            b.is_old AND NOT a.is_old AND a.spot = b.spot AND least(len(a.text), len(b.text)) > 0
+            AND (contains(a.text, b.text) OR contains(b.text, a.text)), false
+        ) AS misread
+    FROM sides a JOIN sides b ON a.deal = b.deal AND a.head IS NULL AND a.id != b.id
+    WHERE (a.file != b.file OR a.origin != b.origin OR a.event != b.event) AND (
+        misread
+        OR a.essentials & b.essentials IN (a.essentials, b.essentials)
+            AND {_agree(*_EXACT, *_WORDED, *_MAY_STOP_SHORT)}
+        OR a."table" = b."table" AND {_agree("lead", "tricks")}
+            AND coalesce(abs(a.day - b.day) <= {MOST_DAYS_APART}, true)
+            AND ({_agree("room")} OR a.event != b.event OR a.date != b.date)
+    )
+"""
+
+_CANDIDATES = """
+    SELECT contested.deal, id, head, fullness, coalesce(files, []), twins, misread
+    FROM contested SEMI JOIN twins USING (deal) JOIN fields USING (id)
+    LEFT JOIN (
+        SELECT reading AS id, list(hash(file, origin, event)) AS files FROM sightings
+        SEMI JOIN twins USING (deal) WHERE arriving GROUP BY reading
+    ) USING (id)
+    LEFT JOIN (
+        SELECT id, list(twin ORDER BY misread DESC, same_origin DESC, fullness DESC, twin) AS twins,
+            list(twin) FILTER (misread) AS misread
+        FROM twins GROUP BY id
+    ) USING (id)
+    ORDER BY contested.deal, head IS NULL, NOT is_old, fullness DESC, id
+"""
+
+# A sighting is `replaced` if its file has since been read again, and gave the record in another form.
+_CHANGES = """
+    CREATE TABLE placed AS
+    SELECT sightings.*, coalesce(heads.head, readings.head, reading) AS head
+    FROM sightings JOIN readings ON readings.id = reading LEFT JOIN heads USING (reading);
+
+    CREATE TABLE changes AS FROM (
+        SELECT placed.id, placed.file, stored_kind, stored_occurrence, occurrence,
+            placed.record AS stored_record,
+            CASE
+                WHEN placed.id = placed.head THEN 'records'
+                WHEN known AND placed.file = {draft} THEN NULL
+                WHEN known OR stored_kind = 'replaced' THEN 'replaced'
+                WHEN placed.file < max(placed.file) FILTER (arriving AND NOT known)
+                    OVER (PARTITION BY placed.head, placed.origin) THEN 'replaced'
+                WHEN placed.is_old AND bool_or(arriving AND NOT known AND NOT placed.is_old)
+                    OVER (PARTITION BY placed.head, placed.spot) THEN 'replaced'
+                ELSE 'sightings'
+            END AS kind,
+            CASE WHEN placed.id != placed.head THEN readings.name END AS record
+        FROM placed JOIN readings ON readings.id = placed.head
+    ) WHERE (kind, occurrence, record) IS DISTINCT FROM (stored_kind, stored_occurrence, stored_record)
+    ORDER BY id
+"""
