@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from dealprints.dataset.manifest import FORMAT_VERSION
 from dealprints.plumbing.text import counted, quoted
 from dealprints.verification.deck import Deck
 
@@ -32,7 +33,7 @@ class Dataset:
     table: Callable[[str], pl.DataFrame | None]  # another table, unless it is absent or damaged
     # Given a table's name, rows and key: the claims that it is what its filters and systems give.
     recounted: Callable[[str, pl.DataFrame, Sequence[str]], Iterator[Claim]]
-    format_version: int
+    format_version: int = FORMAT_VERSION
 
 
 # A module here whose name ends in `_checks` gives one for each of its tables, by name, in `CHECKS`.
