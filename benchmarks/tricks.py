@@ -8,8 +8,10 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,8 @@ import dealprints
 from dealprints.cards.deals import holdings_of
 from dealprints.double_dummy import solver
 from dealprints.double_dummy.dds import load_solver
-from dealprints.double_dummy.par import pars
+from dealprints.double_dummy.par import par_contracts, par_scores
+from dealprints.library.solved import shipped_deals
 
 DEALS = {"whole tables": 80, "trick counts": 600, "all leads": 200}
 NOTRUMP = "s.opening = 1NT"
@@ -120,6 +123,37 @@ def command_rows(scale: float) -> Iterator[tuple[str, ...]]:
     )
 
 
+def zrd_of_our_library() -> bytes:
+    holdings, tricks = shipped_deals(range(1 << 20))
+    held = holdings[..., np.newaxis] >> np.arange(12, -1, -1) & 1
+    owners = ((held.argmax(axis=1) + 1) % 4).reshape(-1, 13, 4) @ [1, 4, 16, 64]
+    results = np.roll(tricks, (1, 1), axis=(1, 2)).transpose(0, 2, 1).reshape(-1, 10, 2) @ [1, 16]
+    return np.hstack([owners, results]).astype(np.uint8).tobytes()
+
+
+def library_rows(scale: float) -> Iterator[tuple[str, ...]]:
+    asked = [DEALPRINTS, "odds", "s.makes = 3NT", "--given", "notrump-game"]
+    trivial, ours = (min(run(each).cpu for _ in range(3)) for each in ([*asked[:2], "s.hcp >= 12"], asked))
+    found = dealprints.odds("s.makes = 3NT", given="notrump-game")
+    reach = 100 * max(found.high - found.probability, found.probability - found.low)
+    measured = f"within {reach:.1f} points, in {ours / trivial:.1f} times a trivial `odds`"
+    yield (
+        "3NT from the library",
+        measured,
+        "1.5 points, 2.5 times",
+        met(reach <= 1.5 and ours <= 2.5 * trivial),
+    )
+
+    records = zrd_of_our_library()
+    copies = max(1, round(23e7 * scale / len(records)))
+    with tempfile.TemporaryDirectory() as folder:
+        with open(path := Path(folder, "large.zrd"), "wb") as file:
+            file.writelines([records] * copies)
+        large = run([*asked, "--by", "n.tens", "--library", path])
+    work = f"the same by tens, from a `.zrd` of {copies * len(records) // 23:,} deals (ours, repeated)"
+    yield work, f"{large.cpu:.0f} s of CPU, {large.peak_mb:.0f} MB", "under 1 GB", met(large.peak_mb < 1000)
+
+
 def check_list(path: Path) -> None:
     text = path.read_text(encoding="ascii")
     boards = re.findall(r'^PBN (\d) (\d) (\d) (\d) "(.*)"', text, re.MULTILINE)
@@ -131,12 +165,13 @@ def check_list(path: Path) -> None:
 
     tables = solver.tables(holdings)
     same = {"tables": (tables.transpose(0, 2, 1).reshape(-1, 20) == numbers("TABLE")).all(axis=1).tolist()}
-    found = pars(tables, dealers, np.array([0, 3, 1, 2])[vulnerable])
+    facts = tables, dealers, np.array([0, 3, 1, 2])[vulnerable]
+    found = zip(par_scores(*facts), par_contracts(*facts), strict=True)
     listed = [re.findall(r'"(.*?)"', line) for line in re.findall(r"\nPAR2 (.*)", text)]
     same["pars"] = [
-        (par.score, {re.sub("[TX]", "", str(each)).replace(" ", "-") for each in par.contracts})
+        (par, {re.sub("[TX]", "", each).replace(" ", "-") for each in text.split(", ")} - {"Pass"})
         == (int(score), {each.replace("*", "") for each in contracts} - {"pass"})
-        for par, (score, *contracts) in zip(found, listed, strict=True)
+        for (par, text), (score, *contracts) in zip(found, listed, strict=True)
     ]
     same["leads"] = []
     for deal, strain, leader, (_, *rest) in zip(holdings, strains, leaders, numbers("FUT"), strict=True):
@@ -156,6 +191,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="a share of the usual numbers of deals")
     parser.add_argument("--lists", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("--library", action="store_true", help="time only the answers from a library")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
@@ -163,11 +199,16 @@ def main() -> None:
     elif options.lists:
         for path in options.lists:
             check_list(path)
+    elif options.library:
+        print_table(("Work", "Measured", "Target", "Met"), library_rows(options.scale))
     else:
         header = ("Work", "Deals a CPU-second", "endplay", "2 cores over 1", "As fast, and 1.7 times")
         print_table(header, solver_rows(options.scale))
         print()
-        print_table(("Work", "Measured", "Target", "Met"), command_rows(options.scale))
+        print_table(
+            ("Work", "Measured", "Target", "Met"),
+            chain(command_rows(options.scale), library_rows(options.scale)),
+        )
 
 
 if __name__ == "__main__":

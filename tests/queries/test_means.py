@@ -48,8 +48,8 @@ def test_no_deals_have_no_mean_and_a_shape_is_no_number(cli):
 
 
 def test_rows_go_to_a_file(cli, tmp_path):
-    for name in ("a.parquet", "a.csv"):
-        assert cli("odds", "--by", "s.aces", "--mean", "s.hcp", "-o", tmp_path / name).out == ""
+    outputs = ("-o", tmp_path / "a.parquet", "-o", tmp_path / "a.csv")
+    assert cli("odds", "--by", "s.aces", "--mean", "s.hcp", *outputs).out == ""
     expected = dealprints.odds(by="s.aces", mean="s.hcp").to_frame()
     assert pl.read_parquet(tmp_path / "a.parquet").equals(expected)
     assert pl.read_csv(tmp_path / "a.csv", schema=expected.schema).equals(expected)

@@ -41,10 +41,10 @@ def command(
     opponents: OpponentsOption = None,
     dealer: DealerOption = None,
     vul: VulOption = None,
-    output: Annotated[
-        str | None,
+    outputs: Annotated[
+        list[str] | None,
         typer.Option(
-            "-o", "--output", metavar="FILE", help="Write the deals with their swings to this file."
+            "-o", "--output", metavar="FILE", help="Write the deals with their swings to each file."
         ),
     ] = None,
     row_format: FormatOption = RowFormat.TABLE,
@@ -58,4 +58,6 @@ def command(
         filter, n, seed=seed, preset=preset or (), system=system, opponents=opponents, dealer=dealer, vul=vul,
         by=by or (), library=library,
     )  # fmt: skip
-    print_comparison(compare_contracts(contracts or None, sample, output), sample, row_format, digits)
+    print_comparison(
+        compare_contracts(contracts or None, sample, outputs or None), sample, row_format, digits
+    )

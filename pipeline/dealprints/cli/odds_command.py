@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,10 +64,10 @@ def command(
     ] = None,
     n: NewDealsOption = None,
     library: LibraryOption = None,
-    output: Annotated[
-        str | None,
+    outputs: Annotated[
+        list[str] | None,
         typer.Option(
-            "-o", "--output", metavar="FILE", help="Write the rows to a .parquet, .csv or .json file."
+            "-o", "--output", metavar="FILE", help="Write the rows to each .parquet, .csv or .json file."
         ),
     ] = None,
     digits: DigitsOption = None,
@@ -76,9 +76,9 @@ def command(
     from dealprints.queries.odds import odds
     from dealprints.queries.result import sample_in_words, was_stopped
 
-    row_format = row_format or _format_of(output)
+    formats = {name: row_format or _format_of(name) for name in outputs or ["-"]}
     with ExitStack() as stack:
-        stream = None if output in (None, "-") else stack.enter_context(output_stream(output))
+        streams = {name: stack.enter_context(output_stream(name)) for name in formats if name != "-"}
         found = odds(
             filter,
             given=given,
@@ -94,25 +94,24 @@ def command(
             opponents=opponents,
             library=library,
         )
-        if stream is None:
-            _print(found, row_format or RowFormat.TABLE, digits)
-        elif row_format is None:
-            found.to_frame().write_parquet(stream)
-        else:
-            with printing_to(stream):
-                _print(found, row_format, digits)
-    if found.samples is not None and not (stream is None and (row_format or RowFormat.TABLE).for_people):
+        for name, chosen in formats.items():
+            if chosen is None:
+                found.to_frame().write_parquet(streams[name])
+            else:
+                with printing_to(streams[name]) if name in streams else nullcontext():
+                    _print(found, chosen, digits)
+    if found.samples is not None and formats.get("-") is not RowFormat.TABLE:
         note(f"Estimated from {sample_in_words(found.samples, found.from_library)}.")
     if was_stopped(found):
         raise KeyboardInterrupt
 
 
-def _format_of(output: str | None) -> RowFormat | None:
+def _format_of(output: str) -> RowFormat | None:
     """None stands for Parquet."""
-    ending = ".txt" if output in (None, "-") else os.path.splitext(str(output))[1].lower()
+    ending = ".txt" if output == "-" else os.path.splitext(output)[1].lower()
     if ending not in _ENDINGS:
         raise InputError(
-            f"the ending of {quoted(str(output), 200)} names no format: give --format, "
+            f"the ending of {quoted(output, 200)} names no format: give --format, "
             f"or end it in one of {', '.join(_ENDINGS)}"
         )
     return _ENDINGS[ending]

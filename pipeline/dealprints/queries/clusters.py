@@ -69,7 +69,7 @@ class Sums:
         return Interval(share, ends.low, ends.high)
 
     def mean(self, least: float | None = None, most: float | None = None) -> Interval:
-        """With Student's interval, which has no width if all the clusters agree; or for values in bounds.
+        """With Student's interval, which has no width if all the deals agree; or for values in bounds.
 
         Swings are rare and large, and the usual interval is far too narrow for a sample that misses them. So
         with bounds each end is the normal one for the sample with one more cluster, the worst for that end.
@@ -79,7 +79,8 @@ class Sums:
         if least is None or most is None:
             from scipy.special import stdtrit
 
-            reach = float(stdtrit(max(self.count / size - 1, 1), 0.975)) * self._error
+            error = max(self._error, (self.sd or 0) / sqrt(self.count))  # a few clusters may agree by luck
+            reach = float(stdtrit(max(self.count / size - 1, 1), 0.975)) * error
             return Interval(self.value, self.value - reach, self.value + reach)
         low, high = (self + Sums.of([size], [size * extreme]) for extreme in (least, most))
         ends = max(low.value - Z_95 * low._error, least), min(high.value + Z_95 * high._error, most)

@@ -48,7 +48,7 @@ def compare(
     vul: Vulnerability | str | None = None,
     by: str | Iterable[str] = (),
     library: PathLike | None = None,
-    output: PathLike | None = None,
+    output: PathLike | Iterable[PathLike] | None = None,
 ) -> Comparison:
     """Play each contract double dummy on the same deals that pass a filter; with none, rank a side's best.
 
@@ -56,7 +56,7 @@ def compare(
     "3NT S if s.hcp >= 16 else 2NT S". The frame has `contract`, `makes` (a share), `tricks` and `score`
     (means), and `imps` and `matchpoints` (from 0 to 1) against the first contract, for each value of the
     `by` expressions. Scores are for the side that declares that one. Nobody is vulnerable unless `vul` or
-    the filter says so. `output` is a file for the deals with their swings.
+    the filter says so. `output` names files for the deals with their swings.
 
     With neither `n` nor `seed`, the deals come from the `library` as for `odds`. Otherwise `n` (500) are
     solved. The other arguments are those of `deal`.
@@ -73,7 +73,7 @@ def compare(
 
 
 def compare_contracts(
-    contracts: str | Iterable[str] | None, sample: Sample, output: PathLike | None
+    contracts: str | Iterable[str] | None, sample: Sample, output: PathLike | Iterable[PathLike] | None
 ) -> Comparison:
     """Of the deals that were solved before any `sample.stop`."""
     system, opponents = sample.systems
