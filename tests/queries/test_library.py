@@ -74,11 +74,11 @@ def test_intervals_cover_the_truth_in_many_small_libraries(monkeypatch, solved, 
     def cover(intervals, value):
         return np.mean([each.low <= value <= each.high for each in intervals])
 
-    assert 0.92 <= cover(shares, truth) <= (0.99 if given else 1)
+    assert 0.93 <= cover(shares, truth) <= (0.99 if given else 1)
     if given:
         assert cover(naive, truth) < 0.85
         assert 0.92 <= cover([each.mean() for each in means], spades) <= 0.99
-        assert 0.94 <= cover([each.mean(0, 13) for each in means], spades)  # as `compare` has them
+        assert cover([each.mean(0, 13) for each in means], spades) >= 0.94  # as `compare` has them
 
 
 def test_deals_that_stand_alone_get_the_usual_intervals():

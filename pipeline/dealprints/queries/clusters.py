@@ -2,7 +2,7 @@
 
 The images of a deal are far from independent, so the cluster is the unit. Each figure is a ratio of two sums
 over clusters, with the usual variance of a ratio estimator (Cochran, Sampling Techniques, 1977). A deal that
-stands alone is a cluster of one, and then the intervals are plainly Wilson's and Student's.
+stands alone is a cluster of one, and then the intervals are Wilson's and Student's.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from dealprints.counting.arrays import Floats, Ints, distinct_tuples
 from dealprints.sampling.estimate import Z_95, Interval, wilson
 
+_FEW_HITS = 3.5
 _ROUNDING = 1e-12  # of a sum of squares
 
 
@@ -66,7 +67,7 @@ class Sums:
         else:
             size = min(share * (1 - share) / variance, self.count) if variance else self.count
         ends = wilson(share * size, size)
-        return Interval(share, ends.low, ends.high)
+        return Interval(share, _low_end(ends.low, share, size), 1 - _low_end(1 - ends.high, 1 - share, size))
 
     def mean(self, least: float | None = None, most: float | None = None) -> Interval:
         """With Student's interval, which has no width if all the deals agree; or for values in bounds.
@@ -94,6 +95,15 @@ class Sums:
     @property
     def _error(self) -> float:
         return sqrt(self._variance * self.samples / max(self.samples - 1, 1))
+
+
+def _low_end(wilsons: float, share: float, size: float) -> float:
+    """After a lucky hit or two Wilson's is too high, so there it is Poisson's."""
+    if not 0 < share * size < _FEW_HITS:
+        return wilsons
+    from scipy.special import gammaincinv
+
+    return min(wilsons, float(gammaincinv(share * size, 0.025)) / size)
 
 
 def _less(squares: float, part: float) -> float:
