@@ -113,6 +113,7 @@ class Positions:
             (*(each._replace(rows=each.rows[parents]) for each in self.hands[1:]), called),
         )
 
+    @cached_property
     def reached(self) -> tuple[set[Choice], bool]:
         """At the only position: the choices that the player may make, and whether a hand may pass."""
         cells, _, reached = self._narrowed(np.array([0]), np.array([CALLS.index(PASS)]))

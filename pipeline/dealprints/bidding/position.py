@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from math import gcd
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from dealprints.bidding.rules import UNOPENED, Choice, InForce, Rule, Rulebook, choices_of
+from dealprints.bidding.words import COLUMNS, Fact
 from dealprints.cards.calls import CALLS, PASS
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.linear import contains
@@ -16,15 +19,16 @@ from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
     UNBOUNDED,
-    Atom,
+    AllOf,
+    AnyOf,
     AuctionTerm,
     Condition,
+    NoneOf,
     Within,
     all_of,
     any_of,
     atoms,
     negation,
-    substituted,
 )
 from dealprints.filters.auctions import legal_calls
 
@@ -96,7 +100,7 @@ class Position:
         """The rules in the order tried, less those that the auction rules out."""
         found = []
         for choice, call in self._choices():
-            condition = self._settled(self._book.condition(choice, self.seat))
+            condition = _settled(self._book.condition(choice, self.seat), self._fact)
             if condition != NEVER:
                 found.append(Option(choice.rule, call, condition, not choice.rule.general))
             if condition == ALWAYS:
@@ -112,7 +116,7 @@ class Position:
     @property
     def possible(self) -> tuple[str, ...]:
         """The calls that some shape and number of points can make, given the player's earlier calls."""
-        reached, passes = self._reached
+        reached, passes = self._batch.reached
         calls = {call for choice, call in self._choices() if choice in reached}
         return tuple(call for call in self.legal if call in calls or (call == PASS and passes))
 
@@ -143,7 +147,9 @@ class Position:
     def meaning(self, call: str) -> str:
         """What the rules that can make the call say of it."""
         rules = (
-            choice.rule for choice, made in self._choices() if made == call and choice in self._reached[0]
+            choice.rule
+            for choice, made in self._choices()
+            if made == call and choice in self._batch.reached[0]
         )
         return "; ".join(dict.fromkeys(rule.meaning for rule in rules if rule.meaning))
 
@@ -160,53 +166,68 @@ class Position:
         listed: set[str] = set()
         for rules in self._lists:
             general = rules.rules[0].general
+            reached = self._batch.reached[0] if general else None
             for choice in choices_of(rules):
-                if general and choice not in self._reached[0]:
+                if reached is not None and choice not in reached:
                     continue
                 call = next((call for call in choice.calls if call in self.legal), None)
                 if call and call not in rules.dropped and not (general and call in listed):
                     listed.update([] if general or call == PASS else [call])
                     yield choice, call
 
-    def _settled(self, condition: Condition) -> Condition:
-        return substituted(condition, self._settled_atom) if _reads_auction(condition) else condition
-
-    def _settled_atom(self, atom: Atom) -> Condition:
-        if not isinstance(atom, Within):
-            return atom
-        known = sum(times * self._fact(term) for times, term in atom.terms if isinstance(term, AuctionTerm))
-        return _of_cards(atom, known)
-
-    def _fact(self, term: AuctionTerm) -> int:
-        if term.name in ("position", "vul"):  # which need no kernel
-            return len(self.calls) % 4 + 1 if term.name == "position" else seen_by(self.seat, self.vulnerable)
-        from dealprints.bidding.words import COLUMNS
-
-        return int(self._batch.facts[0][0, COLUMNS[term.name, term.suit]])
-
-    @cached_property
-    def _reached(self) -> tuple[set[Choice], bool]:
-        return self._batch.reached()
+    def _fact(self, fact: Fact) -> int:
+        if fact[0] in ("position", "vul"):  # which need no kernel
+            return len(self.calls) % 4 + 1 if fact[0] == "position" else seen_by(self.seat, self.vulnerable)
+        return int(self._batch.facts[0][0, COLUMNS[fact]])
 
     @cached_property
     def _batch(self) -> Positions:
-        import numpy as np
+        side = self.dealer % 2
+        return _alone(
+            self.books[side], self.books[1 - side], seen_by(self.dealer, self.vulnerable), self.calls
+        )
 
-        from dealprints.bidding.batch import Positions
 
-        if self.before:
-            return self.before._batch.after(np.array([0]), np.array([CALLS.index(self.calls[-1])]))
-        vul = np.array([seen_by(self.dealer, self.vulnerable)])
-        return Positions.first(self._book, self.books[1 - self.dealer % 2], vul)
+@lru_cache(maxsize=1 << 12)
+def _alone(dealing: Rulebook, other: Rulebook, vul: int, calls: tuple[str, ...]) -> Positions:
+    """A batch of one position, which is the same whoever deals."""
+    from dealprints.bidding.batch import Positions
+
+    if not calls:
+        return Positions.first(dealing, other, np.array([vul]))
+    before = _alone(dealing, other, vul, calls[:-1])
+    return before.after(np.array([0]), np.array([CALLS.index(calls[-1])]))
 
 
 @lru_cache(maxsize=1 << 14)
-def _reads_auction(condition: Condition) -> bool:
-    sums = (atom.terms for atom in atoms(condition) if isinstance(atom, Within))
-    return any(isinstance(term, AuctionTerm) for terms in sums for _, term in terms)
+def _facts_in(condition: Condition) -> tuple[Fact, ...]:
+    terms = (term for atom in atoms(condition) if isinstance(atom, Within) for _, term in atom.terms)
+    return tuple({(term.name, term.suit): None for term in terms if isinstance(term, AuctionTerm)})
 
 
-@lru_cache(maxsize=1 << 14)
+def _settled(condition: Condition, fact: Callable[[Fact], int]) -> Condition:
+    """The condition on the cards that is left once the auction's numbers are filled in."""
+    facts = _facts_in(condition)
+    return _filled_in(condition, tuple(map(fact, facts))) if facts else condition
+
+
+@lru_cache(maxsize=1 << 16)
+def _filled_in(condition: Condition, values: tuple[int, ...]) -> Condition:
+    known = dict(zip(_facts_in(condition), values, strict=True))
+    if isinstance(condition, Within):
+        terms = ((times, term) for times, term in condition.terms if isinstance(term, AuctionTerm))
+        return _of_cards(condition, sum(times * known[term.name, term.suit] for times, term in terms))
+    assert isinstance(condition, AllOf | AnyOf | NoneOf)
+    parts = []
+    for part in condition.parts:
+        parts.append(_settled(part, known.__getitem__))
+        if parts[-1] is (NEVER if isinstance(condition, AllOf) else ALWAYS):
+            break
+    if isinstance(condition, NoneOf):
+        return negation(any_of(parts))
+    return all_of(parts) if isinstance(condition, AllOf) else any_of(parts)
+
+
 def _of_cards(test: Within, known: int) -> Condition:
     """The test, once the auction's terms in it are known to add up to so much."""
     cards = [(times, term) for times, term in test.terms if not isinstance(term, AuctionTerm)]

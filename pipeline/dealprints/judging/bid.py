@@ -1,0 +1,69 @@
+"""Deals of any source, with the auction that a system gives them."""
+
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from dealprints.archives.found import board_codes
+from dealprints.archives.search import RecordSearch, every_record
+from dealprints.archives.sources import FIELDS, Reading, Source
+from dealprints.bidding.bidder import bid_deals
+from dealprints.bidding.system import System
+from dealprints.bidding.system_file import load_system
+from dealprints.cards.arrays import Holdings
+from dealprints.cards.seats import dealer_of, vulnerability_of
+from dealprints.plumbing.errors import warn
+from dealprints.plumbing.files import PathLike
+
+# What happened at the table, which would be misread beside another auction.
+_OF_THE_TABLE = (
+    *("north", "east", "south", "west", "home_team", "visit_team", "room"),
+    *("lead", "play", "tricks", "notes", "doubts"),
+)
+
+
+def system_bid(
+    system: PathLike, *sources: Source, opponents: PathLike | None = None, limit: int | None = None
+) -> pl.DataFrame:
+    """The records of the sources, with the system's `auction`, `alerts`, `contract` and `declarer`.
+
+    All four hands play the system, unless East-West play `opponents`. The sources and `limit` are those of
+    `find`. The players, their play and their result are left out. A record with no dealer or vulnerability
+    takes that of its board's number, or of board 1.
+    """
+    return pl.concat(bidding_by(system, opponents).frames(Reading(sources), FIELDS, limit), rechunk=True)
+
+
+def bidding_by(system: PathLike, opponents: PathLike | None) -> RecordSearch:
+    return replace(every_record(), rewrite=partial(_rebid, warned_system(system, opponents)))
+
+
+def warned_system(name: PathLike, opponents: PathLike | None = None) -> System:
+    system = load_system(name, opponents)
+    for message in system.warnings:
+        warn(message)
+    return system
+
+
+def with_boards(records: pl.DataFrame) -> pl.DataFrame:
+    """Every record with a dealer and a vulnerability."""
+    place = (records["board"].fill_null(1) - 1) % 16
+    cycle = range(1, 17)
+    dealers = pl.Series([dealer_of(board).letter for board in cycle]).gather(place)
+    sides = pl.Series([vulnerability_of(board).label for board in cycle]).gather(place)
+    return records.with_columns(pl.col("dealer").fill_null(dealers), pl.col("vulnerable").fill_null(sides))
+
+
+def _rebid(system: System, records: pl.DataFrame, holdings: Holdings) -> pl.DataFrame:
+    records = with_boards(records)
+    auctions = bid_deals(system, holdings, **board_codes(records))
+    alerts = [[meaning or None for meaning in each] for each in auctions.meanings()]
+    new = (
+        pl.Series("auction", auctions.lists(), pl.List(pl.String)),
+        pl.Series("alerts", alerts, pl.List(pl.String)),
+        pl.Series("contract", auctions.contracts(), pl.String),
+        pl.Series("declarer", auctions.declarers(), pl.String),
+    )
+    gone = (pl.lit(None, kind).alias(name) for name, kind in records.schema.items() if name in _OF_THE_TABLE)
+    return records.with_columns(*(column for column in new if column.name in records), *gone)
