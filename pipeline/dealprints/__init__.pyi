@@ -13,6 +13,9 @@ from dealprints.dataset.builder.run import build
 from dealprints.dataset.fetch import fetch
 from dealprints.dataset.sql import sql
 from dealprints.dealing.boards import Board, Deals, deal
+from dealprints.judging.agree import system_agree
+from dealprints.judging.bid import system_bid
+from dealprints.judging.match import system_match
 from dealprints.plumbing.errors import DealprintsError, DealprintsWarning, InputError
 from dealprints.queries.explain import Explanation, explain
 from dealprints.queries.odds import odds
@@ -74,5 +77,8 @@ __all__ = [
     "split",
     "sql",
     "suit",
+    "system_agree",
+    "system_bid",
+    "system_match",
     "verify",
 ]

@@ -24,6 +24,7 @@ from dealprints.plumbing.text import printable
 COMMANDS = (
     *("build", "verify", "sql", "show", "fetch"),
     *("odds", "deal", "explain", "run"),
+    "system",
     *("solve", "compare", "lead"),
     *("import", "find", "similar", "duplicates", "audit"),
     *("split", "suit", "relay"),
