@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from dealprints import __version__
 from dealprints.cli.streams import drop_output, set_up_streams
@@ -21,15 +22,25 @@ from dealprints.plumbing.text import printable
 
 # `NAME_command.py` offers `command` (a function, or a Typer for a group) and `EXAMPLE`, which ends its help.
 # It imports its library inside the function, so that `--help` loads nothing heavy.
-COMMANDS = (
-    *("build", "verify", "sql", "show", "fetch"),
-    *("odds", "deal", "explain", "run"),
-    "system",
-    *("solve", "compare", "lead"),
-    *("import", "find", "similar", "duplicates", "audit"),
-    *("split", "suit", "relay"),
-)
+_GROUPS = {
+    "The dataset": ("build", "fetch", "verify", "sql", "show"),
+    "Odds and dealing": ("odds", "explain", "deal", "run"),
+    "Bidding": ("system", "relay"),
+    "Tricks": ("solve", "compare", "lead", "suit", "split"),
+    "Real deals": ("import", "find", "similar", "duplicates", "audit"),
+}
+COMMANDS = tuple(name for names in _GROUPS.values() for name in names)
 _SIGNALLED = 128  # plus the signal's number is the exit status, as in shells
+
+
+class _GroupedCommands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].get_short_help_str(limit=200)) for name in names]
+                )
 
 
 def example(command_line: str) -> str:
@@ -53,6 +64,7 @@ def _options(
 
 def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedCommands,
         callback=_options,
         epilog=example('dealprints odds "s.hcp = 15:17; s.balanced;"'),
         add_completion=False,
