@@ -1,9 +1,11 @@
-"""The time to a handout of sixteen boards, start-up included. The target is 3 s for each.
+"""The CPU time of sixteen boards, as a multiple of a trivial `odds`, which is nearly all start-up.
+
+The target for one lesson is 1.7.
 
 No peer is timed: `dealer` knows no bidding system, and mixes or levels only by dice tuned by hand.
 """
 
-from measuring import DEALPRINTS, best_of, print_table
+from measuring import DEALPRINTS, print_table, run
 
 from dealprints.plumbing.files import config_files
 
@@ -18,10 +20,15 @@ SETS = (
 )
 
 
-def row(options: str) -> list[str]:
-    best = best_of(2, [DEALPRINTS, "deal", *options.split(), "--seed", 1, "--format", "html"])
-    return [f"`{options}`", f"{best.wall:.1f} s", f"{best.cpu:.1f} s"]
+def cpu(*arguments: object) -> float:
+    return min(run([DEALPRINTS, *arguments]).cpu for _ in range(2))
+
+
+def row(options: str, start_up: float) -> list[str]:
+    times = (cpu("deal", *options.split(), "--seed", 1, "--format", each) for each in ("pbn", "html"))
+    return [f"`{options}`", *(f"{seconds:.2f} s, {seconds / start_up:.1f} times" for seconds in times)]
 
 
 if __name__ == "__main__":
-    print_table(("Set", "Wall time", "CPU time"), map(row, SETS))
+    trivial = cpu("odds", "s.hcp >= 12")
+    print_table(("Set", "PBN", "Handout"), (row(options, trivial) for options in SETS))

@@ -17,7 +17,7 @@ from peers import BALANCED, DEALER, MAJORS, NO_DEALER, STAYMAN, points
 
 import dealprints
 
-TARGET = 100  # times dealer's rate, at the median
+TARGET = 100  # times dealer's rate, at the median; and 30,000 a second on any script
 DEALER_TRIES = 2_000_000
 SUITS = ("spades", "hearts", "diamonds", "clubs")
 
@@ -68,7 +68,7 @@ def measured(text: str, deals: int) -> tuple[list[str], float | None]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scripts", nargs="*", type=Path, help="in place of the built-in ones")
-    parser.add_argument("--deals", type=int, default=3_000_000)
+    parser.add_argument("--deals", type=int, default=300_000)
     options = parser.parse_args()
     scripts = {path.stem: path.read_text(encoding="utf-8") for path in options.scripts} or SCRIPTS
     if not DEALER:

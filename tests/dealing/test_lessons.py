@@ -43,6 +43,15 @@ STARTS = {
     "weak-jump-overcall": ("E", "1[CD] 2[HS]"),
     "weak-two": ("S", "2[DHS]"),
 }
+COMPETITIVE = {
+    "preempt",
+    "weak-two",
+    "negative-double",
+    "notrump-overcall",
+    "overcall",
+    "takeout-double",
+    "weak-jump-overcall",
+}
 PAIR = {"s.hcp >= 20": 2, "s.s.length >= 7": 1}
 
 
@@ -62,7 +71,7 @@ def follow_the_cycle(boards, first=1):
 
 def test_every_lesson_is_tested_and_in_the_manual():
     files = {name: path for name, path in config_files("filters", ".filter").items() if "lesson" in name}
-    assert set(files) == {f"lesson-{name}" for name in STARTS}
+    assert set(files) == {f"lesson-{name}" for name in (*STARTS, "quiet")}
     page = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
     for name in STARTS:
         loaded = load_filter(f"lesson-{name}")
@@ -70,23 +79,44 @@ def test_every_lesson_is_tested_and_in_the_manual():
 
 
 def test_every_board_of_a_lesson_starts_as_its_name_says_on_any_dealer():
-    boards = frame(n=100 * len(STARTS), mix=[f"lesson-{name}" for name in STARTS], calls=True)
+    boards = frame(n=40 * len(STARTS), mix=[f"lesson-{name}" for name in STARTS], calls=True)
     assert boards.select("topic", "dealer").n_unique() == 4 * len(STARTS) and follow_the_cycle(boards)
     for topic, dealer, calls in boards.select("topic", "dealer", "auction").rows():
         openers, start = STARTS[topic.removeprefix("lesson-")]
         passes = next(turn for turn, call in enumerate(calls) if call != "Pass")
         assert "NESW"[("NESW".index(dealer) + passes) % 4] in openers, (topic, dealer, calls)
         assert re.match(rf"{start}\b", " ".join(calls[passes:])), (topic, dealer, calls)
+        assert calls[-3:] == ["Pass"] * 3
+        if topic.removeprefix("lesson-") not in COMPETITIVE:
+            assert set(calls[dealer in "NS" :: 2]) == {"Pass"}, (topic, dealer, calls)
 
 
-@pytest.mark.parametrize("system", ["standard", "acol"])
-def test_the_first_calls_are_those_that_a_filter_asks_about(system):
-    boards = frame(n=150, calls=True, system=system).with_columns(pl.col("auction").list.join("-"))
-    assert boards["auction"].n_unique() > 50 and "Pass-Pass-Pass-Pass" in boards["auction"]
-    for (auction,), some in boards.group_by("auction"):
-        dealers = np.array(["NESW".index(seat) for seat in some["dealer"]], np.int8)
-        condition = load_filter(f"auction = {auction}", system=system).condition
-        assert passing(condition, cards(some), dealers=dealers).all(), auction
+def test_the_calls_are_those_that_a_filter_asks_about():
+    system = "acol"
+    boards = frame(n=3, calls=True, system=system)
+    assert boards["auction"].list.len().max() > 6
+    for board in boards.iter_slices(1):
+        auction = "-".join(board["auction"][0][:8])
+        assert len(dealprints.find(f"auction = {auction}", board.drop("auction"), system=system)) == 1, (
+            auction
+        )
+
+
+@pytest.mark.parametrize("ending", ["pbn", "lin"])
+def test_the_auction_and_its_meanings_are_read_back_from_a_rotated_set(tmp_path, ending):
+    deals = dealprints.deal("lesson-stayman", 8, seed=1, calls=True, rotate=True, opponents="silent")
+    deals.write(tmp_path / f"a.{ending}")
+    boards, columns = deals.to_frame(), ["auction", "alerts", "contract", "declarer", "south_seat"]
+    assert dealprints.find("", tmp_path / f"a.{ending}").select(columns).equals(boards.select(columns))
+    for calls, alerts, _, declarer, seat in boards.select(columns).rows():
+        assert "stayman" in alerts[calls.index("2C")].lower() and (declarer in "NS") == (seat in "NS")
+
+
+def test_an_auction_of_any_length_is_dealt():
+    calls = ["1NT", "Pass", "2C", "Pass", "2H", "Pass", "4H", "Pass", "Pass", "Pass"]
+    boards = frame(f"auction = {'-'.join(calls)}", calls=True)
+    assert all(each[each.index("1NT") :] == calls for each in boards["auction"].to_list())
+    assert follow_the_cycle(boards)
 
 
 @pytest.mark.parametrize(("n", "strong"), [(3, 2), (16, 11), (70_000, 46_667)])

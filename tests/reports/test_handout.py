@@ -1,4 +1,4 @@
-"""The handout in Chromium, and what hidden hands leave out of every format."""
+"""The handout in Chromium and Firefox, and what hidden hands leave out of every format."""
 
 import io
 import re
@@ -31,15 +31,28 @@ def sheets(page, paper):
     return sheets_in(page.pdf(format=paper))
 
 
-def test_six_boards_go_to_a_sheet_and_the_key_has_its_own(page, tmp_path):
+@pytest.fixture(params=["page", "firefox"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_six_boards_go_to_a_sheet_and_the_key_has_its_own(either, tmp_path):
     deals = dealprints.deal(n=12, seed=1, mix=["stayman", "weak-two"], title=TITLE)
     deals.write(tmp_path / "set.html")
-    page.goto((tmp_path / "set.html").as_uri())
-    assert page.title() == page.inner_text("h1") == TITLE
-    key = [tuple(row.split("\t")) for row in page.locator(".key tr").all_inner_texts()]
+    either.goto((tmp_path / "set.html").as_uri())
+    assert either.evaluate("() => document.title") == either.inner_text("h1") == TITLE
+    key = [tuple(row.split("\t")) for row in either.inner_text(".key table").strip().splitlines()]
     assert key[1:] == [(str(board.board), board.topic) for board in deals]
-    assert "stayman" not in page.inner_text("main")
-    assert sheets(page, "A4") == sheets(page, "Letter") == 3
+    assert "stayman" not in either.inner_text("main")
+    assert sheets(either, "A4") == sheets(either, "Letter") == 3
+
+
+def test_four_boards_with_their_auctions_go_to_a_sheet_and_no_sheet_is_left_over(either, tmp_path):
+    deals = dealprints.deal("lesson-stayman", seed=1, calls=True, title=TITLE)
+    deals.write(tmp_path / "set.html")
+    either.goto((tmp_path / "set.html").as_uri())
+    assert "stayman" in either.inner_text(".meanings").lower() and "Seed" in either.inner_text("footer")
+    assert sheets(either, "A4") == sheets(either, "Letter") == 4
 
 
 def test_a_long_suit_stays_on_one_line(page):
@@ -102,5 +115,5 @@ def test_a_player_sees_only_the_calls_before_their_turn(cli):
         arguments = ["lesson-stayman", "-n", 1, "--dealer", "e", "--calls", "--format", "json"]
         return cli("deal", *arguments, *options).rows[0]["auction"]
 
-    assert calls() == ["Pass", "1NT", "Pass", "2C"]
+    assert calls()[:4] == ["Pass", "1NT", "Pass", "2C"]
     assert (calls("--show", "n"), calls("--show", "s")) == (["Pass", "1NT", "Pass"], ["Pass"])

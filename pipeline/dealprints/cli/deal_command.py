@@ -8,9 +8,16 @@ from dealprints.cli.deal_output import (
     ShowOption,
     SolveOption,
 )
-from dealprints.cli.filter_options import DealerOption, FilterArgument, PresetOption, SystemOption, VulOption
+from dealprints.cli.filter_options import (
+    DealerOption,
+    FilterArgument,
+    OpponentsOption,
+    PresetOption,
+    SystemOption,
+    VulOption,
+)
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.formats.write import chosen_formats
+from dealprints.formats.write import DealFormat, chosen_formats
 from dealprints.plumbing.progress import note
 
 EXAMPLE = "dealprints deal lesson-weak-two -n 16 -o practice.pbn -o practice.html"
@@ -40,9 +47,10 @@ def command(
     ] = False,
     first_board: Annotated[int, typer.Option(metavar="N", help="The number of the first board.")] = 1,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="A heading for the set.")] = None,
-    calls: Annotated[bool, typer.Option("--calls", help="Add the bidding system's first calls.")] = False,
+    calls: Annotated[bool, typer.Option("--calls", help="Add the bidding system's auction.")] = False,
     preset: PresetOption = None,
     system: SystemOption = "standard",
+    opponents: OpponentsOption = None,
     dealer: DealerOption = None,
     vul: VulOption = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Threads; by default one a core.")] = None,
@@ -53,13 +61,14 @@ def command(
     """Deal boards that pass a filter, each with equal chance."""
     from dealprints.dealing.boards import deal
 
-    chosen_formats(output, deal_format)  # a bad ending is refused before any work
+    formats = chosen_formats(output, deal_format)
     deals = deal(
         filter,
         n,
         seed=seed,
         preset=preset or (),
         system=system,
+        opponents=opponents,
         dealer=dealer,
         vul=vul,
         workers=workers,
@@ -72,6 +81,10 @@ def command(
         calls=calls,
         solve=solve,
     )
+    # On stderr, so that a file of hidden hands does not get it.
+    if (filter or mix or preset) and {DealFormat.DIAGRAM, DealFormat.HTML} & set(formats.values()):
+        for line in deals.question.splitlines():
+            note(line)
     if seed is None:
         note(f"seed: {deals.seed}")
     deals.write(output or "-", deal_format, show=show)

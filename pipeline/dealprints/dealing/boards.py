@@ -15,22 +15,21 @@ from dealprints.bidding.system import System
 from dealprints.bidding.system_file import load_system
 from dealprints.cards.deals import Deal, Hand
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.conditions.tree import Filter, Grouping, Statement
+from dealprints.conditions.tree import Filter, Statement
 from dealprints.counting.limits import MAX_TRIES
-from dealprints.dealing.cycle import Cycle, DrawOptions, GaveUp
-from dealprints.dealing.mix import Mix
-from dealprints.dealing.seating import Seating, rotations
-from dealprints.dealing.topics import Shares, Topic, agreed, read_topics
+from dealprints.dealing.cycle import DrawOptions, GaveUp
+from dealprints.dealing.order import Order, place_order
+from dealprints.dealing.topics import Shares, Topic, read_topics
 from dealprints.filters.presets import parse_presets
 from dealprints.formats.bulk import Boards, boards_frame
 from dealprints.formats.provenance import Provenance
-from dealprints.formats.write import deal_writer
-from dealprints.plumbing.errors import DealprintsError, InputError
+from dealprints.formats.write import DealFormat, FormatName, deal_writer
+from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import FilesRead, PathLike, files_read, usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted
 from dealprints.plumbing.threads import in_threads
-from dealprints.queries.board_cycle import board_cycle
+from dealprints.plumbing.tomlfile import whole_number
 from dealprints.queries.request import (
     MOST_DEALS,
     MOST_SEED,
@@ -38,18 +37,13 @@ from dealprints.queries.request import (
     read_filter,
     read_groupings,
     warn_of_unreachable_rules,
-    whole_number,
 )
 
 if TYPE_CHECKING:
-    import numpy as np
     import polars as pl
-    from numpy.typing import NDArray
-
-Draw = Callable[[int], Iterator[Boards]]  # so many boards, as the filter sees the table
 
 MOST_TITLE = 200  # characters
-_SOLVED_AT_ONCE = 8  # boards, on each core
+_SEED_BITS, _MOST_WORKERS = 128, 1024
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -71,51 +65,31 @@ class Board(Deal):
         )
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """What makes a set of boards a lesson; see `deal`."""
-
-    mix: Shares = ()
-    level: str | Iterable[str] = ()
-    rotate: bool = False
-    first_board: int = 1
-    title: str | None = None
-    calls: bool = False
-
-
-@dataclass(frozen=True)
-class Order:
-    """All that a run of deals follows from, checked."""
-
-    draw: Draw
-    seating: Seating
-    count: int
-    seed: int
-    workers: int
-    provenance: Provenance
-    title: str
-    bidder: System | None  # whose first calls are wanted
-
-    def batches(self, solve: bool = False) -> Iterator[Boards]:
-        for boards in map(self.seating.seated, self.draw(self.count)):
-            if self.bidder:
-                import polars as pl
-
-                calls = self.bidder.first_calls(boards.holdings, boards.dealers)
-                boards = boards.with_extras(pl.Series("auction", calls, pl.List(pl.String)))
-            yield from _solved(boards) if solve else [boards]
-
-
 class Deals(Iterator[Board]):
     """An iterator of boards. `seed` deals the same ones again."""
 
-    def __init__(self, order: Order, solve: bool, inputs: FilesRead) -> None:
-        self._order, self._solve, self._inputs = order, solve, inputs
+    def __init__(
+        self,
+        order: Order,
+        provenance: Provenance,
+        question: Callable[[], str],
+        title: str,
+        bidder: System | None,
+        solve: bool,
+        inputs: FilesRead,
+    ) -> None:
+        self._order, self._provenance, self._question, self._title = order, provenance, question, title
+        self._bidder, self._solve, self._inputs = bidder, solve, inputs
         self._boards = chain.from_iterable(map(_each_board, order.batches()))
 
     @property
     def seed(self) -> int:
-        return self._order.seed
+        return self._order.options.seed
+
+    @property
+    def question(self) -> str:
+        """What the boards are held to, in plain words."""
+        return self._question()
 
     def __next__(self) -> Board:
         return next(self._boards)
@@ -124,10 +98,14 @@ class Deals(Iterator[Board]):
         """All the boards, however many have been iterated over, with the columns of `--format csv`."""
         import polars as pl
 
-        return pl.concat(map(boards_frame, self._order.batches(self._solve)))
+        return pl.concat(map(boards_frame, self._order.batches(self._bidder, self._solve)))
 
     def write(
-        self, path: PathLike | Sequence[PathLike], format: str | None = None, *, show: str | None = None
+        self,
+        path: PathLike | Sequence[PathLike],
+        format: FormatName | DealFormat | None = None,
+        *,
+        show: str | None = None,
     ) -> None:
         """Write all the boards to a file or to several, by default in the format of each one's ending.
 
@@ -140,29 +118,30 @@ class Deals(Iterator[Board]):
         for each in as_list(path) or [path]:
             if not isinstance(each, str | os.PathLike):
                 raise InputError(f"a file must be named by text or a path, not {type(each).__name__}")
-        order, stops = self._order, list[BaseException]()
+        options, stops = self._order.options, list[BaseException]()
         with (
             files_read(self._inputs),
-            deal_writer(path, format, show=show, provenance=order.provenance, title=order.title) as writer,
-            progress("dealing", order.count) as advance,
+            deal_writer(path, format, show=show, provenance=self._provenance, title=self._title) as writer,
+            progress("dealing", options.count) as advance,
         ):
             solve = self._solve and writer.takes_results()
-            batches = _until_stopped(
-                order.batches(solve), (GaveUp, KeyboardInterrupt) if solve else (GaveUp,), stops
-            )
+            causes = (GaveUp, KeyboardInterrupt) if solve else (GaveUp,)
+            batches = _until_stopped(self._order.batches(self._bidder, solve), causes, stops)
 
             def encode(boards: Boards) -> tuple[int, list[object]]:
                 return len(boards), writer.encode(boards)
 
             # Threads would hold solved boards back, and have next to nothing to do.
-            for count, chunk in map(encode, batches) if solve else in_threads(encode, batches, order.workers):
+            for count, chunk in (
+                map(encode, batches) if solve else in_threads(encode, batches, options.workers)
+            ):
                 writer.write(chunk)
                 advance(count)
         if stops:
             raise stops[0]
 
     def __repr__(self) -> str:
-        boards = counted(self._order.count, "board")
+        boards = counted(self._order.options.count, "board")
         return f"<Deals: {boards} from seed {self.seed}; iterate, or call to_frame()>"
 
 
@@ -173,6 +152,7 @@ def deal(
     seed: int | None = None,
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
+    opponents: PathLike | None = None,
     dealer: Seat | str | None = None,
     vul: Vulnerability | str | None = None,
     workers: int | None = None,
@@ -193,8 +173,8 @@ def deal(
 
     `mix` gives topics their shares or weights, as in `{"lesson-stayman": "25%", "lesson-transfers": 1}`, and
     `level` gives each value of an expression, such as "n.response", an equal share. `rotate` passes the
-    filter's South round the table. In `Deals.to_frame` and `Deals.write`, `calls` adds the system's first
-    calls, and `solve` the double-dummy tricks and par; `title` heads a file.
+    filter's South round the table. In `Deals.to_frame` and `Deals.write`, `calls` adds the auction, with
+    East-West playing `opponents` if given, and `solve` the double-dummy tricks and par; `title` heads a file.
 
     Raises DealprintsError at once if no deal passes and, for a filter that has to be dealt by rejection,
     when `max_tries` tries in a row have failed.
@@ -203,103 +183,64 @@ def deal(
         from dealprints.double_dummy.dds import load_solver
 
         load_solver()
-    lesson = Lesson(mix, level, rotate, first_board, title, calls)
-    with files_read() as inputs:
-        order = place_order(filter, n, seed, as_list(preset), system, dealer, vul, workers, max_tries, lesson)
-    return Deals(order, solve, inputs)
-
-
-def place_order(
-    filter: Filter | PathLike | None,
-    count: int,
-    seed: int | None,
-    presets: list[str],
-    system: PathLike,
-    dealer: Seat | str | None,
-    vul: Vulnerability | str | None,
-    workers: int | None,
-    max_tries: int,
-    lesson: Lesson = Lesson(),
-) -> Order:
     options = DrawOptions(
-        whole_number("the number of deals", count, 1, MOST_DEALS),
-        whole_number("the first board", lesson.first_board, 1, MOST_DEALS),
-        secrets.randbits(128) if seed is None else whole_number("the seed", seed, 0, MOST_SEED),
-        usable_cores() if workers is None else whole_number("the number of workers", workers, 1, 1024),
-        whole_number("the limit on tries", max_tries, 1, MOST_DEALS),
+        whole_number(n, "the number of deals", 1, MOST_DEALS),
+        whole_number(first_board, "the first board", 1, MOST_DEALS),
+        secrets.randbits(_SEED_BITS) if seed is None else whole_number(seed, "the seed", 0, MOST_SEED),
+        usable_cores()
+        if workers is None
+        else whole_number(workers, "the number of workers", 1, _MOST_WORKERS),
+        whole_number(max_tries, "the limit on tries", 1, MOST_DEALS),
     )
-    title = _title(lesson)
-
-    loaded, mixed = read_filter(filter, system, dealing=True), read_topics(lesson.mix, system)
+    title, presets = _checked_title(title), as_list(preset)
+    with files_read() as inputs:
+        loaded = read_filter(filter, system, opponents=opponents, dealing=True)
+        mixed = read_topics(mix, partial(read_filter, system=system, opponents=opponents, dealing=True))
+        filters = [loaded, *(topic.filter for topic in mixed)]
+        levels = read_groupings(as_list(level), system, *filters, opponents=opponents)
+        bidder = load_system(system, opponents) if calls else None
+        warn_of_unreachable_rules(system, opponents)
     shared = (*loaded.statements, Statement(parse_presets(presets), " ".join(presets), line=0))
     topics = [replace(topic, statements=(*topic.statements, *shared)) for topic in mixed]
     topics = topics or [Topic(None, Fraction(1), "", shared, loaded)]
-    groupings = read_groupings(as_list(lesson.level), system, loaded, *(topic.filter for topic in mixed))
-    warn_of_unreachable_rules(system)
+    order = place_order(loaded, topics, levels, dealer, vul, rotate, options)
 
-    own_dealer, own_side = _set_by_scripts(loaded, mixed, dealer is None, vul is None)
-    if not lesson.rotate:  # which takes a script's dealer round the table
-        dealer = dealer if own_dealer is None else own_dealer
-    cycle = board_cycle(dealer, vul if own_side is None else own_side)
-    conditions = [topic.condition for topic in topics]
-    seatings = [Seating(cycle)]
-    if lesson.rotate:
-        seatings = rotations(seatings[0], conditions, own_dealer, turns_side=own_side is not None)
-    for seating in seatings:
-        try:
-            draw = _source(topics, groupings, seating, options)
-            break
-        except DealprintsError:  # a hand that is too strong to pass, say, may be possible with another dealer
-            if seating is seatings[-1]:
-                raise
-
+    first, second = order.seating.cycle[:2]
     facts = {
+        "Opponents": os.path.basename(opponents or ""),
         "Mix": ", ".join(f"{topic.name}={topic.stated or 1}" for topic in mixed),
         **{f"Topic {number}": topic.filter.text.strip() for number, topic in enumerate(mixed, 1)},
-        "Level": ", ".join(each.text for each in groupings),
-        "Rotate": "yes" * bool(lesson.rotate),
+        "Level": ", ".join(each.text for each in levels),
+        "Rotate": "yes" * bool(rotate),
         "First board": str(options.first_board) * (options.first_board > 1),
+        "Boards": str(options.count) * bool(mixed or levels),
     }
     provenance = Provenance(
         options.seed,
         loaded.text,
         presets,
         system=None if system == "standard" else os.path.basename(system),
-        dealer=None if dealer is None else cycle[0].dealer.letter,
-        vulnerable=None if vul is None and own_side is None else cycle[0].vulnerable.label,
-        options=[*facts.items(), *[("Boards", str(options.count))] * bool(mixed or groupings)],
+        dealer=first.dealer.letter if first.dealer == second.dealer else None,
+        vulnerable=first.vulnerable.label if first.vulnerable == second.vulnerable else None,
+        options=list(facts.items()),
     )
-    bidder = load_system(system) if lesson.calls else None
-    return Order(draw, seating, options.count, options.seed, options.workers, provenance, title, bidder)
+    return Deals(order, provenance, partial(_in_words, loaded, mixed, presets), title, bidder, solve, inputs)
 
 
-def _set_by_scripts(
-    loaded: Filter, mixed: list[Topic], free_dealer: bool, free_side: bool
-) -> tuple[Seat | None, Vulnerability | None]:
-    """The dealer and vulnerability of the script, or else of all the topics, where no option fixes them."""
-    dealer, side = loaded.dealer if free_dealer else None, loaded.vulnerable if free_side else None
-    if free_dealer and dealer is None:
-        dealer = agreed([topic.filter.dealer for topic in mixed], "dealer", "--dealer")
-    if free_side and side is None:
-        side = agreed([topic.filter.vulnerable for topic in mixed], "vulnerability", "--vul")
-    return dealer, side
+def _in_words(filter: Filter, mixed: list[Topic], presets: list[str]) -> str:
+    from dealprints.queries.headline import headline
+
+    shared = [headline(filter, presets=presets)] if filter.statements or presets or not mixed else []
+    return "\n".join([*shared, *(f"{topic.name}: {headline(topic.filter)}" for topic in mixed)])
 
 
-def _title(lesson: Lesson) -> str:
-    if not isinstance(lesson.title, str | None):
-        raise InputError(f"a title is text, not {type(lesson.title).__name__}")
-    title = " ".join((lesson.title or "").encode(errors="replace").decode().split())
+def _checked_title(typed: str | None) -> str:
+    if not isinstance(typed, str | None):
+        raise InputError(f"a title is text, not {type(typed).__name__}")
+    title = " ".join((typed or "").encode(errors="replace").decode().split())
     if len(title) > MOST_TITLE:
         raise InputError(f"the title has {len(title):,} characters, and the limit is {MOST_TITLE}")
     return title
-
-
-def _source(
-    topics: list[Topic], groupings: tuple[Grouping, ...], seating: Seating, options: DrawOptions
-) -> Draw:
-    if groupings or topics[0].name is not None:
-        return Mix(topics, groupings, seating.as_seen(), options).batches
-    return partial(Cycle(topics[0].statements, seating.as_seen()).batches, options)
 
 
 def _until_stopped(
@@ -315,24 +256,6 @@ def _until_stopped(
         if not started:
             raise
         stops.append(stop)
-
-
-def _solved(boards: Boards) -> Iterator[Boards]:
-    """A few at a time, so that they are printed as they come. Ctrl-C first gives those that are done."""
-    from dealprints.double_dummy.columns import tables_frame
-    from dealprints.double_dummy.solver import Interrupted, tables
-
-    def with_results(some: Boards, tricks: NDArray[np.int8]) -> Boards:
-        return some.with_extras(*tables_frame(tricks, some.dealers, some.vulnerabilities))
-
-    size = _SOLVED_AT_ONCE * usable_cores()
-    for some in (boards[start : start + size] for start in range(0, len(boards), size)):
-        try:
-            yield with_results(some, tables(some.holdings))
-        except Interrupted as stop:
-            if len(stop.solved):
-                yield with_results(some[: len(stop.solved)], stop.solved)
-            raise
 
 
 def _each_board(boards: Boards) -> Iterator[Board]:

@@ -47,7 +47,6 @@ class Cycle:
         statements: Sequence[Statement],
         boards: Sequence[Setting],
         *,
-        sampler: int = 0,  # unused, until its caller has moved
         explain: bool = True,
         proposer: Proposer | None = None,
     ) -> None:

@@ -1,7 +1,7 @@
 """The topics of a mixed set, and the values of an expression that a levelled set gives equal shares."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -32,10 +32,11 @@ from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import plain, quoted
 from dealprints.queries.board_cycle import Setting
-from dealprints.queries.request import as_list, read_filter
+from dealprints.queries.request import as_list
 
 T = TypeVar("T")
 Shares = Mapping[str, float | Fraction | str] | Sequence[PathLike] | PathLike
+Reader = Callable[[PathLike], Filter]
 Value = str | bool | int | float
 
 MOST_TOPICS = 100
@@ -70,16 +71,14 @@ class Level(NamedTuple):
     boards: list[Setting]  # on which it may be possible
 
 
-def read_topics(mix: Shares, system: PathLike) -> list[Topic]:
+def read_topics(mix: Shares, read: Reader) -> list[Topic]:
     """From filters by their shares, or from texts such as `stayman=2`, where no share is a weight of 1."""
     entries: list[Any] = list(mix.items()) if isinstance(mix, Mapping) else as_list(mix)
     if len(entries) > MOST_TOPICS:
         raise InputError(f"a mix has {len(entries):,} topics, and the limit is {MOST_TOPICS}")
     topics: dict[str | None, Topic] = {}
     for entry in entries:
-        topic = (
-            _topic(entry[0], entry[1], system) if isinstance(mix, Mapping) else _typed_topic(entry, system)
-        )
+        topic = _topic(entry[0], entry[1], read) if isinstance(mix, Mapping) else _typed_topic(entry, read)
         if topics.setdefault(topic.name, topic) is not topic:
             raise InputError(f"the topic {quoted(str(topic.name))} is in the mix twice: give it one share")
     shares = _shares_of_the_whole(list(topics.values()))
@@ -116,29 +115,29 @@ def _shares_of_the_whole(topics: list[Topic]) -> list[Fraction]:
     ]
 
 
-def _typed_topic(typed: PathLike, system: PathLike) -> Topic:
+def _typed_topic(typed: PathLike, read: Reader) -> Topic:
     """A last `=2` is the share, unless only the whole is a filter, as in `s.aces=2`."""
     if not isinstance(typed, str):
-        return _topic(typed, None, system)
+        return _topic(typed, None, read)
     found = _WITH_SHARE.fullmatch(plain(typed))
     try:
-        return _topic(typed[: found.end(1)], found[2], system) if found else _topic(typed, None, system)
+        return _topic(typed[: found.end(1)], found[2], read) if found else _topic(typed, None, read)
     except InputError as error:
         with suppress(InputError):
-            return _topic(typed, None, system)
+            return _topic(typed, None, read)
         if _MISTYPED.match(typed):
             hint = "Give each topic by itself, as in --mix lesson-stayman=2 --mix lesson-transfers=1."
             raise InputError(f"{error}\n{hint}") from None
         raise
 
 
-def _topic(source: PathLike, share: object, system: PathLike) -> Topic:
+def _topic(source: PathLike, share: object, read: Reader) -> Topic:
     name = str(source or "").strip()
     if not name:
         raise InputError("a topic of a mix needs a filter, as in lesson-stayman=2")
     weight = Fraction(1) if share is None else _share(name, share)
     try:
-        loaded = read_filter(source.strip() if isinstance(source, str) else source, system, dealing=True)
+        loaded = read(source.strip() if isinstance(source, str) else source)
     except InputError as error:
         raise InputError(f"the topic {quoted(name)}: {error}") from None
     return Topic(

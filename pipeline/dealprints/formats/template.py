@@ -39,7 +39,6 @@ class PickedWords(NamedTuple):
     picks: NDArray[np.integer[Any]]
 
 
-Choice = PickedWords  # until its callers have moved
 Field = str | PickedWords | list[PickedWords]
 
 

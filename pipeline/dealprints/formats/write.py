@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from dealprints.cards.seats import Seat
 from dealprints.formats.provenance import Provenance
@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from dealprints.formats.bulk import Boards
     from dealprints.formats.writers.base import Writer
 
-Outputs = PathLike | Sequence[PathLike] | None  # files, of which `-` or none at all is standard output
+Outputs = PathLike | Iterable[PathLike] | None  # files, of which `-` or none at all is standard output
+
+FormatName = Literal[
+    "diagram", "pbn", "lin", "oneline", "csv", "json", "parquet", "html", "dup", "bri", "dge", "dlm"
+]  # fmt: skip
 
 ARCHIVE_MARKER = "_archive.json"
 
@@ -82,7 +86,7 @@ def chosen_format(output: PathLike | None, format: DealFormat | str | None) -> D
 
 def chosen_formats(outputs: Outputs, format: DealFormat | str | None) -> dict[PathLike, DealFormat]:
     """Each output with its format: the one that is given, or else that of its ending."""
-    names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs or ["-"])
+    names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs or ()) or ["-"]
     files = {name if name == "-" else os.path.realpath(name): name for name in names}
     return {name: chosen_format(name, format) for name in files.values()}
 
