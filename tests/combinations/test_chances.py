@@ -3,12 +3,14 @@
 import random
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from math import comb
 
 import pytest
 
+from dealprints.combinations.holding import parse_cards
 from dealprints.combinations.lines import suit
+from dealprints.verification.combination_words import ways_made
 
 RANKS = "23456789TJQKA"
 TOTAL = comb(26, 13)
@@ -106,46 +108,50 @@ def wests_of(missing):
     ]
 
 
-def plain_lines(*hands):
+def plain_lines(kinds, *hands):
     """Only the order of the cards matters, so they are numbered afresh."""
     order = sorted(card for hand in hands for card in hand)
-    return numbered_lines(*(frozenset(order.index(card) + 1 for card in hand) for hand in hands))
+    return numbered_lines(kinds, *(frozenset(order.index(card) + 1 for card in hand) for hand in hands))
 
 
 @cache
-def numbered_lines(north, south, missing):
-    """Every undominated line, as its tricks for each holding that West may have. 0 is no card."""
-    wests = wests_of(missing)
+def numbered_lines(kinds, north, south, missing):
+    """Every undominated line, as its tricks for each kind of defender, eager or not, and each holding that
+    West may have. 0 is no card."""
+    wests = list(product(kinds, wests_of(missing)))
     if not north and not south:
         return [(0,) * len(wests)]
 
-    def after(ours, west_card, east_card):
-        rest = missing - {west_card, east_card}
-        places, won = wests_of(rest), max(ours) > max(west_card, east_card)
-        sources = [
-            places.index(west - {west_card})
-            if west_card in (west or {0}) and east_card in (missing - west or {0})
-            else None
-            for west in wests
-        ]
-        later = plain_lines(north - ours, south - ours, rest)
+    def can_play(card, hand, eager, to_beat):
+        return card in (hand or {0}) and not (eager and card < to_beat < max(hand, default=0))
+
+    def after(lead, third, partner, second, fourth):
+        ours, rest = {lead, third}, missing - {second, fourth}
+        places, won = list(product(kinds, wests_of(rest))), max(ours) > max(second, fourth)
+        sources = []
+        for eager, west in wests:
+            left, right = (west, missing - west) if lead in south else (missing - west, west)
+            follows = can_play(second, left, eager, max(partner | {lead}))
+            follows &= can_play(fourth, right, eager and second < max(ours), max(ours))
+            sources.append(places.index((eager, west & rest)) if follows else None)
+        later = plain_lines(kinds, north - ours, south - ours, rest)
         return [tuple(13 if source is None else line[source] + won for source in sources) for line in later]
 
-    def leading(lead, partner, turned):
+    def leading(lead, partner):
         defences = [0, *missing]
         seconds = (
             undominated(
                 line
                 for third in partner or [0]
                 for line in worst_of(
-                    (after({lead, third}, *(second, fourth)[::turned]) for fourth in defences), len(wests)
+                    (after(lead, third, partner, second, fourth) for fourth in defences), len(wests)
                 )
             )
             for second in defences
         )
         return worst_of(seconds, len(wests))
 
-    leads = [*((lead, south, -1) for lead in north), *((lead, north, 1) for lead in south)]
+    leads = [*((lead, south) for lead in north), *((lead, north) for lead in south)]
     return undominated(line for lead in leads for line in leading(*lead))
 
 
@@ -161,7 +167,7 @@ def test_a_plain_solver_that_tells_every_card_apart_agrees():
         vacant = rng.choice([(13, 13), (7, 12), (11, 4)])
         others, total = sum(vacant) - len(missing), comb(sum(vacant), vacant[0])
         weights = [Fraction(comb(others, vacant[0] - len(west)), total) for west in wests_of(missing)]
-        lines = plain_lines(north, south, missing)
+        lines = plain_lines((False,), north, south, missing)
         answer = suit(*("".join(RANKS[card - 2] for card in hand) for hand in (north, south)), vacant=vacant)
         for goal, found in answer.lines.items():
             best = max(
@@ -171,3 +177,25 @@ def test_a_plain_solver_that_tells_every_card_apart_agrees():
         assert answer.most_tricks.value == max(sum(map(Fraction.__mul__, weights, line)) for line in lines)
         uncertain += len(lines) > 1
     assert uncertain >= 3
+
+
+@pytest.mark.parametrize(
+    ("holding", "rival"),
+    [("765432 JT8", "Play from the top."), ("AQ654 T932", "Cash the ace, then lead low to the queen.")],
+)
+def test_of_lines_that_tie_it_gives_the_best_against_defenders_who_win_when_they_can(holding, rival):
+    north, south = (frozenset(RANKS.index(card) + 2 for card in hand) for hand in holding.split())
+    missing = frozenset(range(2, 15)) - north - south
+    weights = [comb(26 - len(missing), 13 - len(west)) for west in wests_of(missing)]
+
+    def four_tricks(tricks):
+        return sum(weight for weight, taken in zip(weights, tricks, strict=True) if taken >= 4)
+
+    def played(words):
+        hands = parse_cards(*holding.split())[:2]
+        return tuple(ways_made(*hands, words, 4, eager=eager) for eager in (False, True))
+
+    lines = plain_lines((False, True), north, south, missing)
+    best = max((four_tricks(line[: len(weights)]), four_tricks(line[len(weights) :])) for line in lines)
+    assert played(suit(*holding.split()).lines[4].line.split("\nIf ")[0]) == best > played(rival)
+    assert played(rival)[0] == best[0]

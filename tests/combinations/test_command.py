@@ -32,6 +32,13 @@ def test_one_goal_comes_with_the_layouts_that_it_wins_and_loses(cli):
     assert "- JTxx 4.78% loses" in " ".join(cli("suit", "AQ954", "K832", "--tricks", 5).out.split())
 
 
+@pytest.mark.parametrize("options", [[], ["--tricks", 3], ["--format", "markdown"]])
+def test_people_are_shown_every_case_as_an_indented_list(cli, options):
+    words = suit("AQ9x", "xxx").lines[3].line
+    assert "\n  - If West plays" in words
+    assert f"For 3 tricks:\n{words}\n" in cli("suit", "AQ9x", "xxx", *options).out
+
+
 def test_one_layout_is_singular(cli):
     assert "It wins 1 of 1 layout, 100%." in cli("suit", "AKQJT98", "765432", "--tricks", 7).out
 

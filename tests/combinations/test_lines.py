@@ -1,4 +1,4 @@
-"""Each line is played out against every defence, and is put in the words of the books."""
+"""The words of each line are played out against every defence, and are those of the books."""
 
 import random
 from fractions import Fraction
@@ -6,90 +6,81 @@ from math import comb
 
 import pytest
 
-from dealprints.cards.holdings import cards_in, holding_text
-from dealprints.combinations.catalogue import holdings, rows
-from dealprints.combinations.describe import lead_text
-from dealprints.combinations.holding import EVEN, parse_cards
+from dealprints.cards.holdings import holding_text
+from dealprints.combinations.holding import parse_cards
 from dealprints.combinations.lines import suit
-from dealprints.combinations.solver import MAX_STEPS, Solver, Trick
-from tests.combinations.pupil import ways_made
+from dealprints.plumbing.text import percent
+from dealprints.verification.combination_words import misstated, ways_made
 
 
-def least_tricks(solver, cards, solution, wests, played=()):
-    """For each holding of West's, the tricks that the line takes if the defenders do their worst."""
-    gone = sum(trick.cards for trick in played)
-    north, south, missing = cards.north & ~gone, cards.south & ~gone, cards.missing & ~gone
-    least = dict.fromkeys(wests, max(north.bit_count(), south.bit_count()))
-    if not north | south or not missing:
-        return least
-    lead = solver.next_trick(cards, solution, played, -1).lead
-    assert lead.bit_count() == 1
-    assert lead & (north | south)
-    partner = south if lead & north else north
-    replies = {}
-    for west in wests:
-        hands = [west & missing, ~west & missing][:: 1 if lead & south else -1]
-        for second in cards_in(hands[0]) or [0]:
-            for fourth in cards_in(hands[1]) or [0]:
-                replies.setdefault((second, fourth), []).append(west)
-    for (second, fourth), possible in replies.items():
-        chosen = solver.next_trick(cards, solution, played, second)
-        assert chosen.lead == lead
-        assert chosen.third in (cards_in(partner) or [0])
-        trick = Trick(lead, second, chosen.third, fourth)
-        won = max(lead, chosen.third) > max(second, fourth)
-        for west, tricks in least_tricks(solver, cards, solution, possible, (*played, trick)).items():
-            least[west] = min(least[west], tricks + won)
-    return least
+def chance_of(holding, words, goal, **options):
+    ways = ways_made(*parse_cards(*holding.split())[:2], words, goal, **options)
+    return percent(Fraction(ways, comb(26, 13)))
 
 
-def assert_lines_win_what_they_claim(north, south, vacant=EVEN, max_steps=MAX_STEPS, only=None):
-    cards, solver = parse_cards(north, south), Solver(vacant, max_steps)
-    goals, average = solver.for_all(cards)
-    others = sum(vacant) - cards.missing.bit_count()
-    wests = [
-        west for west in range(1 << 13) if west & cards.missing == west and west.bit_count() <= vacant[0]
-    ]
-    for goal, solution in [*enumerate(goals, 1), (None, average)]:
-        if not solution.worth or (only and goal != only):
-            continue
-        least = least_tricks(solver, cards, solution, wests)
-        worth = sum(
-            comb(others, vacant[0] - west.bit_count()) * (tricks >= goal if goal else tricks)
-            for west, tricks in least.items()
-        )
-        assert solution.worth <= worth <= solution.bound, (north, south, goal)
-        lead = solver.next_trick(cards, solution, (), -1).lead
-        assert lead_text(cards, solution.variations).split()[0] == cards.text(lead)
-        for variation in solution.variations:  # the words tell of the cards that were just played
-            for turn, trick in enumerate(() if variation.base else variation.tricks):
-                assert (
-                    solver.next_trick(cards, solution, variation.tricks[:turn], trick.second)[:3] == trick[:3]
-                )
+@pytest.mark.parametrize(
+    ("holding", "words", "goal", "chance"),
+    [
+        ("AQ xx", "Lead low to the queen, then cash the ace.", 2, "50.00%"),
+        ("AJT xxx", "Lead low to the jack, then lead low to the ten.", 2, "76.00%"),
+        ("AKJxx xxxx", "Play from the top.", 5, "53.13%"),  # 2-2, or a singleton queen
+        ("AKxx Qxx", "Cash the queen, ace and king, then run the suit.", 4, "35.53%"),  # 3-3
+        ("AQ954 K832", "Cash the king, then play from the top.", 5, "90.43%"),  # not 4-0
+    ],
+)
+def test_the_pupil_makes_the_chances_of_the_books(holding, words, goal, chance):
+    assert chance_of(holding, words, goal) == chance
 
 
-@pytest.mark.parametrize("holding", ["AJxx K9xx", "AQ954 K832", "KQT32 654", "AT9x Q8xx", "AKJT9753 -"])
-def test_the_lines_of_well_known_holdings_win_what_they_claim(holding):
-    assert_lines_win_what_they_claim(*holding.split())
+def test_the_pupil_refuses_words_that_it_cannot_read_and_chances_that_they_do_not_bear_out():
+    hands, found = parse_cards("KQT", "xxx")[:2], suit("KQT", "xxx").lines[2]
+    texts = found.line, found.line.replace("76.00%", "77.00%"), f"{found.line}\n- If in doubt, finesse."
+    assert [misstated(*hands, text, 2, found.value * comb(26, 13)) for text in texts] == [False, True, True]
 
 
-@pytest.mark.parametrize(("holding", "goal"), [("AJ9 xxx", 2), ("AJ983 Q2", 4), ("KT86 Q4", 2)])
-def test_so_do_lines_against_many_missing_cards(holding, goal):
-    assert_lines_win_what_they_claim(*holding.split(), only=goal)
+def assert_words_win_what_they_claim(north, south, vacant=(13, 13)):
+    """Gives the number of cases that they took."""
+    answer, hands = suit(north, south, vacant=vacant), parse_cards(north, south)[:2]
+    total, most = comb(sum(vacant), vacant[0]), answer.most_tricks
+    for goal, found in answer.lines.items():
+        assert not found.line or not misstated(*hands, found.line, goal, found.value * total, vacant), answer
+    assert (
+        sum(ways_made(*hands, most.line or "Run the suit.", goal, vacant) for goal in answer.lines)
+        == most.value * total
+    )
+    return sum((found.line or "").count("- If") for found in answer.lines.values())
 
 
-def test_so_do_the_lines_of_random_holdings():
-    rng = random.Random(13)
-    for _ in range(12):
-        ours = rng.sample([1 << rank for rank in range(13)], rng.choice([8, 9, 9]))
+@pytest.mark.parametrize("holding", ["AQ9x xxx", "QTxx 8xx", "AQ9x Jxx", "AJxx K9xx", "K975 J3", "KJ97 53"])
+def test_the_words_win_what_the_figure_says(holding):
+    assert assert_words_win_what_they_claim(*holding.split())
+
+
+def test_so_do_those_of_random_holdings_with_their_spot_cards_and_vacant_places():
+    rng, cases = random.Random(13), 0
+    for _ in range(60):
+        ours = rng.sample([1 << rank for rank in range(13)], rng.choice([7, 8, 9]))
         cut = rng.randint(2, 6)
         hands = holding_text(sum(ours[:cut])), holding_text(sum(ours[cut:]))
-        assert_lines_win_what_they_claim(*hands, vacant=rng.choice([EVEN, (5, 12), (13, 2)]))
+        cases += assert_words_win_what_they_claim(*hands, rng.choice([(13, 13), (5, 12), (13, 2)]))
+    assert cases > 60
 
 
-def test_so_does_a_line_whose_search_was_cut_short():
-    assert not suit("AT9x", "Q8xx", max_steps=1500).lines[3].exact
-    assert_lines_win_what_they_claim("AT9x", "Q8xx", max_steps=1500)
+@pytest.mark.parametrize("steps", [0, 1500, 20_000])
+def test_so_do_those_of_a_search_that_was_cut_short(steps):
+    answer, hands = suit("KQ85", "T73", max_steps=steps), parse_cards("KQ85", "T73")[:2]
+    assert not all(found.exact for found in answer.lines.values())
+    for goal, found in answer.lines.items():
+        made = Fraction(
+            ways_made(*hands, (found.line or "Run the suit.").split("\nIf ")[0], goal), comb(26, 13)
+        )
+        assert found.value <= made <= found.at_most
+
+
+def test_no_case_of_a_classic_can_be_spared():
+    sentence, *cases = suit("AJ9", "xxx").lines[2].line.split("\n")
+    assert len(cases) == 2
+    assert all(chance_of("AJ9 xxx", f"{sentence}\n{case}", 2) < "37.73%" for case in cases)
 
 
 @pytest.mark.parametrize(
@@ -99,15 +90,16 @@ def test_so_does_a_line_whose_search_was_cut_short():
         ("AJx KTx", 3, "Cash the king, then lead low to the jack, then cash the ace."),
         ("AJT xxx", 2, "Lead low to the jack, then lead low to the ten, then cash the ace."),
         ("QJT Axx", 3, "Run the queen, then run the jack, then cash the ace."),
-        ("KQJ xx", 2, "Force out the ace."),
         ("AKx Qx", 3, "Cash the queen, ace and king."),
+        ("Kx Qxxxxx", 3, "Lead low to the king, then play from the top."),
+        ("KQJT -", 3, "Lead the king, then play from the top."),
         (
             "AJ9 xxx",
             2,
-            "If West plays the king or queen on the first round, play the ace, then lead low to the nine.",
+            "\n- If West plays the king or queen on the first round, play the ace, then lead low to",
         ),
-        ("AKQ8 xxx", 4, "nine on the first round and another on the second round, lead low to the eight"),
         ("AJxx K9xx", 3, "Cash the ace, then lead low to the nine"),
+        ("AJxx K9xx", 4, "\n  - If West shows out on the second round, lead low to the nine"),
         ("AQ954 K832", 5, "If East shows out on the first round, lead low to the nine"),
         ("K832 AQ954", 5, "If West shows out on the first round, lead low to the nine"),
         ("AT9xx Kxxx", 5, "If East plays the queen or jack on the first round, lead low to the ten"),
@@ -117,40 +109,18 @@ def test_a_line_reads_as_a_teacher_would_say_it(holding, tricks, words):
     assert words in suit(*holding.split()).lines[tricks].line
 
 
-def goals_made_by_the_words(some):
-    """For each line of these holdings that is not plain sailing: whether its words alone make its chance."""
-    for north, south, _, goal, numerator, denominator, chance, _, words in rows(some):
-        if 0 < chance < 1 or "low" in (words or ""):
-            ways = ways_made(*parse_cards(north, south)[:2], words, goal)
-            assert ways * denominator <= numerator * 10_400_600
-            yield ways * denominator == numerator * 10_400_600
-
-
-@pytest.mark.parametrize(
-    "holding", ["AJxxx Kxxx", "AKJx xxx", "AJxx K9xx", "AT9xx Kxxx", "AQ9xx K8xx", "AQ8xx xxxx", "AJ9 xxx"]
-)
-def test_a_pupil_with_only_the_words_makes_the_chances_of_the_classics(holding):
-    assert set(goals_made_by_the_words([parse_cards(*holding.split())])) == {True}
-
-
-@pytest.mark.parametrize(
-    "holding", ["AKQ8 xxx", "A98x Qxxx", "KQxx 98x", "Axxxx Q8x", "Jxxxx K9x", "ATxx J98"]
-)
-def test_and_those_that_turn_on_a_second_surprise(holding):
-    assert set(goals_made_by_the_words([parse_cards(*holding.split())])) == {True}
-
-
-def test_and_those_of_nearly_all_other_holdings():
-    """The rest turn on a third surprise, of which the words do not tell."""
-    some = random.Random(3).sample([cards for cards in holdings() if 3 <= cards.missing.bit_count() <= 6], 70)
-    made = list(goals_made_by_the_words(some))
-    assert len(made) > 70
-    assert sum(made) > 0.98 * len(made)
+def test_a_line_that_gives_up_a_little_for_much_against_eager_defenders_is_told_too():
+    """The finesse loses to a doubleton ace-jack, and a perfect East ducks with all but a singleton ace."""
+    best, remark, *practical = suit("KQT", "xxx").lines[2].line.split("\n")
+    assert practical == [best, "- If the king loses to the ace, lead low to the ten, then cash the queen."]
+    assert best == "Lead low to the king, then lead low to the queen."
+    assert remark.endswith("better: 76.00%, not 54.84%. Against perfect defence it makes 54.60%.")
+    assert chance_of("KQT xxx", "\n".join(practical), 2, eager=True) == "76.00%"
 
 
 def test_vacant_places_turn_a_drop_into_a_finesse():
-    assert "to the jack" not in suit("AKJxx", "xxxx").lines[5].line.split(". ")[0]
-    assert "to the jack" in suit("AKJxx", "xxxx", vacant=(13, 7)).lines[5].line.split(". ")[0]
+    assert "to the jack" not in suit("AKJxx", "xxxx").lines[5].line.split("\n")[0]
+    assert "to the jack" in suit("AKJxx", "xxxx", vacant=(13, 7)).lines[5].line.split("\n")[0]
 
 
 def test_the_layouts_are_all_there_and_add_up_to_the_chance():

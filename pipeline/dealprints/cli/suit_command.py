@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +15,10 @@ if TYPE_CHECKING:
 
 EXAMPLE = "dealprints suit AJxx K9xx --tricks 3"
 
-_BRIEF = 3  # the sentences of each line, when people are shown them all
+_HOW_TO_READ = (
+    "Cover second hand's card as cheaply as you can, skip a step whose card has gone, and end from the top.\n"
+    "A case takes the place of the rest of its line, and only the cases under it still apply."
+)
 
 
 def command(
@@ -88,32 +90,33 @@ def _print_for_people(
         columns = ["tricks", "probability", "fraction", "lead", "line"]
         if not all(line.exact for line in goals):
             columns.insert(2, "at_most")
-        rows: list[dict[str, Any]] = []
-        for line in goals:
-            said = _sentences(line, brief=single is None)
-            if row_format is RowFormat.MARKDOWN:
-                said = [" ".join(said)]
-            rows.append({**row_of(line), "line": said[0]})
-            rows.extend({**dict.fromkeys(columns), "line": sentence} for sentence in said[1:])
+        rows = [{**row_of(line), "line": _in_brief(line.line or "")} for line in goals]
         print()
         print_rows({name: COLUMNS[name] for name in columns}, rows, row_format, digits)
+    for line in goals:
+        if line.line and "\n" in line.line:
+            print(f"\nFor {counted(line.tricks or 0, 'trick')}:\n{_in_paragraphs(line.line)}")
     if most := answer.most_tricks:
         places = 2 if digits is None else digits
         bound = "" if most.exact else f", and no line makes over {float(most.at_most):.{places}f}"
         lead = f" Lead: {most.lead}." if most.lead else ""
         print(f"\nThe most tricks on average: {float(most.value):.{places}f} ({most.value}){bound}.{lead}")
         if most.line:
-            print(*_sentences(most, brief=single is None), sep="\n")
+            print(_in_paragraphs(most.line))
     if single:
         _print_layouts(single, row_format, digits)
+    if any(line and " to the " in (line.line or "") for line in [*goals, most]):
+        print(f"\n{_HOW_TO_READ}")
 
 
-def _sentences(line: Line, brief: bool) -> list[str]:
-    said = re.split(r"(?<=\.) ", line.line or "")
-    if brief and len(said) > _BRIEF + 1:
-        option = f"--tricks {line.tricks}" if line.tricks else "--average"
-        return [*said[:_BRIEF], f"({option} gives {len(said) - _BRIEF} more cases.)"]
-    return said
+def _in_brief(words: str) -> str:
+    sentence, _, cases = words.partition("\n")
+    return f"{sentence} (More below.)" if cases else sentence
+
+
+def _in_paragraphs(words: str) -> str:
+    """A blank line ends the list before a second line, which Markdown would otherwise add to it."""
+    return words.replace("\nIf ", "\n\nIf ")
 
 
 def _print_layouts(line: Line, row_format: RowFormat, digits: int | None) -> None:

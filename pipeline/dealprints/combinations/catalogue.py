@@ -7,7 +7,6 @@ from math import comb, gcd
 from typing import Any
 
 from dealprints.cards.holdings import cards_in
-from dealprints.combinations.describe import lead_text, sentences
 from dealprints.combinations.holding import EIGHT, EVEN, Holdings, with_small_cards
 from dealprints.combinations.solver import Solver
 from dealprints.plumbing.errors import DealprintsError
@@ -40,17 +39,6 @@ def rows(some: Iterable[Holdings]) -> Iterable[tuple[Any, ...]]:
         for goal, found in enumerate(solver.for_goals(cards, range(1, cards.rounds + 1)), 1):
             if found.worth != found.bound:
                 raise DealprintsError(f"{north} opposite {south} was not solved for {goal} tricks")
-            common, lead, line = gcd(found.worth, total), None, None
-            if found.variations:
-                lead, line = lead_text(cards, found.variations), " ".join(sentences(cards, found.variations))
-            yield (
-                north,
-                south,
-                held,
-                goal,
-                found.worth // common,
-                total // common,
-                found.worth / total,
-                lead,
-                line,
-            )
+            common = gcd(found.worth, total)
+            chance = found.worth // common, total // common, found.worth / total
+            yield north, south, held, goal, *chance, found.lead, found.words

@@ -8,7 +8,6 @@ from math import comb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.cards.holdings import vacant_places
-from dealprints.combinations.describe import lead_text, sentences
 from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards
 from dealprints.combinations.solver import MAX_STEPS, Solution, Solver
 from dealprints.plumbing.errors import InputError
@@ -47,7 +46,7 @@ class Line:
     value: Fraction  # the chance of the goal, or the tricks on average
     at_most: Fraction  # no line does better; above `value` only if the search was cut short
     lead: str | None  # "K from South"; None if no line takes the tricks
-    line: str | None  # in words
+    line: str | None  # in words: a sentence, and under it an indented list of cases
     layouts: tuple[Outcome, ...] = field(repr=False)
 
     @property
@@ -85,11 +84,15 @@ class Combination:
         said = [f"{self.north} opposite {self.south}"]
         for tricks, line in self.lines.items():
             chance = percent(line.value) + ("" if line.exact else f" to {percent(line.at_most)}")
-            said.append(f"{tricks:>2}  {chance:>7}  {line.line or ''}".rstrip())
+            said.append(f"{tricks:>2}  {chance:>7}  {_hanging(line.line)}".rstrip())
         if most := self.most_tricks:
             mean = f"{float(most.value):.2f}" + ("" if most.exact else f" to {float(most.at_most):.2f}")
             said.append(f"{mean} tricks on average. {most.line or ''}".rstrip())
         return "\n".join(said)
+
+
+def _hanging(words: str | None) -> str:
+    return (words or "").replace("\n", "\n" + " " * 13)
 
 
 def suit(
@@ -157,6 +160,6 @@ def _line(cards: Holdings, vacant: tuple[int, int], goal: int | None, found: Sol
         )
         for lie, tricks in possible
     )
-    lead = lead_text(cards, found.variations) if found.variations else None
-    words = " ".join(sentences(cards, found.variations)) if found.variations else None
-    return Line(goal, Fraction(found.worth, total), Fraction(found.bound, total), lead, words, layouts)
+    return Line(
+        goal, Fraction(found.worth, total), Fraction(found.bound, total), found.lead, found.words, layouts
+    )

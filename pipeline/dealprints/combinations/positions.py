@@ -1,12 +1,13 @@
 """The positions of one suit, and the tricks that lead from each to the next.
 
 A *position* is the order of North's, South's and the missing cards, and a *layout* is West's share of each
-run of missing cards. A *vector* holds a number of tricks for each layout. None of this depends on the odds of
-the layouts, so one memo serves every holding and any vacant places.
+run of missing cards. Each layout is listed twice: first with *eager* defenders, who win a trick when they can
+and otherwise do their best, and then with perfect ones. A *vector* holds a number of tricks for each. None of
+this depends on the odds of the layouts, so one memo serves every holding and any vacant places.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +17,14 @@ from dealprints.plumbing.jit import kernel
 # A kernel is compiled again for each constant or narrower integer that it is given, so those are widened.
 wide = cast(Callable[[Any], int], np.int64)
 
-MOST_LAYOUTS = 162  # nine missing cards in five runs: 3 * 3 * 3 * 3 * 2
+MOST_LAYOUTS = 2 * 162  # nine missing cards in five runs: 3 * 3 * 3 * 3 * 2
 SPAN = (MOST_LAYOUTS + 7) // 8  # words in the longest vector
 MARGIN = 1 << 20  # of each array of the memo: more than the positions under way can still need
-_SIZE = 1 << 24
+_SIZE = 1 << 25
 _GUARDS = 0x4040404040404040  # a bit above each count, which a subtraction clears if it borrows
 
-# `words` starts with four counters, and then has room for the vectors that are being worked on.
-_BOOK_END, _PAIRS_END, WORDS_END, WORK_LEFT = range(4)
-SCRATCH = 4
+# The first words are for the vectors that are being worked on.
+SCRATCH = 1
 SCRATCH_END = SCRATCH + (26 * MOST_LAYOUTS + 200) * (SPAN + 1)
 
 # `book` starts with the place of each position, by its cards as digits from 1 to 3 in base 3.
@@ -38,16 +38,20 @@ LINES, CONFLICTS = 6, 7  # the heads of the search's lists
 OPEN = 8  # the vector of play with all hands in view; one for each lead follows it
 TOP = 9  # the vector of play from the top
 _TRICKS = 10
-_TRICK_FIELDS = 4
+_TRICK_FIELDS = 8  # the next position, who won, and three for each hand that may have led: see `Trick`
 _RUN_BITS, _RUN = 4, 15  # a layout, as West's share of each run
 
 
-class Memo(NamedTuple):
+class Memo(Protocol):
+    """One NumPy record. Kernels pass that as a pointer, where they would count the references to arrays."""
+
     book: NDArray[np.int32]  # positions and their tricks
     pairs: NDArray[np.uint16]  # for each trick in turn: a layout where it can occur, and the layout after it
-    # Vectors. One is known by its place here, and the word before it leads to the next of its list.
-    words: NDArray[np.int64]
-    cells: NDArray[np.uint8]  # the same memory, a byte to a layout
+    cells: NDArray[np.uint8]  # vectors, a byte to a layout; see `words_of`
+    book_end: int
+    pairs_end: int
+    words_end: int
+    work_left: int  # the steps that the search may still take
 
 
 class Trick(NamedTuple):
@@ -55,13 +59,22 @@ class Trick(NamedTuple):
     won: int  # 1 if declarer took it
     start: int  # of its `pairs`
     stop: int
+    wasteful: int  # 1 if third hand's card is neither its lowest nor an attempt to win
 
 
 def new_memo() -> Memo:
     """The system gives its pages only as they are touched."""
-    words = np.zeros(_SIZE, np.int64)
-    words[[_BOOK_END, WORDS_END]] = _FIRST_POSITION, SCRATCH_END
-    return Memo(np.zeros(_SIZE, np.int32), np.zeros((_SIZE, 2), np.uint16), words, words.view(np.uint8))
+    arrays = [("cells", np.uint8, 8 * _SIZE), ("book", np.int32, _SIZE), ("pairs", np.uint16, (_SIZE, 2))]
+    counters = [(name, np.int64) for name in ("book_end", "pairs_end", "words_end", "work_left")]
+    memo = np.zeros(1, [*arrays, *counters])[0]
+    memo["book_end"], memo["words_end"] = _FIRST_POSITION, SCRATCH_END
+    return cast(Memo, memo)
+
+
+@kernel
+def words_of(memo: Memo) -> NDArray[np.int64]:
+    """The cells by eights. A vector is known by its place here, and the word before it links its list."""
+    return memo.cells.view(np.int64)
 
 
 @kernel
@@ -128,7 +141,10 @@ def trick_at(memo: Memo, position: int, lead: int, second: int, third: int, four
         north, south, west, east = third, lead - norths, second, fourth
     number = ((north * max(book[position + SOUTH_RUNS], 1) + south) * options + west) * options + east
     at = position + _TRICKS + _TRICK_FIELDS * number
-    return Trick(wide(book[at]), wide(book[at + 1]), wide(book[at + 2]), wide(book[at + 3]))
+    led = at + (2 if lead < norths else 5)
+    return Trick(
+        wide(book[at]), wide(book[at + 1]), wide(book[led]), wide(book[led + 1]), wide(book[led + 2])
+    )
 
 
 @kernel
@@ -139,8 +155,9 @@ def replies(memo: Memo, position: int, lead: int) -> int:
 
 
 @kernel
-def covers(words: NDArray[np.int64], high: int, low: int, width: int) -> bool:
+def covers(memo: Memo, high: int, low: int, width: int) -> bool:
     """Whether one vector is nowhere below another. It compares eight layouts at a time."""
+    words = words_of(memo)
     for word in range(width):
         if ((words[high + word] | _GUARDS) - words[low + word]) & _GUARDS != _GUARDS:
             return False
@@ -148,7 +165,8 @@ def covers(words: NDArray[np.int64], high: int, low: int, width: int) -> bool:
 
 
 @kernel
-def copy(words: NDArray[np.int64], target: int, source: int, width: int) -> None:
+def copy(memo: Memo, target: int, source: int, width: int) -> None:
+    words = words_of(memo)
     for word in range(width):
         words[target + word] = words[source + word]
 
@@ -167,7 +185,7 @@ def pass_on(memo: Memo, trick: Trick, demand: int, rest: int) -> int:
     """Write what is left of a demand after a trick. Gives the most asked where the trick can occur."""
     cells, pairs, most = memo.cells, memo.pairs, 0
     for word in range(memo.book[trick.after + WIDTH]):
-        memo.words[rest + word] = 0
+        words_of(memo)[rest + word] = 0
     for pair in range(trick.start, trick.stop):
         asked, cell = wide(cells[8 * demand + pairs[pair, 0]]), 8 * rest + pairs[pair, 1]
         cells[cell] = max(cells[cell], asked - trick.won)
@@ -178,23 +196,22 @@ def pass_on(memo: Memo, trick: Trick, demand: int, rest: int) -> int:
 @kernel
 def enter(memo: Memo, north: int, south: int, missing: int) -> int:
     """The place of a position, which is added if it is new, with every position that can follow from it."""
-    book, words = memo.book, memo.words
-    key = _key(north, south, missing)
+    book, key = memo.book, _key(north, south, missing)
     if book[key]:
         return wide(book[key])
-    if max(words[_BOOK_END], words[_PAIRS_END], words[WORDS_END]) > _SIZE - MARGIN:
+    if max(memo.book_end, memo.pairs_end, memo.words_end) > _SIZE - MARGIN:
         raise MemoryError("the memo of positions is full")
 
     ours, none = north | south, wide(0)
     norths, souths = runs_above(north, missing, none), runs_above(south, missing, none)
     runs, shares = runs_above(missing, ours, none), _shares(missing, ours)
-    width, rounds = (len(shares) + 7) // 8, max(count(north), count(south))
-    position = book[key] = words[_BOOK_END]
+    width, rounds = (2 * len(shares) + 7) // 8, max(count(north), count(south))
+    position = book[key] = memo.book_end
     at = position + _TRICKS
-    words[_BOOK_END] = at + _TRICK_FIELDS * max(norths, 1) * max(souths, 1) * (runs + 1) ** 2
-    top = words[WORDS_END] + 1
-    words[WORDS_END] = top + (2 + norths + souths) * width
-    fields = (len(shares), width, rounds, norths, souths, runs, top, none, top + width, top)
+    memo.book_end = at + _TRICK_FIELDS * max(norths, 1) * max(souths, 1) * (runs + 1) ** 2
+    top = memo.words_end + 1
+    memo.words_end = top + (2 + norths + souths) * width
+    fields = (2 * len(shares), width, rounds, norths, souths, runs, top, none, top + width, top)
     for field, value in enumerate(fields):
         book[position + field] = value
     if rounds == 0:
@@ -204,16 +221,51 @@ def enter(memo: Memo, north: int, south: int, missing: int) -> int:
         north_card = highest(run_of(north, missing, pairing // max(souths, 1)))
         south_card = highest(run_of(south, missing, pairing % max(souths, 1)))
         left = ours ^ north_card ^ south_card
+        over_north, over_south = _runs_over(missing, ours, north_card), _runs_over(missing, ours, south_card)
+        over_both = min(over_north, over_south)
+        # Second hand can be sure to win only with a card that third hand cannot beat.
+        east_wins = min(over_north, _runs_over(missing, ours, highest(south)))
+        west_wins = min(over_south, _runs_over(missing, ours, highest(north)))
+        north_spares, south_spares = (
+            pairing // max(souths, 1) < norths - 1,
+            pairing % max(souths, 1) < souths - 1,
+        )
         for defence in range((runs + 1) ** 2):
             west, east = defence // (runs + 1), defence % (runs + 1)
             west_card = highest(run_of(missing, ours, west))
             east_card = highest(run_of(missing, ours, east) & ~west_card)
             unseen = missing ^ west_card ^ east_card
             after = enter(memo, north & left, south & left, unseen)
-            start = words[_PAIRS_END]
-            _add_pairs(memo, shares, runs, west, east, _steps(ours, missing, left, unseen))
+            # The perfect defenders' pairs lie between the eager ones' for North's lead and for South's.
+            steps, start = _steps(ours, missing, left, unseen), memo.pairs_end
+            _add_pairs(
+                memo,
+                shares,
+                runs,
+                (west, east),
+                (0 if east < over_both else over_both, east_wins),
+                steps,
+                none,
+                none,
+            )
+            perfect, later = memo.pairs_end, wide(book[after + LAYOUTS] // 2)
+            _add_pairs(memo, shares, runs, (west, east), (none, none), steps, len(shares), later)
+            stop = memo.pairs_end
+            _add_pairs(
+                memo,
+                shares,
+                runs,
+                (west, east),
+                (west_wins, 0 if west < over_both else over_both),
+                steps,
+                none,
+                none,
+            )
             won = wide(north_card | south_card > west_card | east_card)
-            for field, value in enumerate((after, won, start, words[_PAIRS_END])):
+            south_wastes = wide(south_spares and (east < over_south or over_south >= over_north))
+            north_wastes = wide(north_spares and (west < over_north or over_north >= over_south))
+            record = (after, won, start, stop, south_wastes, perfect, memo.pairs_end, north_wastes)
+            for field, value in enumerate(record):
                 book[at + field] = value
             at += _TRICK_FIELDS
     _add_vectors(memo, position, none if top_card(north, south, missing) & north else norths)
@@ -236,9 +288,15 @@ def _key(north: int, south: int, missing: int) -> int:
 
 
 @kernel
+def _runs_over(missing: int, ours: int, card: int) -> int:
+    """How many runs of the missing cards can beat this card, or no card."""
+    return runs_above(missing & -max(card, 1), ours, wide(0))
+
+
+@kernel
 def _shares(missing: int, ours: int) -> NDArray[np.int64]:
     """The layouts in order, from West's void to East's. The lowest run counts fastest."""
-    shares, known = np.zeros(MOST_LAYOUTS, np.int64), 1
+    shares, known = np.zeros(MOST_LAYOUTS // 2, np.int64), 1
     for run in range(runs_above(missing, ours, wide(0)) - 1, -1, -1):
         choices = count(run_of(missing, ours, run)) + 1
         for layout in range(known, known * choices):
@@ -265,40 +323,60 @@ def _steps(ours: int, missing: int, left: int, unseen: int) -> int:
 
 
 @kernel
-def _add_pairs(memo: Memo, shares: NDArray[np.int64], runs: int, west: int, east: int, steps: int) -> None:
-    """The layouts in which the defenders can play from these runs, each with the layout that is left."""
-    pair = memo.words[_PAIRS_END]
+def _add_pairs(
+    memo: Memo,
+    shares: NDArray[np.int64],
+    runs: int,
+    played: tuple[int, int],
+    winning: tuple[int, int],
+    steps: int,
+    first: int,
+    first_after: int,
+) -> None:
+    """The layouts in which West and East can play from these runs, each with the layout that is left.
+
+    A defender who holds a card of so many `winning` runs from the top must play one.
+    """
+    pair, west = memo.pairs_end, played[0]
     for layout in range(len(shares)):
         wests, easts = shares[layout], shares[-1] - shares[layout]
-        west_can = wests >> _RUN_BITS * west & _RUN > 0 if west < runs else wests == 0
-        east_can = easts >> _RUN_BITS * east & _RUN > 0 if east < runs else easts == 0
-        if west_can and east_can:
+        if _can_play(wests, runs, west, winning[0]) and _can_play(easts, runs, played[1], winning[1]):
             after = -(steps >> 8 * west & 255)
             for run in range(runs):
                 after += (wests >> _RUN_BITS * run & _RUN) * (steps >> 8 * run & 255)
-            memo.pairs[pair, 0], memo.pairs[pair, 1] = layout, after
+            memo.pairs[pair, 0], memo.pairs[pair, 1] = first + layout, first_after + after
             pair += 1
-    memo.words[_PAIRS_END] = pair
+    memo.pairs_end = pair
+
+
+@kernel
+def _can_play(shares: int, runs: int, run: int, winning: int) -> bool:
+    if run == runs:
+        return shares == 0
+    ducks = run >= winning and shares & (1 << _RUN_BITS * winning) - 1 > 0
+    return shares >> _RUN_BITS * run & _RUN > 0 and not ducks
 
 
 @kernel
 def _add_vectors(memo: Memo, position: int, top_lead: int) -> None:
     """Work out TOP and OPEN from those of the next positions."""
-    book, words, cells = memo.book, memo.words, memo.cells
+    book, words, cells = memo.book, words_of(memo), memo.cells
     layouts, width = book[position + LAYOUTS], wide(book[position + WIDTH])
     top, seen, options = wide(book[position + TOP]), book[position + OPEN], book[position + MISSING_RUNS] + 1
     every, chosen, trial = wide(SCRATCH), wide(SCRATCH + SPAN), wide(SCRATCH + 2 * SPAN)
     for cell in range(8 * width):
         cells[8 * every + cell] = book[position + ROUNDS] if cell < layouts else 0
-    copy(words, top, every, width)
+    copy(memo, top, every, width)
     for lead in range(book[position + NORTH_RUNS] + book[position + SOUTH_RUNS]):
         after_lead, thirds = seen + (1 + lead) * width, replies(memo, position, lead)
-        copy(words, after_lead, every, width)
+        copy(memo, after_lead, every, width)
         for second in range(options):
             for word in range(width):
                 words[chosen + word] = 0
             for third in range(thirds):
-                copy(words, trial, after_lead, width)
+                if trick_at(memo, position, lead, second, third, wide(0)).wasteful:
+                    continue
+                copy(memo, trial, after_lead, width)
                 for fourth in range(options):
                     trick = trick_at(memo, position, lead, second, third, fourth)
                     lower(memo, trick, wide(book[trick.after + OPEN]), trial)
@@ -306,6 +384,6 @@ def _add_vectors(memo: Memo, position: int, top_lead: int) -> None:
                         lower(memo, trick, wide(book[trick.after + TOP]), top)
                 for layout in range(layouts):
                     cells[8 * chosen + layout] = max(cells[8 * chosen + layout], cells[8 * trial + layout])
-            copy(words, after_lead, chosen, width)
+            copy(memo, after_lead, chosen, width)
         for layout in range(layouts):
             cells[8 * seen + layout] = max(cells[8 * seen + layout], cells[8 * after_lead + layout])

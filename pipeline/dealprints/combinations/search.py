@@ -9,7 +9,7 @@ West and when she is with East. A *claim* is one trick in one layout.
 (Moreno-Centeno and Karp), by branch and bound.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,6 @@ from dealprints.combinations.positions import (
     SPAN,
     TOP,
     WIDTH,
-    WORDS_END,
-    WORK_LEFT,
     Memo,
     Trick,
     copy,
@@ -40,18 +38,17 @@ from dealprints.combinations.positions import (
     replies,
     trick_at,
     wide,
+    words_of,
 )
 from dealprints.plumbing.jit import kernel
 
 Weights = NDArray[np.int64]  # by layout
 
-TIE_BITS = 25  # the low bits of a weight, which only break ties
-
 # The vectors that are being worked on.
 _ASKED = SCRATCH
 _CAP = _ASKED + SPAN  # the most that is worth asking
 DEMAND = _CAP + SPAN  # where `best` leaves its line; after it, room for what is left of that after each trick
-_FRAMES = DEMAND + 30 * SPAN  # for each length of the longer hand, those of `attempt`
+_FRAMES = DEMAND + 15 * SPAN  # for each length of the longer hand, those of `attempt`
 _FRAME = 5 * SPAN
 _STACK = _FRAMES + 14 * _FRAME  # the open branches
 # A branch: a bound on its worth, and the least and the most that it asks.
@@ -62,8 +59,15 @@ _AVOIDED = -1  # of a conflict: the branch has given up one of its claims
 _LARGE = 4  # conflicts are charged from the smallest up, and those of this many open claims count as alike
 
 
-class Ledger(NamedTuple):
-    """What one call of `best` knows of the conflicts that it has met."""
+class Scale(NamedTuple):
+    weights: Weights
+    ties: int  # what is left of a worth on dividing by this only breaks ties
+    unit: int  # of the weights of layouts with perfect defenders
+    ways: int  # to fill West's vacant places, that each unit stands for
+
+
+class Ledger(Protocol):
+    """What one call of `best` knows of the conflicts that it has met. A record, as the memo is."""
 
     layouts: NDArray[np.int16]  # of the claims of each conflict in turn
     tricks: NDArray[np.int16]  # of the same claims
@@ -74,17 +78,20 @@ class Ledger(NamedTuple):
 
 
 def new_ledger() -> Ledger:
-    claims = (np.zeros(_MOST_CLAIMS, np.int16) for _ in range(2))
-    conflicts = (np.zeros(_MOST_CLAIMS, np.int64) for _ in range(2))
-    return Ledger(*claims, *conflicts, *(np.zeros((MOST_LAYOUTS, 14), np.int64) for _ in range(2)))
+    fields: list[Any] = [
+        *((name, np.int64, _MOST_CLAIMS) for name in ("starts", "open_claims")),
+        *((name, np.int64, (MOST_LAYOUTS, 14)) for name in ("weight_left", "urgency")),
+        *((name, np.int16, _MOST_CLAIMS) for name in ("layouts", "tricks")),
+    ]
+    return cast(Ledger, np.zeros(1, fields)[0])
 
 
 @kernel
 def attempt(memo: Memo, position: int, demand: int) -> int:
     """A line that meets the demand, or minus a conflict within it, or 0 if the work allowed has run out."""
-    book, words = memo.book, memo.words
+    book, words = memo.book, words_of(memo)
     known = _recall(memo, position, demand)
-    if known or words[WORK_LEFT] < 0 or words[WORDS_END] > len(words) - MARGIN:
+    if known or memo.work_left < 0 or memo.words_end > len(words) - MARGIN:
         return known
 
     rest = _FRAMES + _FRAME * wide(book[position + ROUNDS])
@@ -96,13 +103,15 @@ def attempt(memo: Memo, position: int, demand: int) -> int:
         after_lead = book[position + OPEN] + (1 + lead) * width
         if _falls_short(memo, after_lead, demand, conflict, width):  # even with all hands in view
             continue
-        copy(words, line, after_lead, width)
+        copy(memo, line, after_lead, width)
         answer = 1
         for second in range(options - 1, -1, -1):
-            copy(words, refuted, conflict, width)
+            copy(memo, refuted, conflict, width)
             for third in range(replies(memo, position, lead) - 1, -1, -1):
-                words[WORK_LEFT] -= book[position + LAYOUTS] * options // 4
-                copy(words, trial, line, width)
+                if trick_at(memo, position, lead, second, third, wide(0)).wasteful:
+                    continue
+                memo.work_left -= book[position + LAYOUTS] * options // 8
+                copy(memo, trial, line, width)
                 for fourth in range(options):
                     trick = trick_at(memo, position, lead, second, third, fourth)
                     lower(memo, trick, wide(book[trick.after + OPEN]), trial)
@@ -123,10 +132,10 @@ def attempt(memo: Memo, position: int, demand: int) -> int:
                         break
                     lower(memo, trick, answer, trial)
                 if answer > 0:
-                    copy(words, line, trial, width)
+                    copy(memo, line, trial, width)
                     break
             if answer < 0:
-                copy(words, conflict, refuted, width)
+                copy(memo, conflict, refuted, width)
                 break
         if answer > 0:
             return _keep(memo, position, wide(LINES), line)
@@ -136,13 +145,13 @@ def attempt(memo: Memo, position: int, demand: int) -> int:
 @kernel
 def _recall(memo: Memo, position: int, demand: int) -> int:
     """A known line that meets the demand, or minus a known conflict within it, or 0."""
-    book, words, width = memo.book, memo.words, wide(memo.book[position + WIDTH])
+    book, words, width = memo.book, words_of(memo), wide(memo.book[position + WIDTH])
     for which in range(LINES, CONFLICTS + 1):
         before, known = 0, wide(book[position + which])
         while known:
-            words[WORK_LEFT] -= 1
+            memo.work_left -= 1
             high, low = (known, demand) if which == LINES else (demand, known)
-            if covers(words, high, low, width):
+            if covers(memo, high, low, width):
                 if before:  # what served once is tried first the next time
                     words[before - 1] = words[known - 1]
                     words[known - 1] = book[position + which]
@@ -155,14 +164,14 @@ def _recall(memo: Memo, position: int, demand: int) -> int:
 @kernel
 def _keep(memo: Memo, position: int, which: int, vector: int) -> int:
     """Put a line or a conflict at the head of its list, and drop those that it makes needless."""
-    book, words = memo.book, memo.words
-    width, kept = wide(book[position + WIDTH]), words[WORDS_END] + 1
-    words[WORDS_END] = kept + width
-    copy(words, kept, vector, width)
+    book, words = memo.book, words_of(memo)
+    width, kept = wide(book[position + WIDTH]), memo.words_end + 1
+    memo.words_end = kept + width
+    copy(memo, kept, vector, width)
     last, other = kept, wide(book[position + which])
     while other:
         high, low = (kept, other) if which == LINES else (other, kept)
-        if not covers(words, high, low, width):
+        if not covers(memo, high, low, width):
             words[last - 1] = other
             last = other
         other = words[other - 1]
@@ -174,9 +183,9 @@ def _keep(memo: Memo, position: int, which: int, vector: int) -> int:
 @kernel
 def _falls_short(memo: Memo, vector: int, demand: int, conflict: int, width: int) -> bool:
     """Whether a vector misses the demand. If so, the conflict is made to hold a claim that it misses."""
-    if covers(memo.words, vector, demand, width):
+    if covers(memo, vector, demand, width):
         return False
-    if covers(memo.words, vector, conflict, width):
+    if covers(memo, vector, conflict, width):
         cells, layout = memo.cells, 0
         while cells[8 * demand + layout] <= cells[8 * vector + layout]:
             layout += 1
@@ -199,29 +208,41 @@ def _trace_back(memo: Memo, trick: Trick, later: int, demand: int, conflict: int
 
 @kernel
 def best(
-    memo: Memo, ledger: Ledger, position: int, weights: Weights, floor: int, goal: int, ceiling: int
+    memo: Memo,
+    ledger: Ledger,
+    position: int,
+    scale: Scale,
+    floor: int,
+    goal: int,
+    to_beat: int,
+    ceiling: int,
+    steps: int,
 ) -> tuple[int, int]:
     """Find the line whose tricks above `floor` and up to `goal` weigh most, and leave it at DEMAND.
 
-    Gives its worth and a bound on that of any line, which are equal unless the work allowed ran out. It
-    stops at a line that is worth `ceiling`.
+    Gives its worth and a bound on that of any line, which are equal unless the steps ran out. It
+    looks only for lines that are worth more than `to_beat`, and stops at one that is worth `ceiling`.
     """
-    book, words, cells = memo.book, memo.words, memo.cells
+    weights, memo.work_left = scale.weights, steps
+    book, words, cells = memo.book, words_of(memo), memo.cells
     width, branch, conflicts = wide(book[position + WIDTH]), wide(_STACK), wide(0)
     found, asked, cap = wide(DEMAND), wide(_ASKED), wide(_CAP)
     for cell in range(8 * width):
         cells[8 * cap + cell] = goal if cell < len(weights) and weights[cell] else 0
         cells[8 * (branch + _LEAST) + cell] = 0
     words[branch] = min(_clip(memo, wide(book[position + OPEN]), cap, weights, floor, width), ceiling)
-    copy(words, branch + _MOST, cap, width)
-    worth = _clip(memo, wide(book[position + TOP]), found, weights, floor, width)
-    worth |= (1 << TIE_BITS) - 1  # top play wins a tie
+    copy(memo, branch + _MOST, cap, width)
+    worth = _clip(memo, wide(book[position + TOP]), asked, weights, floor, width)
+    worth += scale.ties - 1 - worth % scale.ties  # top play wins a tie
+    if worth > to_beat:
+        copy(memo, found, asked, width)
+    worth = max(worth, to_beat)
 
     while branch >= _STACK:
         if words[branch] <= worth:
             branch -= _BRANCH
             continue
-        if words[WORK_LEFT] < 0:
+        if memo.work_left < 0:
             break
         if not _settle(memo, ledger, conflicts, branch, len(weights)):
             branch -= _BRANCH
@@ -230,7 +251,7 @@ def best(
         # What still has weight once the conflicts are charged is attempted: that gives a line, or a conflict.
         bound, answer = _bound(memo, ledger, conflicts, branch, weights, floor, worth), -1
         while bound > worth and answer < 0:
-            copy(words, asked, branch + _LEAST, width)
+            copy(memo, asked, branch + _LEAST, width)
             for layout in range(len(weights)):
                 least, most = _limits(memo, branch, layout)
                 for tricks in range(max(floor, least) + 1, most + 1):
@@ -251,7 +272,7 @@ def best(
         gained = _clip(memo, answer, asked, weights, floor, width)
         if gained > worth:
             worth = gained
-            copy(words, found, asked, width)
+            copy(memo, found, asked, width)
         if bound > worth and _divide(memo, ledger, branch, weights, floor, bound - worth):
             branch += _BRANCH
 
@@ -284,7 +305,7 @@ def _settle(memo: Memo, ledger: Ledger, conflicts: int, branch: int, layouts: in
     settled = False
     while not settled:
         settled = True
-        memo.words[WORK_LEFT] -= conflicts + ledger.starts[conflicts] // 2 + layouts
+        memo.work_left -= conflicts + ledger.starts[conflicts] // 2 + layouts
         for conflict in range(conflicts):
             open_claims, last = 0, 0
             for claim in range(ledger.starts[conflict], ledger.starts[conflict + 1]):
@@ -350,7 +371,7 @@ def _charge(memo: Memo, ledger: Ledger, conflict: int, branch: int) -> int:
 def _learn(memo: Memo, ledger: Ledger, conflict: int, position: int, vector: int, floor: int) -> None:
     """Pare a new conflict down until it needs every layout, and put it in the ledger under this number."""
     cells, asked, width = memo.cells, wide(_ASKED), wide(memo.book[position + WIDTH])
-    copy(memo.words, asked, vector, width)
+    copy(memo, asked, vector, width)
     claim = ledger.starts[conflict]
     for layout in range(memo.book[position + LAYOUTS]):
         tricks = wide(cells[8 * asked + layout])
@@ -358,7 +379,7 @@ def _learn(memo: Memo, ledger: Ledger, conflict: int, position: int, vector: int
             cells[8 * asked + layout] = 0
             smaller = attempt(memo, position, asked)
             if smaller < 0:
-                copy(memo.words, asked, -smaller, width)
+                copy(memo, asked, -smaller, width)
             else:
                 cells[8 * asked + layout] = tricks
                 ledger.layouts[claim], ledger.tricks[claim] = layout, max(tricks, floor + 1)
@@ -383,7 +404,7 @@ def _divide(memo: Memo, ledger: Ledger, branch: int, weights: Weights, floor: in
             if urgency > priority:
                 chosen_layout, chosen_tricks, priority = layout, tricks, urgency
     if not granted:
-        copy(memo.words, branch + _BRANCH, branch, wide(_BRANCH))
+        copy(memo, branch + _BRANCH, branch, wide(_BRANCH))
         memo.cells[8 * (branch + _MOST) + chosen_layout] = chosen_tricks - 1
         memo.cells[8 * (branch + _BRANCH + _LEAST) + chosen_layout] = chosen_tricks
     return not granted

@@ -1,41 +1,23 @@
 """The best lines of a holding, from the kernels."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from fractions import Fraction
+from math import comb, gcd
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from dealprints.cards.holdings import WHOLE_SUIT, Holding
-from dealprints.combinations import positions, search, variations
+from dealprints.cards.holdings import Holding
+from dealprints.combinations import plans, positions, search
+from dealprints.combinations.describe import Node, practical_words, words
 from dealprints.combinations.holding import Holdings, lies
+from dealprints.combinations.search import Scale
 
 MAX_STEPS = 300_000_000  # for one line: some seconds
 
-
-class Trick(NamedTuple):
-    """The cards of a trick in the order of play; 0 for a hand that has none."""
-
-    lead: Holding
-    second: Holding
-    third: Holding
-    fourth: Holding
-
-    @property
-    def cards(self) -> Holding:
-        return self.lead | self.second | self.third | self.fourth
-
-
-class Variation(NamedTuple):
-    """Tricks, after which declarer plays from the top."""
-
-    base: int  # the place of the variation that it leaves: 0 for the main one
-    turn: int  # how many tricks of that one come first; -1 for the main one itself
-    by_fourth: bool  # whether it is fourth hand that departs from it, or second
-    plan: int  # the place of the variation whose words declarer would follow then
-    differs: bool  # whether he must play otherwise
-    need: int  # the tricks that are then still wanted, at most
-    tricks: tuple[Trick, ...]  # from the first
+_MOST_WORTH = 1 << 62
+# A second line is told if it gains over this many times as much against eager defenders as it gives up.
+_PRACTICAL_ODDS = 10
 
 
 class Solution(NamedTuple):
@@ -44,23 +26,26 @@ class Solution(NamedTuple):
     worth: int
     bound: int  # no line is worth more; above `worth` only if the work ran out
     tricks: bytes  # what the line is sure to take in each layout; with a goal, that or 0
-    variations: tuple[Variation, ...]  # the main one first; none if the line takes nothing
+    lead: str | None = None  # "K from South"; None if the line takes nothing
+    words: str | None = None
 
 
 class Solver:
     """Solves holdings, and remembers their positions for the next. Not for two threads at once."""
 
     def __init__(self, vacant: tuple[int, int], max_steps: int = MAX_STEPS) -> None:
-        self._vacant, self._max_steps = vacant, max_steps
+        self._vacant, self._total, self._max_steps = vacant, comb(sum(vacant), vacant[0]), max_steps
+        self._few_steps = max_steps // 100  # for the far harder search with eager defenders
         self._memo, self._ledger = positions.new_memo(), search.new_ledger()
-        self._words, self._cells = self._memo.words, self._memo.cells
-        self._rows = np.zeros((variations.MOST_VARIATIONS, variations.PLAYS + 13), np.int64)
-        self._weights: dict[Holding, search.Weights] = {}
+        self._cells = cast(np.void, self._memo)["cells"]
+        self._nodes = np.zeros((plans.MOST_NODES, plans.FIELDS), np.int32)
+        self._scales: dict[tuple[Holding, int, int], Scale] = {}
+        self._words: dict[bytes, str] = {}  # many holdings share a plan
 
     def for_goals(self, cards: Holdings, goals: Sequence[int]) -> list[Solution]:
         """For each number of tricks, the line that makes it most often."""
-        position = self._enter(cards)
-        return [self._solve(cards, position, goal - 1, goal, 1 << 62) for goal in goals]
+        position = positions.enter(self._memo, cards.north, cards.south, cards.missing)
+        return [self._for_goal(cards, position, goal) for goal in goals]
 
     def for_all(
         self, cards: Holdings, advance: Callable[[int], None] = lambda _: None
@@ -70,72 +55,80 @@ class Solver:
         for goal in range(1, cards.rounds + 1):
             solutions += self.for_goals(cards, [goal])
             advance(1)
+        position = positions.enter(self._memo, cards.north, cards.south, cards.missing)
         # The average is the sum of the chances of each goal, and no line beats the best at any of them.
-        ceiling = sum(solution.bound for solution in solutions) << search.TIE_BITS
-        return solutions, self._solve(cards, self._enter(cards), 0, cards.rounds, ceiling)
+        most = sum(each.bound for each in solutions)
+        return solutions, self._best(cards, position, 0, cards.rounds, most)[0]
 
-    def next_trick(
-        self, cards: Holdings, solution: Solution, played: Sequence[Trick], second: Holding
-    ) -> Trick:
-        """What the line leads after these tricks, and what it plays in third hand over second hand's card."""
-        position, demand, left = self._enter(cards), search.DEMAND, WHOLE_SUIT
-        self._words[demand : demand + positions.SPAN] = 0
-        self._cells[8 * demand :][: len(solution.tricks)] = np.frombuffer(solution.tricks, np.uint8)
-        self._words[positions.WORK_LEFT] = self._max_steps
-        main = solution.variations[0].tricks if solution.variations else ()
-        for turn, trick in enumerate([*played, Trick(0, second, 0, variations.ANY)]):
-            plan = _packed(main[turn]) if turn < len(main) else 0
-            hands = (cards.north & left, cards.south & left, cards.missing & left)
-            chosen, position, _, _ = variations.play_trick(
-                self._memo,
-                position,
-                *hands,
-                demand,
-                demand + positions.SPAN,
-                plan,
-                trick.second,
-                trick.fourth,
+    def _best(
+        self, cards: Holdings, position: int, floor: int, goal: int, most: int
+    ) -> tuple[Solution, int | None]:
+        """The best line, which cannot be worth over `most`. Of lines that tie it is the best against eager
+        defenders, and its worth against them follows, unless that took too long to find."""
+        scale = self._scale(cards.missing, goal - floor)
+        _, ties, unit, ways = scale
+        ceiling = (most // ways + 1) * unit - 1
+        worth, bound = search.best(
+            self._memo, self._ledger, position, scale, floor, goal, -1, ceiling, self._few_steps
+        )
+        eager = worth % unit // ties * ways if worth == bound else None
+        worth, bound = worth // unit, bound // unit
+        if worth < bound:
+            perfect = Scale(scale.weights // unit, 1, 1, ways)
+            worth, bound = search.best(
+                self._memo, self._ledger, position, perfect, floor, goal, worth, bound, self._max_steps
             )
-            demand, left = demand + positions.SPAN, left & ~trick.cards
-        return _unpacked(chosen)
+        told = self._tell(cards, position) if worth else ()
+        return Solution(worth * ways, bound * ways, self._tricks(scale), *told), eager
 
-    def _enter(self, cards: Holdings) -> int:
-        return positions.enter(self._memo, cards.north, cards.south, cards.missing)
+    def _for_goal(self, cards: Holdings, position: int, goal: int) -> Solution:
+        """The best line, and after its words those of a practical one, if there is one."""
+        best, eager = self._best(cards, position, goal - 1, goal, self._total)
+        if eager is None or not 0 < best.worth < self._total:
+            return best
+        scale = self._scale(cards.missing, 1, _PRACTICAL_ODDS)
+        to_beat = ((_PRACTICAL_ODDS * best.worth + eager) // scale.ways + 1) * scale.ties - 1
+        worth, bound = search.best(
+            self._memo, self._ledger, position, scale, goal - 1, goal, to_beat, _MOST_WORTH, self._few_steps
+        )
+        if not to_beat < worth == bound:
+            return best
+        won = zip(lies(cards.missing, self._vacant), self._tricks(scale), strict=True)
+        perfect = sum(lie.weight for lie, tricks in won if tricks)
+        ways = perfect, worth // scale.ties * scale.ways - _PRACTICAL_ODDS * perfect, eager
+        remark = practical_words(self._tell(cards, position)[1], *(Fraction(n, self._total) for n in ways))
+        return best._replace(words=f"{best.words}{remark}")
 
-    def _weigh(self, missing: Holding) -> search.Weights:
-        """Ties go to layouts in which West has the high cards, so that the memo does not choose the line."""
-        if missing not in self._weights:
-            weights = enumerate((lie.weight for lie in lies(missing, self._vacant)), 1)
-            self._weights[missing] = np.array(
-                [weight and (weight << search.TIE_BITS) + number**2 for number, weight in weights], np.int64
+    def _scale(self, missing: Holding, tricks: int, odds: int = 0) -> Scale:
+        """For a line that may count so many tricks in a layout. A layout with perfect defenders weighs `odds`
+        times as much as with eager ones: by default, more than all those together."""
+        if (missing, tricks, odds) not in self._scales:
+            shares = np.array([lie.weight for lie in lies(missing, self._vacant)], np.int64)
+            ways = gcd(*shares.tolist())
+            beyond = self._total // ways * tricks + 1
+            times = odds or beyond
+            ties, squares = (
+                _MOST_WORTH // beyond // (times + 1),
+                np.arange(1, 2 * len(shares) + 1, dtype=np.int64) ** 2,
             )
-        return self._weights[missing]
+            weights = np.concatenate([shares, shares * times]) // ways * ties
+            # Ties go to layouts in which West has the high cards, so that the memo does not choose.
+            weights += (weights > 0) * squares // (int(squares.sum()) * tricks // ties + 1)
+            self._scales[missing, tricks, odds] = Scale(weights, ties, times * ties, ways)
+        return self._scales[missing, tricks, odds]
 
-    def _solve(self, cards: Holdings, position: int, floor: int, goal: int, ceiling: int) -> Solution:
-        missing = cards.missing
-        weights = self._weigh(missing)
-        self._words[positions.WORK_LEFT] = self._max_steps
-        worth, bound = search.best(self._memo, self._ledger, position, weights, floor, goal, ceiling)
-        tricks = self._cells[8 * search.DEMAND : 8 * search.DEMAND + len(weights)].tobytes()
-        worth, bound = worth >> search.TIE_BITS, bound >> search.TIE_BITS
-        if not worth:
-            return Solution(0, bound, tricks, ())
-        self._words[positions.WORK_LEFT] = self._max_steps
-        count = variations.outline(self._memo, position, cards.north, cards.south, missing, self._rows)
-        return Solution(worth, bound, tricks, tuple(map(_variation, self._rows[:count].tolist())))
+    def _tricks(self, scale: Scale) -> bytes:
+        """Those of the line just found, against perfect defenders."""
+        start, layouts = 8 * search.DEMAND, len(scale.weights)
+        return bytes(self._cells[start + layouts // 2 : start + layouts])
 
-
-def _variation(row: list[int]) -> Variation:
-    base, turn, by_fourth, plan, differs, need, length, *plays = row
-    return Variation(
-        base, turn, bool(by_fourth), plan, bool(differs), need, tuple(map(_unpacked, plays[:length]))
-    )
-
-
-def _packed(trick: Trick) -> int:
-    return sum(card << seat * variations.CARD_BITS for seat, card in enumerate(trick))
-
-
-@lru_cache(maxsize=1 << 16)
-def _unpacked(cards: int) -> Trick:
-    return Trick(cards & WHOLE_SUIT, cards >> 13 & WHOLE_SUIT, cards >> 26 & WHOLE_SUIT, cards >> 39)
+    def _tell(self, cards: Holdings, position: int) -> tuple[str, str]:
+        """The lead and the words of the line just found."""
+        memo, nodes = self._memo, self._nodes
+        first, lead = plans.make_plan(
+            memo, nodes, position, cards.north, cards.south, cards.missing, self._max_steps
+        )
+        used = nodes[: nodes[0, 0]]
+        if (key := used.tobytes()) not in self._words:
+            self._words[key] = words([Node(*fields) for fields in used.tolist()], first)
+        return f"{cards.text(lead)} from {'North' if lead & cards.north else 'South'}", self._words[key]

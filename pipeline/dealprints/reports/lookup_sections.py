@@ -19,7 +19,7 @@ _DEFENCES = comb(26, 13)
 
 
 def suit_combinations(table: pl.DataFrame, _: int) -> Section:
-    holdings = table.select("north", "south").n_unique()
+    holdings = table.select("north_holding", "south_holding").n_unique()
     return Section(
         "suit_combinations",
         "Suit combinations",
@@ -35,7 +35,7 @@ def _packed(table: pl.DataFrame) -> str:
     """The table as JSON, in gzip and base64. Each holding lists its answers, which many holdings share."""
     ways = pl.col("numerator") * (_DEFENCES // pl.col("denominator"))
     rows = table.filter(pl.col("numerator") > 0).with_columns(
-        ways=ways, place=pl.col("line").rank("dense") - 1, holding=pl.format("{} {}", "north", "south")
+        ways=ways, place=pl.col("line").rank("dense") - 1, holding=pl.format("{} {}", "north_holding", "south_holding")
     )
     answers = rows.select("ways", "place").unique(maintain_order=True).with_row_index("answer")
     numbered = rows.join(answers, on=["ways", "place"], maintain_order="left")

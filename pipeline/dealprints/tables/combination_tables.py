@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from dealprints.tables.columns import DENOMINATOR, NUMERATOR, PROBABILITY, TRICKS
 from dealprints.tables.declaration import Check, Column, Inputs, Parts, Table
 
 if TYPE_CHECKING:
@@ -28,26 +29,34 @@ def _falls_with_tricks(frame: pl.DataFrame, _: int) -> bool:
 
 SUIT_COMBINATIONS = Table(
     name="suit_combinations",
-    meaning="The best chance of each number of tricks from one suit, and the line that gives it, for every "
-    "pair of holdings in which the ace to the eight are named. Each defender has 13 vacant places.",
+    meaning="The best chance of at least so many `tricks` from one suit against the best defence, and the "
+    "line that gives it, for every pair of holdings in which the ace to the eight are named. Each defender "
+    "has 13 vacant places.",
     columns=(
         Column(
-            "north", "text", "The longer holding or, of two as long, the one with the highest card: AQ8xx."
+            "north_holding",
+            "text",
+            "The longer holding or, of two as long, the one with the highest card: AQ8xx.",
         ),
-        Column("south", "text", "The other holding. An x is one of the lowest cards, and - is a void."),
-        Column("cards", "int32", "How many cards of the suit the two hands hold together."),
-        Column("tricks", "int32", "The goal: at least this many tricks, from 1 to North's length."),
-        Column("numerator", "int64", "The numerator of the probability, in lowest terms."),
-        Column("denominator", "int64", "The denominator of the probability, in lowest terms."),
         Column(
-            "probability", "float64", "The chance of the goal with the best line, against the best defence."
+            "south_holding", "text", "The other holding. An x is one of the lowest cards, and - is a void."
         ),
+        Column("cards", "int32", "How many cards of the suit the two hands hold together."),
+        TRICKS,
+        NUMERATOR,
+        DENOMINATOR,
+        PROBABILITY,
         Column("lead", "text", "A best first card and its hand. Null if no line makes it.", nullable=True),
-        Column("line", "text", "A best line, in words. Null if no line makes it.", nullable=True),
+        Column(
+            "line",
+            "text",
+            "A best line: a sentence, and under it an indented list of cases. Null if no line makes it.",
+            nullable=True,
+        ),
     ),
     make=None,
     parts=Parts(_make_part, count=_PARTS),
-    key=("north", "south", "tricks"),
+    key=("north_holding", "south_holding", "tricks"),
     checks=(Check("more tricks are never likelier", _falls_with_tricks),),
     code=("combinations",),
     full_deck_only=True,

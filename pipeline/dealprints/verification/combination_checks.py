@@ -1,6 +1,7 @@
 """The table of suit combinations, checked without the generator's search.
 
-A sample is solved by listing, for every position, the sets of layouts that some line wins.
+A sample is solved by listing, for every position, the sets of layouts that some line wins. The words
+of every line are played out.
 """
 
 import random
@@ -12,8 +13,10 @@ from math import comb, prod
 import polars as pl
 
 from dealprints.verification.claims import Claim, Dataset, close, each_row, same_rows
+from dealprints.verification.combination_words import misstated
 
-KEY = ("north", "south", "tricks")
+HANDS = ("north_holding", "south_holding")
+KEY = (*HANDS, "tricks")
 _NAMED = "AKQJT98"
 _RANK = {card: -place for place, card in enumerate([*_NAMED, "x", ""])}
 _SMALL = 6
@@ -21,11 +24,11 @@ _TOTAL = comb(26, 13)
 _SAMPLE, _SEED = 100, 30619
 
 
-def check_suit_combinations(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
+def check_suit_combinations(table: pl.DataFrame, dataset: Dataset) -> Iterator[Claim]:
     holdings = _holdings()
-    expected = pl.DataFrame(holdings, schema=["north", "south"], orient="row").with_columns(
-        cards=sum(pl.col(hand).str.strip_chars("-").str.len_chars() for hand in ("north", "south")),
-        tricks=pl.int_ranges(1, pl.col("north").str.len_chars() + 1),
+    expected = pl.DataFrame(holdings, schema=HANDS, orient="row").with_columns(
+        cards=sum(pl.col(hand).str.strip_chars("-").str.len_chars() for hand in HANDS),
+        tricks=pl.int_ranges(1, pl.col(HANDS[0]).str.len_chars() + 1),
     )
     yield same_rows("each holding has a row for each goal", table, expected.explode("tricks"), KEY)
     numerator, denominator = pl.col("numerator"), pl.col("denominator")
@@ -37,8 +40,8 @@ def check_suit_combinations(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
         KEY,
     )
     lead, line = pl.col("lead"), pl.col("line")
-    hand = pl.when(lead.str.ends_with(" from North")).then("north").when(lead.str.ends_with(" from South"))
-    playable = hand.then("south").str.contains(lead.str.head(1), literal=True) & line.str.ends_with(".")
+    hand = pl.when(lead.str.ends_with(" from North")).then(HANDS[0]).when(lead.str.ends_with(" from South"))
+    playable = hand.then(HANDS[1]).str.contains(lead.str.head(1), literal=True) & line.str.ends_with(".")
     yield each_row(
         "a goal that can be made has a line, and a lead from the hand that holds it",
         table,
@@ -47,9 +50,12 @@ def check_suit_combinations(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
     )
 
     ways = table.select(*KEY, ways=numerator * (_TOTAL // denominator))
+    if dataset.format_version > 1:  # before that, the words stopped at two surprises
+        yield _replayed(ways.with_columns(table["line"]).join(expected, on=HANDS, how="semi").drop_nulls())
+
     promoted = [(*pair, *better) for pair in holdings for better in _promotions(*pair)]
-    pairs = pl.DataFrame(promoted, schema=["north", "south", "north_up", "south_up"], orient="row")
-    both = ways.join(pairs, on=["north", "south"]).join(
+    pairs = pl.DataFrame(promoted, schema=[*HANDS, "north_up", "south_up"], orient="row")
+    both = ways.join(pairs, on=HANDS).join(
         ways, left_on=["north_up", "south_up", "tricks"], right_on=KEY, how="left", suffix="_up"
     )
     yield each_row(
@@ -60,9 +66,22 @@ def check_suit_combinations(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
     )
 
     solved = _solved_sample(_SAMPLE)
-    found = ways.join(solved, on=["north", "south"], how="semi")
+    found = ways.join(solved, on=HANDS, how="semi")
     yield same_rows(
         f"{_SAMPLE} holdings drawn at random, solved again, have these chances", found, solved, KEY
+    )
+
+
+def _replayed(lines: pl.DataFrame) -> Claim:
+    wrong = [
+        misstated(*_cards(north, south), words, goal, ways)
+        for north, south, goal, ways, words in lines.rows()
+    ]
+    return each_row(
+        "the words of each line, played against every defence, make just its chance",
+        lines.with_columns(wrong=pl.Series(wrong, dtype=pl.Boolean)),
+        ~pl.col("wrong"),
+        KEY,
     )
 
 
@@ -85,6 +104,16 @@ def _holdings() -> list[tuple[str, str]]:
         for small in range(_SMALL + 1):
             found |= {_ordered(north + "x" * some, south + "x" * (small - some)) for some in range(small + 1)}
     return sorted(found - {("-", "-")})
+
+
+@cache
+def _cards(north: str, south: str) -> tuple[int, int]:
+    """A bit for each rank, from the two up. South has the lowest cards."""
+    north_named, south_named = (
+        sum(1 << 12 + _RANK[card] for card in hand.strip("x-")) for hand in (north, south)
+    )
+    south_small = (1 << south.count("x")) - 1
+    return north_named | ((1 << north.count("x")) - 1) << south.count("x"), south_named | south_small
 
 
 def _ordered(one: str, other: str) -> tuple[str, str]:
