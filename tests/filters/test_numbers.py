@@ -51,11 +51,9 @@ def test_choices_reach_inside_max():
 
 def test_the_kaplan_rubens_count_is_exact_and_a_scripts_in_hundredths(tmp_path):
     (tmp_path / "a.dlr").write_text("cccc(south) >= 1235 and quality(south, hearts) > 150")
-    ours, simulated = (
-        dealprints.odds("s.cccc >= 12.35; s.h.quality > 1.5"),
-        dealprints.odds(tmp_path / "a.dlr", simulate=50_000),
-    )
-    assert ours.exact and simulated.low < ours.probability < simulated.high
+    ours = dealprints.odds("s.cccc >= 12.35; s.h.quality > 1.5")
+    assert ours.exact and ours.deals == dealprints.odds(tmp_path / "a.dlr").deals
+    assert passed(tmp_path / "a.dlr").mean() == pytest.approx(float(ours.probability), abs=0.008)
 
 
 def test_a_sides_pattern_is_counted_as_by_the_formula():

@@ -190,3 +190,25 @@ def test_a_record_with_no_vulnerability_has_no_par():
     all_tricks = np.zeros((3, 4, 5), np.int8)
     all_tricks[:, ::2] = 13
     assert values_of("par", tricks=all_tricks, **facts) == [1520, None, 2220]
+
+
+def test_a_systems_names_work_in_filters_and_each_side_has_its_own(tmp_path):
+    names = """sound = "hcp >= {}"
+        spades = "s.length = longest"
+        light = "position = 3"
+        "X.good" = "X.top3 >= 2"
+        """
+    for file, least in (("ours.toml", 13), ("theirs.toml", 8)):
+        rule = 'opening = [{ call = "1C", when = "sound or light" }]'
+        (tmp_path / file).write_text(f"{rule}\n[define]\n{names.format(least)}")
+    systems = {"system": tmp_path / "ours.toml", "opponents": tmp_path / "theirs.toml"}
+    ours = passed("s.sound and not e.sound; n.hs.good; s.spades", **systems)
+    assert ours.any()
+    assert np.array_equal(
+        ours, passed("s.hcp >= 13; e.hcp < 8; n.h.top3 > 1 or n.s.top3 > 1; s.s.length = s.longest")
+    )
+    assert np.array_equal(passed("define sound: hcp > 3; s.sound", **systems), passed("s.hcp > 3"))
+    assert "reads the auction" in error_of("s.light", **systems)
+    assert "yes or no" in error_of("s.sound >= 6", **systems)
+    assert "s.s.length" in error_of("s.spades = 1", **systems)
+    assert headline(load_filter("s.sound", **systems)).endswith("system 'ours', and East-West by 'theirs'.")

@@ -81,7 +81,7 @@ def read_attribute(cursor: Cursor, context: Context) -> Attribute:
         raise cursor.unexpected("a metric" if seats or suits else "an attribute or a number", EXAMPLE)
     name = cursor.peek().text
     metric = context.definitions.get(name) or metric_named(name)
-    if metric is None and (seats or context.in_hand):
+    if metric is None and (seats or context.in_hand) and not _at_dotted(cursor):
         # A system may call a kind of hand `spades`, but in a sum or a comparison that is meant as a length.
         alone = (before is first or before.text in _JOINTS) and cursor.peek(1).text in _JOINTS
         metric = context.system_names(seats).get(name) if alone or not spells_suit(name) else None
@@ -104,6 +104,12 @@ def read_attribute(cursor: Cursor, context: Context) -> Attribute:
     _check_place(cursor, context, first, seats, metric)
     cursor.take()
     return Attribute(seats, suits or ALL_SUITS, metric, first.start)
+
+
+def _at_dotted(cursor: Cursor) -> bool:
+    """Whether the word here goes on with a period and another word."""
+    period, word = cursor.peek(1), cursor.peek(2)
+    return period.text == "." and word.start == period.end and word.kind == "word"
 
 
 def _read_auction_word(cursor: Cursor, context: Context) -> Attribute | None:
@@ -184,8 +190,8 @@ def _check_place(
 def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
     """The error for a word that is no metric, by what it seems meant to be."""
     token, seats = cursor.peek(), "" if context.in_hand else f"{seated or 's'}."
-    word, shown, following = token.text, quoted(token.typed), cursor.peek(1)
-    prefix = following.text == "." and cursor.peek(2).start == following.end and cursor.peek(2).kind == "word"
+    word, shown = token.text, quoted(token.typed)
+    prefix = _at_dotted(cursor)
     suits = _SUIT_WORDS.get(word.removesuffix("s")) or (word if suits_of(word) else None)
     if not seated and (word in _SCRIPT_WORDS or _SCRIPT_CALL.search(cursor.source.text)):
         cause = f"{shown} is not a metric"

@@ -11,10 +11,11 @@ from dealprints.conditions.linear import Range
 from dealprints.filters import limits
 from dealprints.filters.attributes import EXAMPLE, Context, read_attribute, seats_of
 from dealprints.filters.lexer import Cursor
-from dealprints.filters.metrics import ValuedMetric
+from dealprints.filters.metrics import BY_NAME, ValuedMetric
 from dealprints.filters.syntax import (
     KEYWORDS,
     Attribute,
+    Definition,
     Expression,
     Extreme,
     Multiple,
@@ -23,8 +24,9 @@ from dealprints.filters.syntax import (
     open_choices,
 )
 from dealprints.filters.values import bids_between
-from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.source import Token
+from dealprints.plumbing.text import quoted
 
 Item = TypeVar("Item")
 
@@ -53,6 +55,8 @@ def read_comparison(cursor: Cursor, context: Context) -> NumberTest | ValueTest:
     comparison = NumberTest(left, operator, right, quantifier, start, cursor.previous.end)
     check_numbers(cursor, comparison.attributes)
     _check_points(cursor, comparison)
+    if alone and isinstance(alone.metric, Definition) and alone.metric not in context.definitions.values():
+        _check_yes_or_no(cursor, comparison)
     return comparison
 
 
@@ -60,6 +64,14 @@ def _at_prefix(cursor: Cursor, word: str) -> bool:
     """`any` and `sum` are no keywords, since a `define` may have such a name."""
     following = cursor.peek(1)
     return cursor.at((word,)) and following.kind in ("word", "number") and following.text not in KEYWORDS
+
+
+def _check_yes_or_no(cursor: Cursor, test: NumberTest) -> None:
+    """A name of the system may be a slip for a metric, as in `s.long >= 6`."""
+    if (test.right.constant if isinstance(test.right, Expression) else max(test.right).high) > 1:
+        name = test.attributes[0].metric.name
+        hint = did_you_mean(name, BY_NAME).strip() or "Write it with no comparison."
+        raise cursor.source.error(test.start, f"the system defines {quoted(name)} as a yes or no", hint)
 
 
 def _check_points(cursor: Cursor, test: NumberTest) -> None:

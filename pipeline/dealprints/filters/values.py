@@ -11,7 +11,6 @@ from dealprints.cards.holdings import RANKS, SMALL_CARDS, Holding, holding_text,
 from dealprints.cards.notation import Dealprint
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import LENGTH_DIGITS, LENGTH_NAMES, Shape, all_shapes
-from dealprints.filters.auctions import first_passes as first_passes
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, listed, plain, quoted
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -79,7 +80,7 @@ class Loader:
 
     @property
     def system(self) -> System:
-        self._system = self._system or load_system(self._ours, *filter(None, [self._theirs]))
+        self._system = self._system or load_system(self._ours, self._theirs)
         return self._system
 
     @property
@@ -88,9 +89,9 @@ class Loader:
         return self._system is not None
 
     def _system_names(self, seats: tuple[Seat, ...]) -> Mapping[str, Definition]:
-        ours = getattr(self.system, "definitions", {})
+        ours = self.system.definitions
         if self._theirs and seats and {Seat.EAST, Seat.WEST}.issuperset(seats):
-            return {**ours, **getattr(load_system(self._theirs), "definitions", {})}
+            return ChainMap(load_system(self._theirs).definitions, ours)  # type: ignore[arg-type]
         return ours
 
     def resolver(self, parts: Mapping[Use, Filter]) -> Resolver:
