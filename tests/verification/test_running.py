@@ -52,7 +52,7 @@ def test_the_command_prints_a_line_a_check(cli, dataset):
     assert outcome.status == 0
     assert outcome.out.splitlines() == [
         *(f"ok      {row['table']}: {row['check']}" for row in rows),
-        "10 tables recounted.",
+        "Recounted: 10 tables.",
         f"All {len(rows)} checks passed.",
     ]
 

@@ -44,12 +44,6 @@ if TYPE_CHECKING:
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _DEFAULT_OUT = "outputs"
-_ARCHIVE_VIEW = "deals"
-# An archive's older files lack these.
-_LATE_COLUMNS = (
-    ("alerts", "VARCHAR[]"),
-    *((name, "VARCHAR") for name in ("notes", "home_team", "visit_team", "round")),
-)
 _SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -173,6 +167,10 @@ def _as_meant(query: str) -> str:
     return _QUOTED_OR_NOT.sub(lambda part: part[1] or plain(part[0]), query)
 
 
+def _words(query: str) -> set[str]:
+    return set(re.findall(r"\w+", query.lower()))
+
+
 class _Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
         self._connection = connection
@@ -191,7 +189,13 @@ class _Session:
                 raise
             self._no_dataset = absence
         if archive is not None:
-            self._show_archive(archive)
+            from dealprints.archives.views import VIEWS, create_views
+
+            for name in set(VIEWS).intersection(self._views, _words(query)):
+                raise InputError(
+                    f"both the dataset and the archive have a table {name}: rename the dataset's"
+                )
+            self._views += create_views(self._connection, archive)
         for name, frame in frames.items():
             self._show_frame(name, frame)
 
@@ -219,7 +223,7 @@ class _Session:
             self._remote = RemoteFiles(location, manifest, self._scratch)
             self._connection.register_filesystem(self._remote)
             root = f"{PROTOCOL}://"
-        words = set(re.findall(r"\w+", query.lower()))
+        words = _words(query)
         for name, table in manifest.tables.items():
             if name not in words and not _MAY_READ_ANY_TABLE.search(query):
                 continue
@@ -235,25 +239,6 @@ class _Session:
                     f"cannot read the table {name}: {fault}\n"
                     f"Check the dataset with: dealprints verify --out {location.name}"
                 )
-
-    def _show_archive(self, archive: PathLike) -> None:
-        from dealprints.archives.folder import archive_files
-
-        self._views.append(_ARCHIVE_VIEW)
-        paths = [glob.escape(str(path.absolute())) for path in archive_files(archive)]
-        if not paths:
-            from dealprints.archives.importer import ARCHIVE_SCHEMA
-
-            self._connection.from_arrow(ARCHIVE_SCHEMA.to_frame().to_arrow()).create_view(_ARCHIVE_VIEW)
-            return
-        try:
-            stored = self._connection.read_parquet(paths, hive_partitioning=False, union_by_name=True)
-            missing = [
-                f'NULL::{kind} AS "{name}"' for name, kind in _LATE_COLUMNS if name not in stored.columns
-            ]
-            stored.select(", ".join(["*", *missing])).create_view(_ARCHIVE_VIEW)
-        except duckdb.Error as error:
-            raise DealprintsError(f"cannot read the archive {archive}: {_first_line(error)}") from None
 
     def _fault(self, location: Location, name: str, table: TableEntry, is_read: bool) -> str | None:
         """DuckDB checks no checksum, and would meet a missing or cut file only after printing some rows."""
@@ -301,10 +286,11 @@ class _Session:
         return DealprintsError(message) if cannot_finish else InputError(message)
 
     def _table_hint(self, name: str) -> str:
+        from dealprints.archives.views import VIEWS
         from dealprints.tables.registry import TABLES
 
         name = name.lower()
-        if name == _ARCHIVE_VIEW:
+        if name in VIEWS:
             return " For the records of an archive, add --archive DIR."
         if name in TABLES and self._no_dataset:
             return f" It is a table of the dataset, but {self._no_dataset}"

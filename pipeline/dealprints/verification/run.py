@@ -24,7 +24,7 @@ from dealprints.verification.tables import TableChecks
 _SPECIFIC = "specific_dealprints"
 _ABSENT = "it is not in this dataset"
 _FILES = Claim(storage.Damage.check, method="checksum")
-_RECKONINGS = {"recount": "recounted", "simulation": "held against a simulation"}
+_RECKONINGS = {"recount": "Recounted", "simulation": "Held against a simulation"}
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,8 @@ def conclusion(found: list[Finding]) -> str:
         words: {each.table for each in passed if each.method == method}
         for method, words in _RECKONINGS.items()
     }
-    methods = " and ".join(
-        f"{counted(len(names), 'table')} {words}" for words, names in tables.items() if names
-    )
-    opening = f"{methods}.\n" if methods else ""
+    methods = [f"{words}: {counted(len(names), 'table')}.\n" for words, names in tables.items() if names]
+    opening = "".join(methods)
     if unchecked := dict.fromkeys(finding.table for finding in found if finding.result == "unchecked"):
         left = listed(unchecked, "and")
         return f"{opening}{counted(len(passed), 'check')} passed, but {left} could not be checked in full."
@@ -115,7 +113,13 @@ def _claims(name: str, location: Location, manifest: Manifest, checks: TableChec
     except storage.Damage as damage:
         return [Claim(damage.check, str(damage), "checksum")]
     if not any(claim.problem or claim.method in _RECKONINGS for claim in claims):
-        claims.append(Claim("its rows are recounted", "this release has no way to", "recount", checked=False))
+        lacking = [each for each in entry.made_from.get("inputs", ()) if each not in manifest.tables]
+        reason = (
+            f"that needs {listed(lacking, 'and')}"
+            if lacking
+            else "its inputs are unsound, or it is not known"
+        )
+        claims.append(Claim("its rows are recounted", reason, "recount", checked=False))
     return claims
 
 
