@@ -14,7 +14,7 @@ from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.evaluate import passing
 from dealprints.filters.auctions import legal_calls
 from dealprints.formats.auctions import settled
-from tests.bidding.helpers import DEALERS, VULNERABILITIES, call_of, souths_turn
+from tests.bidding.helpers import DEALERS, VULNERABILITIES, call_of
 from tests.filters.helpers import HOLDINGS, deals
 
 HAND = "AQ32.KJ4.Q32.432"  # 12 points
@@ -170,10 +170,6 @@ def test_meanings_and_holes(write):
         '{ call = "1C", when = "position = 3 and hcp >= 14", meaning = "light" }]\n'
         '[after]\n1C = [{ call = "1D", when = "hcp <= 7" }]\n"*" = [{ call = "1NT" }]'
     )
-    assert [souths_turn(path, auction).meaning("1C") for auction in ("", "P-P")] == [
-        "strong",
-        "strong; light",
-    ]
     auctions = bid_deals(load_system(path, "silent"), HOLDINGS, DEALERS * 0, VULNERABILITIES)
     expected = [deal.north.hcp >= 16 and deal.south.hcp > 7 for deal in deals()]
     assert auctions.holes[:600, 2].tolist() == expected and any(expected)

@@ -15,7 +15,7 @@ from dealprints.bidding.program import Program, program_of
 from dealprints.bidding.rules import UNOPENED, Choice, Rulebook
 from dealprints.bidding.shown import SHAPES, Cells, any_hand, summaries
 from dealprints.bidding.words import facts_at
-from dealprints.cards.calls import CALLS, PASS
+from dealprints.cards.calls import CALLS
 
 Array = NDArray[Any]
 
@@ -114,10 +114,10 @@ class Positions:
         )
 
     @cached_property
-    def reached(self) -> tuple[set[Choice], bool]:
-        """At the only position: the choices that the player may make, and whether a hand may pass."""
-        cells, _, reached = self._narrowed(np.array([0]), np.array([CALLS.index(PASS)]))
-        return {self.programs[0].choices[number] for number in np.flatnonzero(reached)}, bool(cells.any())
+    def reached(self) -> set[Choice]:
+        """The choices that some hand may make, given the player's earlier calls."""
+        _, _, reached = self._narrowed(np.zeros(0, np.intp), np.zeros(0, np.intp))
+        return {self.programs[0].choices[number] for number in np.flatnonzero(reached)}
 
     def _narrowed(self, parents: Array, calls: Array) -> tuple[Cells, NDArray[np.bool_], NDArray[np.bool_]]:
         auctions, program, own = self._auctions, self.programs[0], self.hands[0]

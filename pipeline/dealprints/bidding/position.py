@@ -37,12 +37,11 @@ if TYPE_CHECKING:
 
 
 class Option(NamedTuple):
-    """A rule at one position. `own` is false for a general rule."""
+    """A rule at one position."""
 
     rule: Rule
     call: str
     condition: Condition
-    own: bool
 
 
 def auction_text(calls: Iterable[str]) -> str:
@@ -68,10 +67,6 @@ class Position:
         """Whose turn it is."""
         return self.dealer.after(len(self.calls))
 
-    @property
-    def text(self) -> str:
-        return auction_text(self.calls)
-
     @cached_property
     def legal(self) -> tuple[str, ...]:
         return legal_calls(self.calls)
@@ -79,11 +74,6 @@ class Position:
     @property
     def over(self) -> bool:
         return not self.legal
-
-    @property
-    def listed(self) -> bool:
-        """Whether one of North-South's keys with no `*` names this auction, or one that goes on from it."""
-        return self.books[0].is_listed(self._places[0])
 
     def after(self, *calls: str) -> Position:
         """The position after some legal calls, which the system need not make."""
@@ -98,27 +88,26 @@ class Position:
     @cached_property
     def options(self) -> tuple[Option, ...]:
         """The rules in the order tried, less those that the auction rules out."""
-        found = []
-        for choice, call in self._choices():
-            condition = _settled(self._book.condition(choice, self.seat), self._fact)
-            if condition != NEVER:
-                found.append(Option(choice.rule, call, condition, not choice.rule.general))
-            if condition == ALWAYS:
-                break
-        return tuple(found)
+        own = self.own_options
+        if (own and own[-1].condition == ALWAYS) or not self._lists(general=True):
+            return own
+        return own + self._options(self._choices(general=True, among=self._batch.reached))
+
+    @cached_property
+    def own_options(self) -> tuple[Option, ...]:
+        """Those of the auction's own lists. They come first, and cost far less than the general ones."""
+        return self._options(self._choices(general=False))
+
+    @cached_property
+    def own_rules(self) -> list[tuple[Rule, str]]:
+        """The rules of the auction's own lists, with their calls, whatever the board and the hands."""
+        return [(choice.rule, call) for choice, call in self._choices(general=False)]
 
     @property
     def named(self) -> tuple[str, ...]:
         """Pass, and the calls that there is a rule for."""
         calls = {PASS, *(option.call for option in self.options)}
         return tuple(call for call in self.legal if call in calls)
-
-    @property
-    def possible(self) -> tuple[str, ...]:
-        """The calls that some shape and number of points can make, given the player's earlier calls."""
-        reached, passes = self._batch.reached
-        calls = {call for choice, call in self._choices() if choice in reached}
-        return tuple(call for call in self.legal if call in calls or (call == PASS and passes))
 
     def made(self, calls: Collection[str]) -> Condition:
         """A rule for one of the calls matches, and no earlier rule for any other call does."""
@@ -139,41 +128,48 @@ class Position:
     @property
     def hole(self) -> Condition:
         """The hands that ought to have a rule here, and have none."""
-        own = [each for each in self._lists if not each.rules[0].general]
+        own = self._lists(general=False)
         if not (any(PASS in rule.word.calls for each in own for rule in each.rules) or self.forced):
             return NEVER
-        return negation(any_of(option.condition for option in self.options if option.own or not own))
+        return negation(any_of(option.condition for option in (self.own_options if own else self.options)))
 
-    def meaning(self, call: str) -> str:
-        """What the rules that can make the call say of it."""
-        rules = (
-            choice.rule
-            for choice, made in self._choices()
-            if made == call and choice in self._batch.reached[0]
-        )
-        return "; ".join(dict.fromkeys(rule.meaning for rule in rules if rule.meaning))
+    @property
+    def is_closed(self) -> bool:
+        """Whether it has no hole on any board, as some rule takes every hand that ought to have one."""
+        if self._lists(general=False):
+            return any(rule.when is None for rule, _ in self.own_rules)
+        asked = (choice.rule.when for choice, _ in self._choices(general=True))
+        return any(when is None or when.text.strip().lower() == "forced" for when in asked)
 
     @property
     def _book(self) -> Rulebook:
         return self.books[self.seat % 2]
 
-    @property
-    def _lists(self) -> tuple[InForce, ...]:
-        return self._book.in_force(self._places[self.seat % 2]) if self.legal else ()
+    def _lists(self, general: bool) -> list[InForce]:
+        lists = self._book.in_force(self._places[self.seat % 2]) if self.legal else ()
+        return [each for each in lists if each.rules[0].general == general]
 
-    def _choices(self) -> Iterator[tuple[Choice, str]]:
+    def _choices(
+        self, general: bool, among: Collection[Choice] | None = None
+    ) -> Iterator[tuple[Choice, str]]:
         """A general rule may not make a call that the auction's own lists give a meaning, other than Pass."""
-        listed: set[str] = set()
-        for rules in self._lists:
-            general = rules.rules[0].general
-            reached = self._batch.reached[0] if general else None
+        listed = {call for _, call in self.own_rules if call != PASS} if general else set()
+        for rules in self._lists(general):
             for choice in choices_of(rules):
-                if reached is not None and choice not in reached:
-                    continue
-                call = next((call for call in choice.calls if call in self.legal), None)
-                if call and call not in rules.dropped and not (general and call in listed):
-                    listed.update([] if general or call == PASS else [call])
-                    yield choice, call
+                if among is None or choice in among:
+                    call = next((call for call in choice.calls if call in self.legal), None)
+                    if call and call not in rules.dropped and call not in listed:
+                        yield choice, call
+
+    def _options(self, choices: Iterable[tuple[Choice, str]]) -> tuple[Option, ...]:
+        found = []
+        for choice, call in choices:
+            condition = _settled(self._book.condition(choice, self.seat), self._fact)
+            if condition != NEVER:
+                found.append(Option(choice.rule, call, condition))
+            if condition == ALWAYS:
+                break
+        return tuple(found)
 
     def _fact(self, fact: Fact) -> int:
         if fact[0] in ("position", "vul"):  # which need no kernel

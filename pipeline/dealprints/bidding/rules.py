@@ -164,11 +164,6 @@ class Rulebook:
             self._in_force[place] = tuple(dict.fromkeys(found))
         return self._in_force[place]
 
-    def is_listed(self, place: int) -> bool:
-        """Whether a key with no `*` names the auction, or one that goes on from it."""
-        patterns = (self._patterns[number] for number, _, _ in self._places[place])
-        return any(pattern.rules and not pattern.key.general for pattern in patterns)
-
     def condition(self, choice: Choice, seat: Seat) -> Condition:
         """What the rule asks of this seat's hand, and of the auction."""
         rule = choice.rule

@@ -130,12 +130,6 @@ class System:
                 return call
         return None
 
-    def first_calls(self, holdings: Any, dealers: Any) -> list[list[str]]:
-        from importlib import import_module
-
-        bidder = import_module("dealprints.bidding.bidder")  # until dealing has moved to bid_deals
-        return bidder.bid_deals(self, holdings, dealers, dealers * 0).lists()  # type: ignore[no-any-return]
-
     def first_rules(self) -> Iterator[ReachedRule]:
         """The file's rules for the opening and the two answers to it, each with the hands that reach it."""
         lists = self.books[0].files[0].lists
