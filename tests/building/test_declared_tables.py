@@ -96,7 +96,7 @@ def test_a_filter_whose_odds_depend_on_the_board_is_in_filter_odds(declare, monk
 
 def test_each_kind_of_column(declare):
     declare(
-        f'{HEAD}filter = "yarborough"\n[by]\na = "s.qt"\nb = "s.pattern"\nc = "s.hcp > 3"\nd = "-s.voids"'
+        f'{HEAD}filter = "yarborough"\n[by]\na = "s.qt"\nb = "s.pattern"\nexact = "s.hcp > 3"\nd = "-s.voids"'
     )
     dealprints.build("mine")
     table = pl.read_parquet("outputs/mine.parquet")

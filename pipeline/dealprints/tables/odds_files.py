@@ -28,6 +28,9 @@ _TEXTS = ("description", "system", "opponents", "dealer", "vul", "filter", "give
 _SECTIONS = ("by", "mean", "meanings")
 _COLUMN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 _MOST_COLUMNS = 8
+_AMONG_GIVENS = replace(
+    PROBABILITY, meaning="The row's share of the deals that meet the givens, from 0 to 1."
+)
 _ENDS = ("low", "high")
 _EXAMPLE = 'Under a line [by], give each column a name and an expression: points = "s.hcp"'
 
@@ -52,6 +55,11 @@ def is_same_question(one: Path, other: Path) -> bool:
     return one == other or asked(TomlFile.read(one)) == asked(TomlFile.read(other))
 
 
+def forget_tables() -> None:
+    """Before a build, since a column's type may follow from a filter's file that has changed."""
+    _table.cache_clear()
+
+
 @lru_cache(maxsize=256)
 def _table(name: str, path: str, text: str) -> Table:
     return _OddsFile(name, TomlFile.parse(text, path)).table()
@@ -62,27 +70,26 @@ class _OddsFile:
         self._name, self._file = name, file
         self._check_keys()
         self._texts: dict[str, str] = {key: file.data[key] for key in _TEXTS if key in file.data}
-        self._system = self._texts.get("system", "standard")
         self._by, self._mean, self._meanings = map(self._section, _SECTIONS)
         self._check_columns()
 
     def table(self) -> Table:
-        from dealprints.conditions.tree import is_slow
+        from dealprints.conditions.tree import ALWAYS, is_slow
 
-        with warnings.catch_warnings():  # they come when it is counted
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):  # they come when it is counted
             question = self._question()
         columns = [
             Column(name, _type_of(grouping), self._meanings.get(name, f"`{self._by[name]}`."))
             for name, grouping in zip(self._by, question.groupings, strict=True)
         ]
-        columns += [DEALS, PROBABILITY, *[SAMPLES] * question.is_slow]
+        columns += [DEALS, PROBABILITY if question.given == ALWAYS else _AMONG_GIVENS]
+        columns += [SAMPLES] * question.is_slow
         for (name, text), mean in zip(self._mean.items(), question.means, strict=True):
             meaning = self._meanings.get(name, f"The mean of `{text}`.")
             columns.append(Column(name, "float64", meaning, nullable=is_slow(mean)))
             for end in _ENDS if is_slow(mean) else ():
                 columns.append(
-                    Column(f"{name}_{end}", "float64", f"The {end} end of its 95% interval.", True)
+                    Column(f"{name}_{end}", "float64", f"The {end} end of {name}'s 95% interval.", True)
                 )
         return Table(
             self._name,

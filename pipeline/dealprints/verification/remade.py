@@ -61,20 +61,22 @@ def recounted(
         claim = replace(claim, problem=f"another release made it, and {claim.problem}", checked=False)
     yield claim
     if (simulated := frames.get("simulated")) is not None and simulated.height:
-        yield _held_against(simulated, table, key)
+        yield _held_against(simulated, table, key, has_intervals=name == "filter_odds")
 
 
 def _is_only_counts(name: str, table: pl.DataFrame) -> bool:
     """An estimate or a plan may differ between releases, and both be right."""
-    is_estimated = "samples" in table or ("exact" in table and not table["exact"].all())
+    is_estimated = "samples" in table or (name == "filter_odds" and not table["exact"].all())
     return not (is_estimated or name.startswith("relay_"))
 
 
-def _held_against(simulated: pl.DataFrame, table: pl.DataFrame, key: Sequence[str]) -> Claim:
+def _held_against(
+    simulated: pl.DataFrame, table: pl.DataFrame, key: Sequence[str], has_intervals: bool = False
+) -> Claim:
     """A row that was dealt but is not in the table has a probability of 0."""
     rows = simulated.cast({name: table[name].dtype for name in key}).join(table, on=list(key), how="left")
     seen, stated = pl.col("_hits") / pl.col("_tries"), pl.col("probability").fill_null(0)
-    if "exact" in table:  # an estimate is as near as its interval allows
+    if has_intervals:  # an estimate is as near as its interval allows
         stated = seen.clip(pl.col("low").fill_null(0), pl.col("high").fill_null(0))
     terms = (
         pl.when(a > 0).then(a * (a / b).log()).otherwise(0)

@@ -26,6 +26,7 @@ from dealprints.dataset.store import Store
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.text import quoted
 from dealprints.tables.declaration import Table
+from dealprints.tables.odds_files import forget_tables
 from dealprints.tables.registry import DECLARED_IN, FULL_DECK, TABLES, check_table_files, tables_of_deck
 
 MadeFrom = dict[str, dict[str, Any]]  # by kind ("config", "code", "files", "inputs", ...), then by name
@@ -62,6 +63,7 @@ def declaration(name: str, ranks: int) -> Table:
 def with_inputs(asked: Sequence[str | Sequence[str]], ranks: int) -> list[str]:
     """The names to build, each after its inputs. Asking for nothing is asking for everything."""
     if ranks == FULL_DECK:
+        forget_tables()
         check_table_files()
     everything = [*tables_of_deck(ranks), REPORTS]
     every_name = [*TABLES, REPORTS]
