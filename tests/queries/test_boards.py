@@ -18,14 +18,14 @@ def deals(filter):
 
 
 def test_south_opens_on_the_average_board(tmp_path):
-    (system := tmp_path / "simple.toml").write_text('opening = [{call = "1C", when = "hcp >= 12"}]')
+    (system := tmp_path / "simple.toml").write_text('opening = [{call = "1C", when = "aces >= 2"}]')
     each = [dealprints.odds("opener = s", system=system, dealer=seat).probability for seat in "nesw"]
     found = dealprints.odds("opener = s", system=system)
     assert found.exact and len(set(each)) == 4 and found.probability == sum(each) / 4
     assert found.probability == Fraction(found.deals, found.total) and found.total == deals(None)
-    assert found.probability == (1 - dealprints.odds("every nesw.hcp < 12").probability) / 4
+    assert found.probability == (1 - dealprints.odds("every nesw.aces < 2").probability) / 4
     assert "Averaged over the four dealers" in found.question
-    parts = [dealprints.odds(f"opener = s; n.hcp {test} 12", system=system) for test in ("<", ">=")]
+    parts = [dealprints.odds(f"opener = s; n.aces {test} 2", system=system) for test in ("<", ">=")]
     assert sum(part.probability for part in parts) == found.probability
 
 
@@ -94,3 +94,21 @@ def test_estimates_over_boards_cover_the_count(monkeypatch, givens_counted):
     assert 89 <= sum(run.whole.low <= exact.probability <= run.whole.high for run in runs) <= 99
     for run in runs:
         assert sum(row.value for row in run.rows.values()) + run.rest.value == pytest.approx(run.whole.value)
+
+
+def test_a_whole_auction_against_silent_opponents_is_counted(tmp_path, cli):
+    (system := tmp_path / "short.toml").write_text(
+        """opening = [{call = "1NT", when = "hcp = 15:17"}]
+        [after]
+        "1NT" = [{call = "2NT", when = "hcp = 8:9"}]
+        "1NT-2NT" = [{call = "3NT", when = "hcp = 17"}]"""
+    )
+    options = {"system": system, "opponents": "silent"}
+    found = dealprints.odds("auction = 1NT-P-2NT-P-3NT-P-P-P", **options)
+    assert (
+        found.exact and found.deals == 2 * deals("s.hcp = 17; n.hcp = 8:9") and "'silent'" in found.question
+    )
+    for command in (("compare",), ("lead", "--preset", "w=AKQJT98765432")):
+        asked = ("opener = s; auction = 1NT-P-2NT-P-3NT", "--contract", "3NT S", "-n", 2, "--format", "json")
+        first, *_ = cli(*command, *asked, "--system", system, "--opponents", "silent").rows
+        assert 0 <= first["tricks"] <= (0 if command[1:] else 13)

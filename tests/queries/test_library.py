@@ -77,7 +77,8 @@ def test_intervals_cover_the_truth_in_many_small_libraries(monkeypatch, solved, 
     assert 0.93 <= cover(shares, truth) <= (0.99 if given else 1)
     if given:
         assert cover(naive, truth) < 0.85
-        assert 0.92 <= cover([each.mean() for each in means], spades) <= 0.99
+        usual = [each.mean() for each in means]
+        assert cover(usual, spades) >= 0.92 and np.mean([each.high - each.low for each in usual]) < 0.5
         assert cover([each.mean(0, 13) for each in means], spades) >= 0.94  # as `compare` has them
 
 
@@ -92,6 +93,12 @@ def test_deals_that_stand_alone_get_the_usual_intervals():
     assert found.sd == pytest.approx(values.std(ddof=1))
     share = Sums.by_deal(np.arange(30).repeat(24), (values > 9).repeat(24)).share()
     assert vars(share) == pytest.approx(vars(wilson((values > 9).sum(), 30)))
+
+
+def test_one_or_two_deals_that_happen_to_agree_show_little():
+    for deals in (1, 2):
+        share = Sums.of([96 * 16] * deals, [48 * 16] * deals).share()
+        assert share.low < 0.2 < 0.8 < share.high
 
 
 def test_rows_hold_the_counts_and_each_has_its_own_number_of_deals(library, no_solver):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.deal_output import OutputOption, ShowOption
+from dealprints.cli.deal_output import OutputsOption, ShowOption
 from dealprints.cli.filter_options import DealerOption, VulOption
 from dealprints.cli.record_output import Printout, RecordFormatOption, VerboseOption
 from dealprints.cli.rows import DigitsOption
@@ -22,7 +22,7 @@ def command(
             show_default=False,
         ),
     ],
-    output: OutputOption = None,
+    output: OutputsOption = None,
     record_format: RecordFormatOption = None,
     show: ShowOption = None,
     dealer: DealerOption = None,

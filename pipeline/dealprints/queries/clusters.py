@@ -61,11 +61,9 @@ class Sums:
 
     def share(self) -> Interval:
         """Of a yes or no: Wilson's interval, for as many independent deals as would be as precise."""
-        share, variance = self.value, self._variance
-        if not 0 < share < 1:  # nothing shows how far a deal's images agree, so take it that they all do
-            size = self.count**2 / self.count_by_count
-        else:
-            size = min(share * (1 - share) / variance, self.count) if variance else self.count
+        share, size = self.value, self._clusters
+        if 0 < share < 1:  # else nothing shows how far a deal's images agree, so take it that they all do
+            size = 1 / max(self._variance / (share * (1 - share)), 1 / size**2)
         ends = wilson(share * size, size)
         return Interval(share, _low_end(ends.low, share, size), 1 - _low_end(1 - ends.high, 1 - share, size))
 
@@ -76,16 +74,21 @@ class Sums:
         with bounds each end is the normal one for the sample with one more cluster, the worst for that end.
         Where no swing was seen, this is the rule of three.
         """
-        size = self.count_by_count / self.count  # of the cluster that a deal is likely to be in
         if least is None or most is None:
             from scipy.special import stdtrit
 
-            error = max(self._error, (self.sd or 0) / sqrt(self.count))  # a few clusters may agree by luck
-            reach = float(stdtrit(max(self.count / size - 1, 1), 0.975)) * error
+            error = max(self._error, (self.sd or 0) / self._clusters)
+            reach = float(stdtrit(max(self._clusters - 1, 1), 0.975)) * error
             return Interval(self.value, self.value - reach, self.value + reach)
+        size = self.count / self._clusters
         low, high = (self + Sums.of([size], [size * extreme]) for extreme in (least, most))
         ends = max(low.value - Z_95 * low._error, least), min(high.value + Z_95 * high._error, most)
         return Interval(self.value, *map(float, ends))
+
+    @property
+    def _clusters(self) -> float:
+        """Kish's effective number. A few may agree by luck, so no error is less than one of them can make."""
+        return self.count**2 / self.count_by_count
 
     @property
     def _variance(self) -> float:

@@ -36,7 +36,6 @@ from dealprints.queries.question import Question, read_question
 from dealprints.queries.request import MOST_DEALS, MOST_SEED, as_list
 from dealprints.queries.result import sample_in_words
 from dealprints.sampling.estimate import Interval, exactly
-from dealprints.tricks.comparison import Comparison as Comparison
 
 Solved = tuple[Drawn, NDArray[Any]]  # with what the solver says of each deal
 
@@ -133,7 +132,8 @@ class Sample:
         """The boards that `deal` gives, but only their share of those on which deals pass less often."""
         shares = np.zeros(CYCLE)
         shares[[board.number - 1 for board in self._shares]] = list(self._shares.values())
-        spare = count if shares[shares > 0].min() == 1 else CYCLE * (ceil(count / shares.sum()) + CYCLE)
+        spare = ceil((count + CYCLE) / shares.sum()) * len(self._shares)
+        spare = count if min(self._shares.values()) == 1 else spare
         options = DrawOptions(spare, 1, self.seed, usable_cores(), MAX_TRIES)
         for boards in self._cycle.batches(options, spare):
             rounds, places = np.divmod(boards.numbers - 1, CYCLE)
