@@ -131,10 +131,6 @@ def open_archive(path: PathLike) -> Archive:
     return Archive(folder, imports, version, not set(listed) <= set(imports), paths)
 
 
-def archive_files(path: PathLike) -> list[Path]:  # until its caller has moved
-    return open_archive(path).files("records")
-
-
 def _read_marker(path: Path) -> tuple[int, list[str]]:
     try:
         marker = json.loads(read_text(path, _LONGEST_MARKER))

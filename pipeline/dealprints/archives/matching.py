@@ -19,7 +19,7 @@ import duckdb
 import numpy as np
 import polars as pl
 
-from dealprints.archives.folder import Kind
+from dealprints.archives.folder import ROW_KINDS, Kind
 from dealprints.archives.identity import MOST_DAYS_APART, PLAYERS, day, table, wording
 from dealprints.archives.parquet import ParquetSource
 from dealprints.plumbing.errors import DealprintsError
@@ -63,6 +63,7 @@ class Matching:
             )
         execute(_SHARED)
         self._load("seen", "shared", self._sighting_facts)
+        execute(_UNCHANGED.format(draft=self._draft, after_undo=after_undo))
         execute(_READINGS)
         # Only an earlier release's reading is ever compared by its text.
         self._has_old_readings = bool(execute("FROM contested WHERE is_old LIMIT 1").fetchall())
@@ -92,10 +93,7 @@ class Matching:
 
     def origins_read_again(self) -> set[str]:
         """The files of this import that still have a deal that they had at an earlier one."""
-        query = (
-            "SELECT DISTINCT origin FROM seen GROUP BY deal, origin HAVING min(file) < $1 AND max(file) = $1"
-        )
-        return {origin for (origin,) in self._database.execute(query, [self._draft]).fetchall()}
+        return {f"{origin:016x}" for (origin,) in self._database.sql("FROM read_again").fetchall()}
 
     def _is_side(self, place: int) -> bool:
         return self._files[place].kind != "records"
@@ -127,7 +125,7 @@ class Matching:
         frame = source.read(group, [*columns, *["record"] * self._is_side(place)], rows.to_numpy())
         return frame.select(
             "digest",
-            "origin",
+            pl.col("origin").str.decode("hex").bin.reinterpret(dtype=pl.UInt64, endianness="big"),
             wording("event"),
             pl.col("^record$"),
             stored_occurrence="occurrence",
@@ -241,10 +239,11 @@ def _record_for(reading: _Reading, by_id: dict[int, _Reading], records: dict[int
 
 
 _TABLES = f"""
+    CREATE TYPE KIND AS ENUM {ROW_KINDS};
     CREATE TABLE deals (id BIGINT, deal UBIGINT, wanted BOOLEAN, alone BOOLEAN);
     CREATE TABLE seen (
-        id BIGINT, deal UBIGINT, file INTEGER, stored_kind TEXT, arriving BOOLEAN, is_old BOOLEAN,
-        digest TEXT, stored_occurrence INTEGER, origin TEXT, record TEXT,
+        id BIGINT, deal UBIGINT, file INTEGER, stored_kind KIND, arriving BOOLEAN, is_old BOOLEAN,
+        digest UUID, stored_occurrence INTEGER, origin UBIGINT, record TEXT,
         event UBIGINT, place UBIGINT, spot UBIGINT
     );
     CREATE TABLE fields (
@@ -252,7 +251,9 @@ _TABLES = f"""
         {", ".join(f"{name} TEXT" for name in (*_EXACT, *_MAY_STOP_SHORT))},
         "table" UBIGINT, day INTEGER, text TEXT, essentials BIGINT, fullness BIGINT
     );
-    CREATE TABLE heads (reading BIGINT, head BIGINT)
+    CREATE TABLE heads (reading BIGINT, head BIGINT);
+    CREATE TABLE changes (id BIGINT, file INTEGER, kind TEXT, occurrence INTEGER, record TEXT);
+    CREATE MACRO name_of(digest, occurrence) AS replace(digest::TEXT, '-', '') || '-' || occurrence
 """
 
 _SHARED = """
@@ -262,17 +263,34 @@ _SHARED = """
     DROP TABLE deals
 """
 
+# A short cut for files that are imported again: where each gives a deal just as before, its rows are dropped.
+_UNCHANGED = """
+    CREATE TABLE by_origin AS
+    SELECT deal, origin, min(file) < {draft} AND max(file) = {draft} AS is_again,
+        NOT bool_or(arriving AND file < {draft}) AND (
+            max(file) < {draft} OR sum(hash(digest)::HUGEINT * if(arriving, 1, -1)) = 0
+        ) AS is_unchanged
+    FROM seen GROUP BY deal, origin;
+
+    CREATE TABLE read_again AS SELECT DISTINCT origin FROM by_origin WHERE is_again;
+    CREATE TABLE changed AS SELECT DISTINCT deal FROM by_origin WHERE NOT is_unchanged OR {after_undo};
+    INSERT INTO changes BY NAME
+    SELECT id, file FROM seen ANTI JOIN changed USING (deal) WHERE arriving ORDER BY id;
+    DROP TABLE by_origin
+"""
+
 # A reading goes by the id of its first row. A sighting is `known` if its file gave that reading before.
 # If a record's file was deleted, its first remaining row stands for it.
 _READINGS = """
     CREATE TABLE numbered AS
     SELECT *, CASE WHEN arriving THEN min(stored_occurrence) OVER equals - 1 + row_number() OVER equals
         ELSE stored_occurrence END::INTEGER AS occurrence
-    FROM seen WINDOW equals AS (PARTITION BY file, origin, digest ORDER BY stored_occurrence, id);
+    FROM seen SEMI JOIN changed USING (deal)
+    WINDOW equals AS (PARTITION BY file, origin, digest ORDER BY stored_occurrence, id);
+    DROP TABLE seen;
 
     CREATE TABLE sightings AS
-    SELECT * EXCLUDE (digest, place), digest || '-' || occurrence AS name,
-        min(id) OVER (PARTITION BY digest, occurrence) AS reading,
+    SELECT * EXCLUDE (place), min(id) OVER (PARTITION BY digest, occurrence) AS reading,
         arriving AND id > least(
             min(id) OVER (PARTITION BY digest, occurrence, origin),
             min(id) OVER (PARTITION BY digest, occurrence, place),
@@ -282,8 +300,10 @@ _READINGS = """
     DROP TABLE numbered;
 
     CREATE TABLE readings AS
-    SELECT id, deal, file, origin, spot, is_old, name,
-        CASE WHEN NOT arriving THEN min(id) OVER (PARTITION BY coalesce(record, name), arriving) END AS head
+    SELECT id, deal, file, origin, spot, is_old, digest, occurrence,
+        CASE WHEN NOT arriving
+            THEN min(id) OVER (PARTITION BY coalesce(record, name_of(digest, occurrence)), arriving)
+        END AS head
     FROM sightings WHERE id = reading;
 
     CREATE TABLE contested AS FROM readings SEMI JOIN (
@@ -345,8 +365,8 @@ _CHANGES = """
     SELECT sightings.*, coalesce(heads.head, readings.head, reading) AS head
     FROM sightings JOIN readings ON readings.id = reading LEFT JOIN heads USING (reading);
 
-    CREATE TABLE changes AS FROM (
-        SELECT placed.id, placed.file, stored_kind, stored_occurrence, occurrence,
+    INSERT INTO changes SELECT id, file, kind, occurrence, record FROM (
+        SELECT placed.id, placed.file, stored_kind, stored_occurrence, placed.occurrence,
             placed.record AS stored_record,
             CASE
                 WHEN placed.id = placed.head THEN 'records'
@@ -358,8 +378,8 @@ _CHANGES = """
                     OVER (PARTITION BY placed.head, placed.spot) THEN 'replaced'
                 ELSE 'sightings'
             END AS kind,
-            CASE WHEN placed.id != placed.head THEN readings.name END AS record
+            if(placed.id = placed.head, NULL, name_of(readings.digest, readings.occurrence)) AS record
         FROM placed JOIN readings ON readings.id = placed.head
-    ) WHERE (kind, occurrence, record) IS DISTINCT FROM (stored_kind, stored_occurrence, stored_record)
+    ) WHERE (kind, occurrence, record) IS DISTINCT FROM (stored_kind::TEXT, stored_occurrence, stored_record)
     ORDER BY id
 """
