@@ -52,9 +52,9 @@ def command(
 ) -> None:
     """Compare contracts double dummy, each against the first, with 95% intervals."""
     from dealprints.tricks.contracts import compare_contracts
-    from dealprints.tricks.sample import Sample
+    from dealprints.tricks.sample import DealSample
 
-    sample = Sample(
+    sample = DealSample(
         filter, n, seed=seed, preset=preset or (), system=system, opponents=opponents, dealer=dealer, vul=vul,
         by=by or (), library=library,
     )  # fmt: skip

@@ -12,13 +12,13 @@ from dealprints.plumbing.rows import Kind, Row
 
 if TYPE_CHECKING:
     from dealprints.tricks.comparison import Comparison
-    from dealprints.tricks.sample import Sample
+    from dealprints.tricks.sample import DealSample
 
 _SHARES = ("makes", "defeats", "matchpoints")
 
 
 def print_comparison(
-    comparison: Comparison, sample: Sample, row_format: RowFormat, digits: int | None
+    comparison: Comparison, sample: DealSample, row_format: RowFormat, digits: int | None
 ) -> None:
     """Prints what was found, and then raises whatever stopped the work early."""
     from dealprints.tricks.comparison import FIGURES, columns_of, rows_of

@@ -35,10 +35,10 @@ def command(
 ) -> None:
     """Compare the opening leads from a preset hand double dummy, with 95% intervals."""
     from dealprints.tricks.leads import compare_leads, read_contract
-    from dealprints.tricks.sample import Sample
+    from dealprints.tricks.sample import DealSample
 
     final = read_contract(contract)
-    sample = Sample(
+    sample = DealSample(
         filter, n, seed=seed, preset=preset or (), system=system, opponents=opponents, dealer=dealer, vul=vul
     )
     print_comparison(compare_leads(final, sample), sample, row_format, digits)

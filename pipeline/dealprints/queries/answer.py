@@ -18,11 +18,11 @@ from dealprints.queries.images import check_library, library_suffices
 from dealprints.queries.means import estimated_mean, exact_mean
 from dealprints.queries.question import Question
 from dealprints.queries.result import Mean, Odds
-from dealprints.queries.shares import Counting, Found
-from dealprints.queries.survey import Key, Survey, survey, survey_library
+from dealprints.queries.shares import Counting, OnBoards
+from dealprints.queries.survey import RowKey, Survey, survey, survey_library
 from dealprints.sampling.estimate import Estimate, Interval, wilson
 
-_Rows = dict[Key, Odds]  # with the whole under ()
+_Rows = dict[RowKey, Odds]  # with the whole under ()
 
 _DEALS_FOR_A_MEAN = 50_000  # which give it to a hundredth of its standard deviation
 
@@ -80,7 +80,7 @@ class _Work:
             warn("the last row pools the values that were too rare to estimate, and any that were not seen")
         labels = [cache(each.label) for each in question.groupings]
 
-        def labelled(row: Key) -> tuple[Label | None, ...]:
+        def labelled(row: RowKey) -> tuple[Label | None, ...]:
             return tuple(map(call, labels, row)) if row else (None,) * len(labels)
 
         return replace(
@@ -89,7 +89,7 @@ class _Work:
             _rows=tuple((labelled(row), odds) for row, odds in rows.items()),
         )
 
-    def _counted_means(self, found: Found) -> dict[Grouping, Mapping[Row, int]]:
+    def _counted_means(self, found: OnBoards) -> dict[Grouping, Mapping[Row, int]]:
         """Those that can be, by the groupings and then their own values."""
         counted: dict[Grouping, Mapping[Row, int]] = {}
         for each in self.question.means if self.simulate is None else ():
@@ -98,7 +98,7 @@ class _Work:
                 counted[each] = self.counting.rows_on_boards(asked) if found.rows else {}
         return counted
 
-    def _sample(self, question: Question, found: Found, shown: list[Row] | None = None) -> Survey:
+    def _sample(self, question: Question, found: OnBoards, shown: list[Row] | None = None) -> Survey:
         """`found` is of the deals that pass all that needs no solver."""
         if question.is_slow and not self.fresh and found.rows:
             cheap = without_slow_tests(question.passing)
@@ -163,7 +163,7 @@ def _product(one: Interval, other: Interval) -> Interval:
     return one.over(_inverse(other))
 
 
-def _rows_of(found: Found) -> _Rows:
+def _rows_of(found: OnBoards) -> _Rows:
     rows: _Rows
     if isinstance(estimate := found.rows, Estimate):
         rows = {row: _inexact(each, found.total) for row, each in estimate.rows.items()}
@@ -190,9 +190,9 @@ def _with_means(
 ) -> _Rows:
     """The means that were not counted are in the sample, in their order."""
     sampled = [each for each in question.means if each not in counted] if sample else []
-    means: dict[Key, list[tuple[str, Mean]]] = {key: [] for key in rows}
+    means: dict[RowKey, list[tuple[str, Mean]]] = {key: [] for key in rows}
     for each in question.means:
-        values: dict[Key, Counter[int]] = defaultdict(Counter)
+        values: dict[RowKey, Counter[int]] = defaultdict(Counter)
         for (*row, value), deals in counted.get(each, {}).items():
             for key in {tuple(row) if tuple(row) in rows else None, ()}:
                 values[key][value] += deals

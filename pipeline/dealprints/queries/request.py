@@ -1,4 +1,4 @@
-"""Reads what a command is asked: filters, expressions and numbers."""
+"""Reads what a command is asked: filters and expressions."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -68,11 +68,3 @@ def as_list(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def whole_number(name: str, value: object, least: int, most: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value.__index__() <= most:
-        top = "2^256 - 1" if most == MOST_SEED else f"{most:,}"
-        raise InputError(f"{name} must be a whole number from {least} to {top}")
-    number: int = value.__index__()
-    return number

@@ -17,8 +17,8 @@ from dealprints.queries.board_cycle import Setting
 from dealprints.queries.question import Question
 from dealprints.sampling.estimate import (
     Estimate,
+    Hits,
     Interval,
-    Shares,
     averaged,
     estimate_odds,
     exactly,
@@ -28,7 +28,7 @@ from dealprints.sampling.rejection import DealStream, Proposer
 
 
 @dataclass(frozen=True)
-class Found:
+class OnBoards:
     """The deals by row, or an estimate. The counts are of so many `boards`: one, if its mean is whole."""
 
     rows: dict[Row, int] | Estimate
@@ -78,7 +78,7 @@ class Counting:
             )
         return found
 
-    def counted(self, question: Question) -> Found:
+    def counted(self, question: Question) -> OnBoards:
         """Raises TooCostly."""
         total = self.rows_on_boards(Question(question.given, boards=question.boards)).total()
         if not total:
@@ -91,14 +91,14 @@ class Counting:
         }
         common = gcd(len(question.boards), total, *rows.values())
         rows_of_one = {row: rows[row] // common for row in sorted(rows)}
-        return Found(rows_of_one, total // common, len(question.boards) // common, weights)
+        return OnBoards(rows_of_one, total // common, len(question.boards) // common, weights)
 
-    def found(self, question: Question, seed: int) -> Found:
+    def found(self, question: Question, seed: int) -> OnBoards:
         with suppress(TooCostly):
             return self.counted(question)
         return self.estimated(question, seed)
 
-    def estimated(self, question: Question, seed: int, simulate: int | None = None) -> Found:
+    def estimated(self, question: Question, seed: int, simulate: int | None = None) -> OnBoards:
         """Those boards that can be are counted; or, with `simulate`, so many deals are tested in all."""
         kinds, parts, weights = question.by_board(), [], {}
         for each, given in zip(kinds, self._givens(kinds, seed), strict=True):
@@ -114,7 +114,7 @@ class Counting:
             total = self.rows_on_boards(Question(question.given, boards=question.boards)).total()
         common = gcd(boards, total or 0)
         estimate = averaged(parts)
-        return Found(
+        return OnBoards(
             estimate if estimate.whole.high else {}, total and total // common, boards // common, weights
         )
 
@@ -128,7 +128,7 @@ class Counting:
         ]
         return [each.chance(sum(each.hits.values())) if each else exactly(0.0) for each in found]
 
-    def _shares(self, settled: Question, key: str, part: float, simulate: int | None = None) -> Shares | None:
+    def _shares(self, settled: Question, key: str, part: float, simulate: int | None = None) -> Hits | None:
         """On one board. None if no deal meets the givens."""
         total = None
         with suppress(TooCostly):
@@ -136,16 +136,14 @@ class Counting:
                 return None
             if simulate is None:
                 deals = total
-                return Shares(
-                    self.rows(settled.passing, settled.groupings), lambda hits: exactly(hits / deals)
-                )
+                return Hits(self.rows(settled.passing, settled.groupings), lambda hits: exactly(hits / deals))
         givens = self._proposer.propose(settled.given)
         if not givens.branches:
             return None
         if simulate is not None:
             return simulate_odds(givens, settled.condition, settled.groupings, ceil(simulate * part), key)
         shares = estimate_odds(self._proposer, givens, total, settled.passing, settled.groupings, key, part)
-        return shares or Shares({}, exactly)
+        return shares or Hits({}, exactly)
 
 
 def _no_givens() -> InputError:

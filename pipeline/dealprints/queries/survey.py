@@ -30,7 +30,7 @@ from dealprints.queries.question import Question
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
 
-Key = Row | None  # None is the row that pools the rare ones
+RowKey = Row | None  # None is the row that pools the rare ones
 
 _STEPS_IN_A_BATCH = 4 * 10**8  # of solving, which is as often as the bar moves
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between 0 and 1, however few are taken
@@ -41,20 +41,20 @@ class Survey:
     """A row has the sums of its share of the deals that meet the givens, and then those of each mean."""
 
     given: Sums = field(default_factory=Sums)  # the share of the deals drawn that meet the givens
-    rows: dict[Key, list[Sums]] = field(default_factory=dict)  # and under (), all the deals that pass
+    rows: dict[RowKey, list[Sums]] = field(default_factory=dict)  # and under (), all the deals that pass
     from_library: bool = False
     stopped: bool = False  # by Ctrl-C
 
-    def passing(self, row: Key = ()) -> Sums:
+    def passing(self, row: RowKey = ()) -> Sums:
         """The clusters with no deal in the row count too, which only the whole survey knows."""
         whole = self.rows[()][0]
         own = self.rows[row][0] if row in self.rows else Sums()
         return replace(own, samples=whole.samples, count=whole.count, count_by_count=whole.count_by_count)
 
-    def mean(self, row: Key, place: int) -> Sums:
+    def mean(self, row: RowKey, place: int) -> Sums:
         return self.rows[row][1 + place] if row in self.rows else Sums()
 
-    def size(self, row: Key) -> int:
+    def size(self, row: RowKey) -> int:
         """The deals that meet the givens or, for a row of its own, those that pass in it."""
         return self.rows[row][0].samples if row in self.rows else 0
 
@@ -157,7 +157,7 @@ def _tallied(question: Question, shown: Collection[Row] | None, drawn: Drawn) ->
     met = drawn[drawn.meeting(question.given)] if is_slow(question.given) else drawn
     passed = met[met.meeting(question.condition)] if is_slow(question.passing) else met
     among, values = by_source(met), [_numbers(each, passed) for each in question.means]
-    rows: dict[Key, list[Sums]] = {}
+    rows: dict[RowKey, list[Sums]] = {}
     for groupings in (question.groupings, ()) if question.groupings else ((),):
         keys, places = rows_in(passed, groupings, shown if groupings else None)
         clusters = Clusters(passed.sources, places, len(keys), passed.weights)
@@ -169,13 +169,13 @@ def _tallied(question: Question, shown: Collection[Row] | None, drawn: Drawn) ->
 
 def rows_in(
     drawn: Drawn, groupings: Sequence[Grouping], shown: Collection[Row] | None = None
-) -> tuple[list[Key], Ints]:
+) -> tuple[list[RowKey], Ints]:
     """The rows that these deals are in, and each deal's place among them."""
     if not groupings:
         return [()], np.zeros(len(drawn), np.intp)
     columns = [drawn.values(each) for each in groupings]
     firsts, places = distinct_tuples([column - column.min(initial=0) for column in columns], len(drawn))
-    rows: list[Key] = list(zip(*(column[firsts].tolist() for column in columns), strict=True))
+    rows: list[RowKey] = list(zip(*(column[firsts].tolist() for column in columns), strict=True))
     if shown is None:
         return rows, places
     keys = {row: place for place, row in enumerate([None, *(row for row in rows if row in shown)])}

@@ -52,7 +52,7 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Shares:
+class Hits:
     """Hits by row, and the chance that so many hits stand for."""
 
     hits: Mapping[Row, int]
@@ -71,7 +71,7 @@ def exactly(value: float) -> Interval:
     return Interval(value, value, value)
 
 
-def averaged(parts: Sequence[tuple[Interval, Shares]]) -> Estimate:
+def averaged(parts: Sequence[tuple[Interval, Hits]]) -> Estimate:
     """Of independent estimates, each with a weight. The errors of all add in squares."""
     whole = sum(weight.value for weight, _ in parts)
 
@@ -104,7 +104,7 @@ def wilson(hits: float, tries: float) -> Interval:
 
 def simulate_odds(
     given: Proposal, condition: Condition, groupings: Sequence[Grouping], deals: int, key: str
-) -> Shares:
+) -> Hits:
     """The share that passes among so many random deals that meet the givens."""
     hits: Counter[Row] = Counter()
     stream = DealStream(given, f"simulate {key}", deals, usable_cores())
@@ -116,7 +116,7 @@ def simulate_odds(
                 raise _too_rare()
             hits.update(_rows(holdings[passing(condition, holdings)], groupings))
             advance(wanted)
-    return Shares(hits, partial(wilson, tries=deals))
+    return Hits(hits, partial(wilson, tries=deals))
 
 
 def estimate_odds(
@@ -127,7 +127,7 @@ def estimate_odds(
     groupings: Sequence[Grouping],
     key: str,
     part: float = 1,
-) -> Shares | None:
+) -> Hits | None:
     """The chance of a condition, which includes the givens, among the `total` (if known) that meet those.
 
     None if it turns out that no deal meets it. An estimate that is only a `part` of an average needs only
@@ -151,7 +151,7 @@ def estimate_odds(
     if rate * _MOST_STEPS / givens.steps >= 8 * _WANTED_HITS:
         tries = tries_for(givens, rate)
         kept, hits = _run(givens, condition, groupings, f"estimate {key}", tries)
-        return Shares(hits, partial(wilson, tries=kept), shown(givens, condition, tries))
+        return Hits(hits, partial(wilson, tries=kept), shown(givens, condition, tries))
 
     both = proposer.propose(condition).for_deals(wanted // 4)
     if not both.branches:
@@ -169,7 +169,7 @@ def estimate_odds(
         share = wilson(some, tries)
         return Interval(share.value * scale, share.low * scale, share.high * scale).over(below)
 
-    return Shares(hits, chance, shown(both, ALWAYS, tries))
+    return Hits(hits, chance, shown(both, ALWAYS, tries))
 
 
 def _too_rare() -> DealprintsError:

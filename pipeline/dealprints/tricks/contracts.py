@@ -23,16 +23,16 @@ from dealprints.queries.groupings import load_grouping
 from dealprints.queries.images import Drawn
 from dealprints.queries.request import as_list
 from dealprints.queries.result import column_names
-from dealprints.queries.survey import Key, rows_in
+from dealprints.queries.survey import RowKey, rows_in
 from dealprints.tricks.comparison import KINDS, Comparison, figure_columns
-from dealprints.tricks.plans import TRICKS, Outcomes, Plan, plans_of_side, read_plans
-from dealprints.tricks.sample import Sample, Solved
+from dealprints.tricks.plans import TRICKS, ContractPlan, Outcomes, plans_of_side, read_plans
+from dealprints.tricks.sample import DealSample, SolvedBatch
 from dealprints.tricks.verdicts import Figures, against_first, by_rows, ranking
 
 _SIDES = ("North-South", "East-West")
 _RANKED = 10  # contracts that are listed, when none is given
 
-_Totals = dict[tuple[Key, int, str], Sums]  # by row, plan and figure
+_Totals = dict[tuple[RowKey, int, str], Sums]  # by row, plan and figure
 
 
 def compare(
@@ -62,7 +62,7 @@ def compare(
     solved. The other arguments are those of `deal`.
     """
     with files_read():
-        sample = Sample(
+        sample = DealSample(
             filter, n, seed=seed, preset=preset, system=system, opponents=opponents, dealer=dealer, vul=vul,
             by=by, library=library,
         )  # fmt: skip
@@ -73,7 +73,7 @@ def compare(
 
 
 def compare_contracts(
-    contracts: str | Iterable[str] | None, sample: Sample, output: PathLike | Iterable[PathLike] | None
+    contracts: str | Iterable[str] | None, sample: DealSample, output: PathLike | Iterable[PathLike] | None
 ) -> Comparison:
     """Of the deals that were solved before any `sample.stop`."""
     system, opponents = sample.systems
@@ -107,13 +107,13 @@ def compare_contracts(
     return _comparison(plans, side, totals, sample, ranked=contracts is None)
 
 
-def _side_known(sample: Sample) -> int:
+def _side_known(sample: DealSample) -> int:
     """East-West if only their cards are preset or, with no presets, asked about."""
     known = without_slow_tests(sample.question.passing) if sample.known == ALWAYS else sample.known
     return int({seat % 2 for seat in seats_read(known)} == {1})
 
 
-def _solved_deals(plans: Sequence[Plan], sample: Sample) -> Callable[[], Iterator[Solved]]:
+def _solved_deals(plans: Sequence[ContractPlan], sample: DealSample) -> Callable[[], Iterator[SolvedBatch]]:
     """A new deal is solved only for the declarers and strains that it is played in."""
 
     def solve(drawn: Drawn, advance: Advance) -> NDArray[np.int8]:
@@ -127,10 +127,12 @@ def _solved_deals(plans: Sequence[Plan], sample: Sample) -> Callable[[], Iterato
     return sample.solved(solve).__iter__
 
 
-def _best(candidates: Sequence[Sequence[Plan]], side: int, batches: Iterable[Solved]) -> list[Plan]:
+def _best(
+    candidates: Sequence[Sequence[ContractPlan]], side: int, batches: Iterable[SolvedBatch]
+) -> list[ContractPlan]:
     """By total score, each with its better declarer. `4M` is left out if it is always the same suit."""
-    points: dict[Plan, float] = defaultdict(float)
-    suits: dict[Plan, set[object]] = defaultdict(set)
+    points: dict[ContractPlan, float] = defaultdict(float)
+    suits: dict[ContractPlan, set[object]] = defaultdict(set)
     for drawn, tricks in batches:
         for plan in (plan for pair in candidates for plan in pair):
             points[plan] += float(plan.outcomes(drawn, tricks, side).score @ drawn.weights)
@@ -161,9 +163,9 @@ def _totals(drawn: Drawn, outcomes: Sequence[Outcomes], groupings: Sequence[Grou
 
 
 def _comparison(
-    plans: Sequence[Plan], side: int, totals: _Totals, sample: Sample, ranked: bool
+    plans: Sequence[ContractPlan], side: int, totals: _Totals, sample: DealSample, ranked: bool
 ) -> Comparison:
-    def figures(row: Key, number: int) -> Figures:
+    def figures(row: RowKey, number: int) -> Figures:
         plan = plans[number]
         swings = plan.possible_swings(plans[0], side) if number else np.zeros(1)
         possible = {
@@ -203,7 +205,9 @@ def _label(grouping: Grouping, value: int) -> Any:
     return float(label) if isinstance(label, Fraction) else label
 
 
-def _swings(drawn: Drawn, plans: Sequence[Plan], outcomes: Sequence[Outcomes], sample: Sample) -> Boards:
+def _swings(
+    drawn: Drawn, plans: Sequence[ContractPlan], outcomes: Sequence[Outcomes], sample: DealSample
+) -> Boards:
     """A solved deal is written once, as one of its passing images, with the number of those as its weight."""
     import polars as pl
 

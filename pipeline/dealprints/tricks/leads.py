@@ -20,7 +20,7 @@ from dealprints.queries.clusters import Sums
 from dealprints.queries.images import Drawn
 from dealprints.tricks.comparison import Comparison, figure_columns
 from dealprints.tricks.plans import TRICKS
-from dealprints.tricks.sample import Sample
+from dealprints.tricks.sample import DealSample
 
 _DEALS_TO_LOOK_AT = 16  # enough to see that the leader's hand varies, however few are to be solved
 
@@ -47,7 +47,7 @@ def lead(
     `imps` and `matchpoints` against the first row. The other arguments are those of `compare`.
     """
     final = read_contract(contract)
-    sample = Sample(
+    sample = DealSample(
         filter, n, seed=seed, preset=preset, system=system, opponents=opponents, dealer=dealer, vul=vul
     )
     comparison = compare_leads(final, sample)
@@ -66,7 +66,7 @@ def read_contract(text: str) -> Contract:
     return Contract.parse(text)
 
 
-def compare_leads(contract: Contract, sample: Sample) -> Comparison:
+def compare_leads(contract: Contract, sample: DealSample) -> Comparison:
     """Of the deals that were solved before any `sample.stop`."""
     leader = contract.declarer.after(1)
     hand = next(sample.dealt(_DEALS_TO_LOOK_AT)).holdings[:, leader]

@@ -18,7 +18,7 @@ from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, plain, quoted
 from dealprints.queries.images import Drawn
 
-Reader = Callable[[str], Grouping]  # of an expression, with the names that the filter defines
+ReadExpression = Callable[[str], Grouping]  # of an expression, with the names that the filter defines
 
 TRICKS = np.arange(14)
 _MOST_CONTRACTS = 40
@@ -33,7 +33,7 @@ class Outcomes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class ContractPlan:
     """On each deal, the contract of the first case of `choice` that holds. None is a pass-out."""
 
     label: str
@@ -66,7 +66,7 @@ class Plan:
     def possible_scores(self, side: int) -> NDArray[np.int64]:
         return np.array([_possible_scores(each, side) for each in self.contracts])
 
-    def possible_swings(self, first: "Plan", side: int) -> NDArray[np.int64]:
+    def possible_swings(self, first: "ContractPlan", side: int) -> NDArray[np.int64]:
         """All that it could gain on another. With one declarer and strain, both take the same tricks."""
         swings = []
         for ours, theirs in product(self.contracts, first.contracts):
@@ -87,13 +87,13 @@ def _possible_scores(contract: Contract | None, side: int) -> NDArray[np.int64]:
     return _sign(contract, side) * scores(contract, TRICKS, [[False], [True]])
 
 
-def read_plans(texts: Sequence[str], read: Reader) -> list[Plan]:
+def read_plans(texts: Sequence[str], read: ReadExpression) -> list[ContractPlan]:
     if not 1 <= len(texts) <= _MOST_CONTRACTS:
         raise InputError(f'give from 1 to {_MOST_CONTRACTS} contracts, such as "3NT S", not {len(texts)}')
     return [_read_plan(text, read) for text in texts]
 
 
-def plans_of_side(side: int, read: Reader) -> list[list[Plan]]:
+def plans_of_side(side: int, read: ReadExpression) -> list[list[ContractPlan]]:
     """Each part-score, game and slam, by either declarer. Double dummy, no other level can score more."""
     return [
         [_read_plan(f"{level}{strain} {Seat(seat).letter}", read) for seat in (2 + side, side)]
@@ -102,7 +102,7 @@ def plans_of_side(side: int, read: Reader) -> list[list[Plan]]:
     ]
 
 
-def _read_plan(text: str, read: Reader) -> Plan:
+def _read_plan(text: str, read: ReadExpression) -> ContractPlan:
     if not isinstance(text, str):
         raise InputError(f'a contract is text such as "3NT S", not {type(text).__name__}')
     branches = [re.split(r"(?i)\bif\b", branch) for branch in re.split(r"(?i)\belse\b", plain(text))]
@@ -122,10 +122,10 @@ def _read_plan(text: str, read: Reader) -> Plan:
         for contract, fit in some
     ]
     choice = CaseGrouping(label, tuple((str(contract), case) for contract, case in cases))
-    return Plan(label, choice, tuple(contract for contract, _ in cases))
+    return ContractPlan(label, choice, tuple(contract for contract, _ in cases))
 
 
-def _read_contract(text: str, read: Reader) -> tuple[str, list[tuple[Contract | None, Condition]]]:
+def _read_contract(text: str, read: ReadExpression) -> tuple[str, list[tuple[Contract | None, Condition]]]:
     """Its name, and what it is on the deals that first meet each condition."""
     if compact(text) in ("P", "PASS"):
         return "Pass", [(None, ALWAYS)]
@@ -144,7 +144,7 @@ def _read_contract(text: str, read: Reader) -> tuple[str, list[tuple[Contract | 
     return f"{level}{letter}{str(higher)[2:]}", list(ways)
 
 
-def _read_condition(text: str, read: Reader) -> Condition:
+def _read_condition(text: str, read: ReadExpression) -> Condition:
     grouping = read(text) if text else None
     if isinstance(grouping, CaseGrouping):
         for label, condition in grouping.cases:

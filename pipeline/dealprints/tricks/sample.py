@@ -37,12 +37,12 @@ from dealprints.queries.request import MOST_DEALS, MOST_SEED, as_list
 from dealprints.queries.result import sample_in_words
 from dealprints.sampling.estimate import Interval, exactly
 
-Solved = tuple[Drawn, NDArray[Any]]  # with what the solver says of each deal
+SolvedBatch = tuple[Drawn, NDArray[Any]]  # with what the solver says of each deal
 
 _DEALS = 500  # to solve, unless -n says otherwise
 
 
-class Sample:
+class DealSample:
     """Deals that pass a filter, on the boards that it allows, each board as often as deals pass on it.
 
     Unless `vul` or the filter speaks of vulnerability, nobody is vulnerable. `stop` is what ended the work
@@ -109,10 +109,10 @@ class Sample:
         self.from_library = True
         return lambda: library_images(question.passing, boards, self._library)
 
-    def solved(self, solve: Callable[[Drawn, Advance], NDArray[Any]]) -> list[Solved]:
+    def solved(self, solve: Callable[[Drawn, Advance], NDArray[Any]]) -> list[SolvedBatch]:
         """New deals. Work that is stopped once it has some results ends quietly."""
         load_solver()
-        found: list[Solved] = []
+        found: list[SolvedBatch] = []
         count = len(self._shares) if self.is_one_deal else self.count
         try:
             with progress("Solving", count) as advance:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dealprints.plumbing.text import listed
 from dealprints.sampling.estimate import Interval, exactly
-from dealprints.tricks.plans import Plan
+from dealprints.tricks.plans import ContractPlan
 
 Figures = Mapping[str, Interval | None]
 
@@ -13,7 +13,7 @@ _EVEN = {"IMPs": 0.0, "matchpoints": 0.5}
 _MOST_NAMED = 12  # rows in a sentence
 
 
-def against_first(plans: Sequence[Plan], figures: Sequence[Figures], exact: bool) -> Iterator[str]:
+def against_first(plans: Sequence[ContractPlan], figures: Sequence[Figures], exact: bool) -> Iterator[str]:
     if len(plans) == 1:
         yield _alone(plans[0], figures[0]["makes"], exact)
     for plan, each in zip(plans[1:], figures[1:], strict=True):
@@ -32,7 +32,7 @@ def against_first(plans: Sequence[Plan], figures: Sequence[Figures], exact: bool
             yield f"The sample cannot tell {ours} from {theirs}, at IMPs or at matchpoints: more deals might."
 
 
-def ranking(plans: Sequence[Plan], figures: Sequence[Figures], exact: bool) -> Iterator[str]:
+def ranking(plans: Sequence[ContractPlan], figures: Sequence[Figures], exact: bool) -> Iterator[str]:
     """The plans are in the order of their mean scores."""
     yield f"{plans[0].name} has the best score."
     for form in _EVEN:
@@ -47,7 +47,7 @@ def ranking(plans: Sequence[Plan], figures: Sequence[Figures], exact: bool) -> I
 
 
 def by_rows(
-    plans: Sequence[Plan], rows: Sequence[tuple[Mapping[str, Any], Sequence[Figures]]]
+    plans: Sequence[ContractPlan], rows: Sequence[tuple[Mapping[str, Any], Sequence[Figures]]]
 ) -> Iterator[str]:
     """Where each plan beats the first, and where it loses."""
     for number, plan in enumerate(plans[1:] if rows else (), 1):
@@ -87,7 +87,7 @@ def _amount(figures: Figures, form: str) -> str:
     return f"{value:+.2f} IMPs a board" if form == "IMPs" else f"{value:.1%}"
 
 
-def _alone(plan: Plan, makes: Interval | None, exact: bool) -> str:
+def _alone(plan: ContractPlan, makes: Interval | None, exact: bool) -> str:
     if makes is None:
         return "Every deal of the sample is passed out."
     if exact and makes.value in (0, 1):
