@@ -40,7 +40,7 @@ class Drawn:
     dealers: NDArray[np.int8]
     vulnerabilities: NDArray[np.int8]
     sources: Ints
-    weights: NDArray[np.float64]  # how many boards of the cycle each stands for
+    weights: NDArray[np.floating[Any]]  # how many boards of the cycle each stands for
     tricks: NDArray[np.int8] | None = None  # by [deal, declarer, strain], unless they are yet to be solved
 
     def __len__(self) -> int:
