@@ -145,6 +145,7 @@ def test_rules_know_their_lines_and_exclude_earlier_ones(write):
         ("[define]", '[after]\n"1NT-(2S" = []\n[define]', 10, "not a call"),
         ("[define]", '[after]\n"1NT-2C" = [{ call = "X" }]\n[define]', 10, "not a legal call here"),
         ("[define]", '[after]\nextends = "acol"\n[define]', 10, "must stand above"),
+        ("[define]", '[after]\n"?-?-?-?-1C" = []\n[define]', 10, "limit of 100,000"),
         ("flat =", "X.flat =", 10, "needs quotes"),
         ('"flat" },', '"flat" }', 4, "not valid TOML"),
         ("opening = [", "version = 2\nopening = [", 1, "this release reads"),

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
+from math import prod
 from typing import NamedTuple
 
 from dealprints.cards.calls import BIDS, CALLS, PASS, SPELLINGS, parse_call
@@ -14,6 +16,7 @@ from dealprints.plumbing.text import compact, plain, quoted
 
 Names = tuple[tuple[str, Suit], ...]  # the suits that have been given names, sorted
 
+MAX_AUCTIONS = 100_000  # that the wildcards of a key with no `*` stand for
 OPENED = "opened"  # the suit of the opening
 _MAJORS, _MINORS = (Suit.SPADES, Suit.HEARTS), (Suit.DIAMONDS, Suit.CLUBS)
 _STANDS_FOR = {"M": _MAJORS, "oM": _MAJORS, "m": _MINORS, "om": _MINORS, **dict.fromkeys("WXYZ", tuple(Suit))}
@@ -141,6 +144,10 @@ def _key(words: list[str], then_our_turn: bool) -> Key:
     steps = [Step(None if word == "*" else read_word(word), ours) for word, ours in every_call(words)]
     if steps[0].word and steps[0].word.calls == (PASS,):
         raise InputError("a key leaves out the first passes: test `position` in the rule instead")
+    if any(one.word is other.word is None for one, other in pairwise(steps)):
+        raise InputError("one * stands for any run of calls, so two cannot follow each other")
+    if prod(len(step.word.calls) if step.word else 0 for step in steps) > MAX_AUCTIONS:
+        raise InputError(f"the key stands for more than the limit of {MAX_AUCTIONS:,} auctions: use a *")
     if then_our_turn and steps[-1].word and steps[-1].ours:
         steps.append(Step(Word((PASS,)), ours=False))
     return Key(tuple(steps))

@@ -137,16 +137,14 @@ class System:
         reaching: dict[Rule, list[Condition]] = {
             rule: [] for each in lists for rule in each.rules if rule not in later
         }
-        own = System(self.books[0], self.books[0])
-        for vulnerable, dealer, between in product(Vulnerability, Seat, (None, *_BETWEEN.values())):
-            turn = own._turn(
-                dealer, vulnerable, Seat.SOUTH.after(0 if between is None else -1 - len(between))
+        for dealer, vulnerable in product(Seat, Vulnerability):
+            ours, partners, theirs = (
+                self._turn(dealer, vulnerable, Seat.SOUTH.after(back)) for back in (0, -2, -1)
             )
-            for at in (
-                [turn] if between is None else (own._after(turn, bid, *between) for bid in turn.named[1:])
-            ):
-                for place, option in enumerate(at.options):
-                    earlier = negation(any_of(each.condition for each in at.options[:place]))
+            responses = (self._after(partners, bid, PASS) for bid in partners.named[1:])
+            for at in (ours, *responses, *(self._after(theirs, bid) for bid in BIDS)):
+                for place, option in enumerate(at.own_options):
+                    earlier = negation(any_of(each.condition for each in at.own_options[:place]))
                     reaching.get(option.rule, []).append(all_of([option.condition, earlier]))
         return (ReachedRule(rule.line, rule.call, any_of(ways)) for rule, ways in reaching.items())
 

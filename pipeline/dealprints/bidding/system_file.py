@@ -36,7 +36,6 @@ MAX_EXTENDED = 8
 _TOP = ("version", "description", "extends", "replace", "define", "opening", "response", "overcall", "after")
 _PARTS = ("call", "when", "meaning", "forcing")
 _RULE = '{ call = "1NT", when = "hcp = 15:17 and balanced" }'
-_AUCTIONS_TRIED = 500  # of those that a key's wildcards stand for, to see that a rule's call is ever legal
 _OPENS_LONG_STRING = re.compile(r""".*=\s*("{3}|'{3})""")
 _PIECE = re.compile(r'''(?s:""".*?"""|\'\'\'.*?\'\'\')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|[][{}\n]''')
 
@@ -233,17 +232,16 @@ class _Reader:
             raise self._error(line, f"{quoted(rule.call)} is no call: {cause}")
         if rule.general:
             return
-        tried = [each for key in keys for each in islice(key.auctions(), _AUCTIONS_TRIED)]
-        for calls, names in tried:
-            if set(legal_calls(calls)).intersection(
+        for calls, names in (each for key in keys for each in key.auctions()):
+            if not set(legal_calls(calls)).isdisjoint(
                 call for each in rule.choices(names) for call in each.calls
             ):
                 return
-        if len(tried) < _AUCTIONS_TRIED:
-            bids = [call for call in tried[0][0] if call in BIDS]
-            too_low = bids and rule.call in BIDS
-            cause = f"{rule.call} is not a legal {'call here' if table == 'after' else table}"
-            raise self._error(line, f"{cause}: it is no higher than {bids[-1]}" if too_low else cause)
+        bids = [call for calls, _ in islice(keys[0].auctions(), 1) for call in calls if call in BIDS]
+        cause = f"{rule.call} is not a legal {'call here' if table == 'after' else table}"
+        raise self._error(
+            line, f"{cause}: it is no higher than {bids[-1]}" if bids and rule.call in BIDS else cause
+        )
 
     def _check_condition(self, rule: Rule, names: set[str]) -> None:
         if rule.when is None or rule.body is None:

@@ -73,23 +73,26 @@ def system_match(
             first, second = (
                 bid_deals(each, some.holdings, some.dealers, some.vulnerabilities) for each in tables
             )
-            gains.append(imps(north_south_scores(first, some) - north_south_scores(second, some)))
+            assert some.tricks is not None
+            results = [
+                north_south_scores(each, some.tricks, some.vulnerabilities) for each in (first, second)
+            ]
+            gains.append(imps(results[0] - results[1]))
             rows += [swings.setdefault(each, len(swings)) for each in _first_differences(first, second)]
             advance(len(some))
     return _table(boards.sources, np.concatenate(gains), np.array(rows), list(swings))
 
 
-def north_south_scores(auctions: Auctions, boards: Drawn) -> NDArray[np.int64]:
+def north_south_scores(auctions: Auctions, tricks: Array, vulnerabilities: Array) -> NDArray[np.int64]:
     """What each contract scores when all four play double dummy."""
-    assert boards.tricks is not None
-    results, outcomes = np.zeros(len(boards), np.int64), np.column_stack(auctions.outcomes())
+    results, outcomes = np.zeros(len(tricks), np.int64), np.column_stack(auctions.outcomes())
     distinct, places = np.unique(outcomes, axis=0, return_inverse=True)
     for place, (bid, doubled, declarer) in enumerate(distinct.tolist()):
         if declarer != NONE:
             contract = Contract(int(CALLS[bid][0]), Strain.parse(CALLS[bid][1:]), Seat(declarer), doubled)
             rows = np.flatnonzero(places == place)
-            vulnerable = is_vulnerable(contract.declarer, boards.vulnerabilities[rows])
-            score = scores(contract, boards.tricks[rows, declarer, contract.strain], vulnerable)
+            vulnerable = is_vulnerable(contract.declarer, vulnerabilities[rows])
+            score = scores(contract, tricks[rows, declarer, contract.strain], vulnerable)
             results[rows] = -score if declarer % 2 else score
     return results
 
