@@ -33,6 +33,8 @@ _NAMES = {
     "relays.api": ["RelayPlan", "relay_capacity", "relay_plan", "relay_score", "relay_bid"],
     "relays.score": ["RelayScore"],
     "script_actions.run": ["run"],
+    "sequences.check": ["system_check"],
+    "sequences.tree": ["system_tree"],
     "splits.layouts": ["Layout", "Split", "split"],
     "tricks.comparison": ["Comparison"],
     "tricks.contracts": ["compare"],

@@ -23,6 +23,8 @@ from dealprints.queries.result import Odds
 from dealprints.relays.api import RelayPlan, relay_bid, relay_capacity, relay_plan, relay_score
 from dealprints.relays.score import RelayScore
 from dealprints.script_actions.run import run
+from dealprints.sequences.check import system_check
+from dealprints.sequences.tree import system_tree
 from dealprints.splits.layouts import Layout, Split, split
 from dealprints.tricks.comparison import Comparison
 from dealprints.tricks.contracts import compare
@@ -79,6 +81,8 @@ __all__ = [
     "suit",
     "system_agree",
     "system_bid",
+    "system_check",
     "system_match",
+    "system_tree",
     "verify",
 ]
