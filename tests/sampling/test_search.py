@@ -100,6 +100,15 @@ def test_the_search_backtracks_to_a_piece_that_did_not_fit(monkeypatch):
     assert branch.sampler.deals == count_deals(read("n.hcp >= 21"))
 
 
+def test_the_search_ends_where_several_weak_pieces_never_fit_together(monkeypatch):
+    narrow_the_search(monkeypatch, steps=1)
+    condition = read(
+        "every nesw.hcp = 5:15; every nesw.losers = 5:10; every nesw.controls <= 5; every nesw.tens <= 2"
+    )
+    proposal = Proposer().propose(condition).for_deals(10**12)
+    assert proposal.later is None and not proposal.is_direct
+
+
 def test_a_sampler_that_keeps_no_tables_draws_as_the_exact_odds_say(monkeypatch):
     text = "s.hcp >= 11; s.losers <= 6; n.hcp >= 8; n.hs.length >= 5; ns.fit >= 9"
     monkeypatch.setattr(sampler, "SAMPLING", replace(COUNTING, cells=1))

@@ -6,10 +6,6 @@ import typer
 
 from dealprints.formats.write import DealFormat
 
-OutputOption = Annotated[
-    str | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write to this file, in the format of its ending."),
-]
 OutputsOption = Annotated[
     list[str] | None,
     typer.Option(
