@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dealprints.cli import system_check, system_tree
 from dealprints.cli.app import example
 from dealprints.cli.deal_output import OutputsOption, ShowOption
 from dealprints.cli.filter_options import DealerOption, LibraryOption, OpponentsOption, VulOption, print_words
@@ -21,6 +22,8 @@ from dealprints.plumbing.progress import note
 EXAMPLE = "dealprints system tree standard 1NT"
 
 command = typer.Typer(help="List, check and try out a bidding system.", no_args_is_help=True)
+command.command(epilog=example(system_tree.EXAMPLE))(system_tree.tree)
+command.command(epilog=example(system_check.EXAMPLE))(system_check.check)
 
 _HELP = "A TOML file, or the name of one in configs/systems, such as standard."
 SystemArgument = Annotated[str, typer.Argument(metavar="SYSTEM", help=_HELP, show_default=False)]
