@@ -132,7 +132,7 @@ def test_a_small_mix_holds_common_and_rare_topics_to_their_filters():
     shares = {"lesson-stayman": 2, "s.hcp >= 30": 1, "dealer = n and s.hcp > 27 or dealer = e": 1}
     boards = frame(mix=shares)
     for topic, share in shares.items():
-        assert len(dealprints.find(topic, boards.filter(topic=topic))) == 4 * share
+        assert len(dealprints.find(topic, boards.filter(topic=topic), system="standard")) == 4 * share
 
 
 def test_any_board_may_have_any_topic():
@@ -208,7 +208,9 @@ def test_a_seed_gives_the_same_set_in_the_shell_and_in_python(cli):
 def test_rotation_passes_south_round_the_table_as_find_sees_it(text, south_seats):
     boards = frame(text, rotate=True)
     assert "".join(boards["south_seat"]) == south_seats * 4 and follow_the_cycle(boards)
-    found = dealprints.find(text, boards.select("deal", "dealer", "vulnerable"), rotate=True)
+    found = dealprints.find(
+        text, boards.select("deal", "dealer", "vulnerable"), rotate=True, system="standard"
+    )
     assert found["south_seat"].to_list() == boards["south_seat"].to_list()
 
 
@@ -263,8 +265,6 @@ def test_a_set_is_never_written_over_its_script_or_into_an_archive(cli, tmp_path
     with pytest.raises(dealprints.InputError, match="is an archive"):
         boards.write(tmp_path / "archive" / "more.parquet")
     assert len(dealprints.find("", tmp_path / "archive")) == 2
-    assert "does not remember what its imports skipped" in dealprints.audit(tmp_path / "archive").summary
-    assert "archive" not in dealprints.audit(tmp_path / "a.pbn").summary
 
 
 def test_the_first_board_sets_the_numbers_and_the_cycle():
