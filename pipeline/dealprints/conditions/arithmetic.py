@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
 from hashlib import sha256
+from math import gcd
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.evaluate import sum_values
 from dealprints.conditions.holding_tables import table_of, table_with, tabulated
-from dealprints.conditions.linear import Range, Target, WholeRanges, whole_sum
+from dealprints.conditions.linear import Range, Target, WholeRanges, merged_ranges
 from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
@@ -156,18 +157,23 @@ def compare(left: Linear, operator: str, right: Linear) -> Condition:
     return among(subtract(left, right), Target(operator, (Range(Fraction(0), Fraction(0)),)).whole())
 
 
+@lru_cache(maxsize=1 << 13)
 def among(number: Linear, ranges: WholeRanges) -> Condition:
     """The number lies in one of these ranges, which are in rising order; `UNBOUNDED` stands for no end."""
     low, high = bounds(number)
     inside = [(max(start, low), min(end, high)) for start, end in ranges if start <= high and end >= low]
     if inside in ([], [(low, high)]):
         return ALWAYS if inside else NEVER
-    unit, terms = whole_sum({term: Fraction(factor) for factor, term in number.terms})
-    shifted = tuple(Range(Fraction(start), Fraction(end)) for start, end in inside)
+    # Terms come in one order and in lowest terms, so that equal comparisons are equal conditions.
+    ordered = sorted(number.terms, key=lambda each: _order(each[1]))
+    sign = 1 if ordered[0][0] > 0 else -1
+    unit = gcd(*(factor for factor, _ in ordered))
+    terms = tuple((sign * factor // unit, term) for factor, term in ordered)
+    ends = (sorted(sign * (end - number.constant) for end in each) for each in inside)
     low, high = bounds(Linear(terms))
     opened = tuple(
         (-UNBOUNDED if start <= low else start, UNBOUNDED if end >= high else end)
-        for start, end in Target("=", shifted).less(number.constant).whole(unit)
+        for start, end in merged_ranges((-(-start // unit), end // unit) for start, end in ends)
     )
     if opened in ((), ((-UNBOUNDED, UNBOUNDED),)):
         return ALWAYS if opened else NEVER
@@ -217,6 +223,18 @@ def bounds(number: Linear) -> tuple[int, int]:
 def depth(*parts: Condition | Term) -> int:
     """How deeply conditions and terms nest in these. A term that holds others counts twice."""
     return max((_facts(part).depth for part in parts), default=0)
+
+
+def _order(term: Term) -> tuple[int, str, int, tuple[Suit, ...]]:
+    if isinstance(term, HoldingTerm):
+        return 0, term.name, term.seat, (term.suit,)
+    if isinstance(term, ShapeTerm):
+        return 1, term.name, term.seat, ()
+    if isinstance(term, FitTerm):
+        return 2, "", term.seat, term.suits
+    if isinstance(term, AuctionTerm):
+        return 4, term.name, 0, () if term.suit is None else (term.suit,)
+    return 3, "", 0, ()  # the others stay as written
 
 
 def _quotient(number: int, divisor: int) -> int:

@@ -150,6 +150,7 @@ _CACHED_CELLS = 12_000_000
 PRODUCTS_A_STEP = 14
 _STEPS_A_CALL = 25_000
 _WORTH_MERGING = 2_000  # cells of a half
+_FEW_LABELS = 8  # which are then matched one by one
 
 
 @dataclass(frozen=True)
@@ -195,8 +196,10 @@ class Matcher:
         room = max(1, _CACHED_CELLS // inner.joint.size)
         self._all_cached = len(states) <= room
         self._inner_matrices = lru_cache(room)(self._make_inner_matrices)
-        self._merges = not grouped and self.minor_cells > _WORTH_MERGING
-        self._merged_inner = lru_cache(room)(lambda state: _Merged.of((inner.after[state] > 0)[inner.joint]))
+        self._merges = self.minor_cells > _WORTH_MERGING and inner.after.max() <= _FEW_LABELS
+        self._merged_inner = lru_cache(room)(
+            lambda state, label: _Merged.of((inner.after[state] == label)[inner.joint])
+        )
         self._merged_outer = lru_cache(max(1, _CACHED_CELLS // outer.joint.size))(
             lambda verdict, state: _Merged.of((outer.after[verdict] == state)[outer.joint])
         )
@@ -208,7 +211,9 @@ class Matcher:
         """
         outer_cells, bundles, inner_cells = layouts.shape
         if self._merges:
-            yield self._merged_matches(verdict, layouts), np.ones(len(self.inner.joint), np.int32)
+            for label in self._labels(self._middles[verdict]):
+                labels = np.full(len(self.inner.joint), label, np.int32)
+                yield self._merged_matches(verdict, label, layouts), labels
             return
         for state in self._middles[verdict]:
             leads_there = (self.outer.after[verdict] == state).astype(np.float64)[self.outer.joint]
@@ -231,6 +236,7 @@ class Matcher:
         for state in self._middles[verdict]:
             steps += calls * matrices + bundles * products // PRODUCTS_A_STEP
             runs = len(self._run_ends[state])  # with many, labels change at nearly every cell, which is slow
+            runs = min(runs, len(self._labels([state]))) if self._merges and runs > 1 else runs
             steps += (
                 runs
                 * (3 if runs > 64 else 1)
@@ -238,12 +244,17 @@ class Matcher:
             )
         return int(steps)
 
-    def _merged_matches(self, verdict: int, layouts: Floats) -> Floats:
+    def _labels(self, states: list[int]) -> list[int]:
+        return [label for label in distinct(self.inner.after[states])[0].tolist() if label]
+
+    def _merged_matches(self, verdict: int, label: int, layouts: Floats) -> Floats:
         """One state tells few of the cells apart, so those that it treats alike are multiplied once."""
         bundles = layouts.shape[1]
         matches = np.zeros((len(self.outer.joint), bundles, len(self.inner.joint)))
         for state in self._middles[verdict]:
-            outer, inner = self._merged_outer(verdict, state), self._merged_inner(state)
+            outer, inner = self._merged_outer(verdict, state), self._merged_inner(state, label)
+            if not inner.matrix.size:
+                continue
             merged = np.zeros((outer.matrix.shape[1], bundles, inner.matrix.shape[1]))
             kernels.merge_cells(layouts, outer.columns, inner.columns, merged)
             halfway = outer.matrix @ merged.reshape(len(merged), -1)
