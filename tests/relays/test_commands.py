@@ -137,3 +137,16 @@ def test_a_comment_in_the_filter_does_not_swallow_the_heading():
 def test_arguments_of_the_wrong_type(call):
     with pytest.raises(dealprints.InputError):
         call()
+
+
+@pytest.mark.parametrize(
+    ("system", "opening", "like"), [("acol", "1NT", "12:14"), ("strong-club", "1C", "16:37")]
+)
+def test_a_system_that_extends_another_weighs_the_shapes(system, opening, like):
+    def shapes(hands):
+        rows = dealprints.relay_plan("2C", hands=hands, system=system, method="simple").to_frame()
+        return rows["shapes"].to_list(), rows["probability"].to_list()
+
+    assert shapes(f"s.opening = {opening}; s.shape = 4333,4432") == shapes(
+        f"s.hcp = {like}; s.shape = 4333,4432"
+    )
