@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 EXAMPLE = "dealprints suit AJxx K9xx --tricks 3"
 
 _HOW_TO_READ = (
-    "Cover second hand's card as cheaply as you can, skip a step whose card has gone, and end from the top.\n"
-    "A case takes the place of the rest of its line, and only the cases under it still apply."
+    "If second hand beats the card that you meant to play, cover it as cheaply as you can, unless told to\n"
+    "duck. Skip a step whose card has gone, and when the steps run out, play from the top. A case takes\n"
+    "the place of the rest of its line."
 )
 
 

@@ -18,6 +18,7 @@ from dealprints.reports.sections import (
     counts,
     exact_counts,
     percentages,
+    systems_in,
     with_symbols,
 )
 
@@ -93,7 +94,7 @@ def openings(table: pl.DataFrame, _: int) -> Section:
     share = {
         (system, call): value for system, call, value in table["system", "call", "probability"].iter_rows()
     }
-    systems = table["system"].unique(maintain_order=True).to_list()
+    systems = systems_in(table)
     calls = [call for call in CALLS if any((system, call) in share for system in systems)]
     bids = [call for call in calls if call[0] in "12"]
     labels = list(map(with_symbols, bids))

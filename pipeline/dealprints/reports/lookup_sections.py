@@ -11,8 +11,9 @@ import polars as pl
 from dealprints.cards.deals import Deal
 from dealprints.cards.holdings import Suit
 from dealprints.cards.lookup import show
+from dealprints.plumbing.text import percent
 from dealprints.reports.jinja import render
-from dealprints.reports.sections import Figure, Section, Tables
+from dealprints.reports.sections import Figure, Section, Tables, systems_in, with_symbols
 
 _EXAMPLE = Deal.parse("N:AQ4.K9.QJ63.T852 K973.J52..AQJ764 T8.AT7.AK9854.K3 J652.Q8643.T72.9")
 _DEFENCES = comb(26, 13)
@@ -26,27 +27,54 @@ def suit_combinations(table: pl.DataFrame, _: int) -> Section:
         [
             f"Type the two holdings: all {holdings:,} are here, with the cards named down to the eight. You "
             "have all the entries that you need, and the defenders make no mistakes.",
-            Figure(render("combinations.html", catalogue=_packed(table), defences=_DEFENCES)),
+            Figure(render("combinations.html", catalogue=_packed(_catalogue(table)), defences=_DEFENCES)),
+            "If second hand beats the card that you meant to play, cover it as cheaply as you can, unless "
+            "told to duck. Skip a step whose card has gone, and when the steps run out, play from the top. A "
+            "case takes the place of the rest of its line.",
         ],
     )
 
 
-def _packed(table: pl.DataFrame) -> str:
-    """The table as JSON, in gzip and base64. Each holding lists its answers, which many holdings share."""
+def _catalogue(table: pl.DataFrame) -> dict[str, object]:
+    """Each holding lists its answers, which many holdings share."""
     ways = pl.col("numerator") * (_DEFENCES // pl.col("denominator"))
     rows = table.filter(pl.col("numerator") > 0).with_columns(
-        ways=ways, place=pl.col("line").rank("dense") - 1, holding=pl.format("{} {}", "north_holding", "south_holding")
+        ways=ways,
+        place=pl.col("line").rank("dense") - 1,
+        holding=pl.format("{} {}", "north_holding", "south_holding"),
     )
     answers = rows.select("ways", "place").unique(maintain_order=True).with_row_index("answer")
     numbered = rows.join(answers, on=["ways", "place"], maintain_order="left")
-    catalogue = {
+    return {
         "lines": rows["line"].unique().sort().to_list(),
         "answers": answers.drop("answer").rows(),
         "holdings": dict(numbered.group_by("holding", maintain_order=True).agg("answer").rows()),
     }
-    return b64encode(
-        gzip.compress(json.dumps(catalogue, separators=(",", ":")).encode(), 6, mtime=0)
-    ).decode()
+
+
+def auctions(table: pl.DataFrame, _: int) -> Section:
+    columns = ("parent", "auction", "meaning", "share", "probability")
+    trees = {
+        system: [
+            (parent or "", auction, with_symbols(meaning), percent(share), percent(chance))
+            for parent, auction, meaning, share, chance in table.filter(system=system)[columns].rows()
+        ]
+        for system in systems_in(table)
+    }
+    return Section(
+        "auctions",
+        "Auctions",
+        [
+            "Choose a call to see what partner bids next, and exactly how often. South deals, nobody is "
+            "vulnerable, and the opponents pass whatever they hold.",
+            Figure(render("auctions.html", systems=trees, trees=_packed(trees))),
+        ],
+    )
+
+
+def _packed(data: object) -> str:
+    """As JSON, in gzip and base64."""
+    return b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)).decode()
 
 
 def points_between(tables: Tables) -> Figure:

@@ -14,6 +14,7 @@ from dealprints.reports import (
     reference_sections,
     relay_section,
     split_section,
+    trick_sections,
 )
 from dealprints.reports.downloads import Files
 from dealprints.reports.jinja import render
@@ -31,6 +32,10 @@ _SECTIONS = {
     "fits": dealprint_sections.fits,
     "longest_suit": dealprint_sections.longest_suit,
     "opening_frequencies": hand_sections.openings,
+    "auctions": lookup_sections.auctions,
+    "tricks_by_strength": trick_sections.game,
+    "total_tricks": trick_sections.law,
+    "card_values": trick_sections.card_values,
     "most_common": dealprint_sections.most_common,
     "multiplicities": dealprint_sections.multiplicities,
     "deal_freakness": dealprint_sections.freakness,
@@ -39,16 +44,10 @@ _AS_MARKDOWN = ("longest_suit", "multiplicities", "most_common", "suit_splits", 
 _FOLDER = re.compile(r" (in|of) configs/\w+")
 # The page: its parts, and their sections by name.
 _CONTENTS = {
-    "At the table": (
-        "suit_combinations",
-        "suit_splits",
-        "points",
-        "patterns",
-        "fits",
-        "longest_suit",
-        "openings",
-    ),
-    "Dealprints": ("dealprints", "lookup", "most_common", "multiplicities", "freakness", "relays"),
+    "At the table": ("suit_combinations", "suit_splits", "points", "patterns", "fits", "longest_suit"),
+    "Bidding": ("openings", "auctions", "relays"),
+    "What the cards are worth": ("game", "law", "card_values"),
+    "Dealprints": ("dealprints", "lookup", "most_common", "multiplicities", "freakness"),
     "The data": ("data", "data_dictionary"),
 }
 
@@ -83,6 +82,8 @@ def render_reports(
     if "longest_suit" in tables:
         plot = dealprint_sections.longest_suit_plot(tables["longest_suit"], ranks)
         reports[dealprint_sections.LONGEST_SUIT_PLOT] = plot
+    if "tricks_by_strength" in tables:
+        reports["game.svg"] = trick_sections.game_plot(tables["tricks_by_strength"])
     reports["index.html"] = _page(sections, ranks)
     return {name: text.encode() for name, text in reports.items()}
 

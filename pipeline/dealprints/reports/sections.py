@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Tables = Mapping[str, "DataFrame"]
 
 _BID = re.compile(r"(?<![\w-])([1-7])([SHDC])(?![\w-])")
+_BEST_KNOWN = ("standard", "acol", "strong-club")
 _SYMBOLS = {suit.letter: suit.symbol for suit in Suit}
 
 
@@ -68,6 +69,12 @@ def counts(title: str, values: Iterable[Any]) -> Field:
 def exact_counts(title: str, values: Iterable[Any]) -> Field:
     """Counts of deals or hands."""
     return replace(counts(title, values), long=True)
+
+
+def systems_in(table: "DataFrame") -> list[str]:
+    """Those that ever bid, the best known first."""
+    names = table["system"].filter(table["call"] != "Pass").unique().to_list()
+    return sorted(names, key=lambda name: ((*_BEST_KNOWN, name).index(name), name))
 
 
 def with_symbols(text: str) -> str:

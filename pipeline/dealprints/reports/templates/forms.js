@@ -35,10 +35,10 @@ function element(tag, className, ...children) {
 }
 
 // Columns are pairs of a title and a class.
-function tableOf(columns, rows) {
+function tableOf(columns, rows, className = "") {
   const cells = (tag, row) => element("tr", "", ...row.map((cell, n) => element(tag, columns[n][1], cell)));
   const head = element("thead", "", cells("th", columns.map(([title]) => title)));
-  return element("table", "", head, element("tbody", "", ...rows.map((row) => cells("td", row))));
+  return element("table", className, head, element("tbody", "", ...rows.map((row) => cells("td", row))));
 }
 
 // `answer` is given the fields by name. It fills the result itself, or returns what goes there.
@@ -77,20 +77,48 @@ function answerForm(name, answer) {
     if (!location.hash.startsWith(`#${name}?`)) return;
     fill(location.hash.slice(name.length + 2));
     update();
-    byId(name).scrollIntoView();
+    showSection();
   }
 
   form.addEventListener("input", changed);
   form.addEventListener("submit", (event) => event.preventDefault());
-  for (const button of form.querySelectorAll("button"))
-    button.addEventListener("click", () => {
-      fill(button.value);
-      changed();
-    });
+  form.addEventListener("click", ({ target }) => {
+    if (!target.matches("button")) return;
+    fill(target.value);
+    changed();
+    if (!target.isConnected) result.querySelector("button")?.focus();
+  });
   addEventListener("hashchange", followAddress);
   update();
   followAddress();
 }
+
+// As `answerForm`, for a form that carries a table, which `answer` is given first.
+async function answerFromTable(name, answer) {
+  const packed = document.forms[name]?.dataset.packed;
+  if (!packed) return;
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const table = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  answerForm(name, (fields, data) => answer(table, fields, data));
+  showSection(); // the answer has pushed the later ones down
+}
+
+// On a phone a section with no look-up starts folded, and opens when an address names it.
+function showSection() {
+  const section = byId(location.hash.slice(1).split("?")[0]);
+  section?.querySelector("details")?.setAttribute("open", "");
+  section?.scrollIntoView();
+}
+
+const narrow = matchMedia("(max-width: 40rem)");
+function fold() {
+  for (const section of document.querySelectorAll("section > details"))
+    section.open = !narrow.matches || Boolean(section.querySelector("form"));
+}
+fold();
+showSection();
+narrow.addEventListener("change", () => narrow.matches || fold());
+addEventListener("hashchange", showSection);
 
 byId("copy")?.addEventListener("click", async ({ target }) => {
   getSelection().selectAllChildren(byId("query"));

@@ -99,17 +99,24 @@ function fromShapes(rows) {
 
 // One hand may be "-" or left off: it gets the rest.
 function fromDeal(text) {
-  const [, first, rest = ""] = text.match(/^(\w+)\s*:(.*)$/s) ?? [];
-  const start = SEATS.findIndex((seat) => first === seat[0] || first === seat.toUpperCase());
-  const hands = rest.trim().split(/\s+/);
-  if (start < 0 || hands.length > 4 || hands.filter((hand) => hand !== "-").length < 3)
+  const hands = handsOf(text).filter(([, hand]) => hand !== "-");
+  if (hands.length < 3)
     throw new BadInput("A deal is a seat, a colon and four hands, as in N:AKQ2.J54.T9.8763 and three more.");
   const rows = SEATS.map(() => null);
   const dealt = new Map();
-  hands.forEach((hand, turn) => {
-    if (hand !== "-") rows[(start + turn) % 4] = shapeOf(hand, SEATS[(start + turn) % 4], dealt);
-  });
+  for (const [seat, hand] of hands) rows[seat] = shapeOf(hand, SEATS[seat], dealt);
   return fromShapes(rows.map((row) => row ?? rows.filter(Boolean).reduce(without, DECK)));
+}
+
+// Each seat and its hand, from PBN's form or from “n HAND e HAND s HAND w HAND”; none if it is neither.
+function handsOf(text) {
+  const seatOf = (name) => SEATS.findIndex((seat) => name === seat[0] || name === seat.toUpperCase());
+  const [, first, rest = text] = text.match(/^(\w+)\s*:(.*)$/s) ?? [];
+  const words = rest.trim().split(/\s+/);
+  if (first) return seatOf(first) < 0 || words.length > 4 ? [] : words.map((hand, turn) => [(seatOf(first) + turn) % 4, hand]);
+  const seats = words.filter((_, place) => place % 2 === 0).map(seatOf);
+  const isWhole = !seats.includes(-1) && 2 * new Set(seats).size === words.length;
+  return isWhole ? seats.map((seat, turn) => [seat, words[2 * turn + 1]]) : [];
 }
 
 function shapeOf(hand, seat, dealt) {
@@ -191,6 +198,7 @@ function showPattern(shape, text) {
   const hands = shape.reduce((ways, length) => ways * choose(13, length), 1n);
   const all = choose(52, 13);
   const asNumber = /^\d+$/.test(text) ? ` For dealprint number ${thousands(+text)}, type #${text}.` : "";
+  if (sum(shape) !== 13) throw new BadInput(`${text} is no hand pattern: it has ${counted(sum(shape), "card")}, not 13.${asNumber}`);
   byId("pattern").textContent =
     `${textOf([pattern])} is a hand pattern. ${percent(hands * BigInt(shapes), all)} of hands have it ` +
     `(${oneIn(hands * BigInt(shapes), all)}), in any of ${shapes} orders of the suits; ` +
@@ -199,11 +207,10 @@ function showPattern(shape, text) {
 
 answerForm("lookup", ({ what }) => {
   const text = plain(what).replace(/^\s*\[\s*DEAL|["'“”‘’\]]/g, "").trim();
-  const shape = lengthsOf(text, [4], /[\s=-]+/);
-  const isPattern = shape !== null && sum(shape) === 13;
+  const shape = /^\d \d{3}$/.test(text) ? null : lengthsOf(text, [4], /[\s=-]+/);
   byId("answer").hidden = byId("pattern").hidden = true;
   if (!text) return;
-  if (isPattern) showPattern(shape, text);
+  if (shape) showPattern(shape, text);
   else showAnswer(resolve(text));
-  byId(isPattern ? "pattern" : "answer").hidden = false;
+  byId(shape ? "pattern" : "answer").hidden = false;
 });

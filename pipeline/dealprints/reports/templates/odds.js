@@ -1,4 +1,4 @@
-// The look-ups of splits, points and suit combinations.
+// The look-ups of splits, points, suit combinations and auctions.
 
 function wholeNumber(text, what, least, most) {
   if (!/^\d+$/.test(text) || text < least || text > most)
@@ -32,10 +32,22 @@ answerForm("suit_splits", (fields) => {
   return [tableOf(columns, rows), element("p", "soft", card)];
 });
 
+// A box may hold a whole range, as players write it: 15-17, 15+, 10 or fewer.
+function rangeOf(typed) {
+  const text = plain(typed).replace(/\s/g, "");
+  const [, least, most] = text.match(/^(\d+)(?:-|:|TO|\.\.)(\d+)$/) ?? [];
+  if (least) return [least, most];
+  if (/^(\d+(\+|ORMORE)|(>=|≥)\d+)$/.test(text)) return [text.match(/\d+/)[0], "40"];
+  if (/^(\d+OR(FEWER|LESS)|(<=|≤)\d+)$/.test(text)) return ["0", text.match(/\d+/)[0]];
+}
+
 answerForm("points", (fields, data) => {
   const choices = JSON.parse(data.counts);
   if (!Object.hasOwn(choices, fields.of)) throw new BadInput("Choose whose points to count.");
-  const [from, to] = [fields.from || "0", fields.to || "40"]
+  const typed = [fields.from.trim(), fields.to.trim()];
+  const ranges = typed.map(rangeOf).filter(Boolean);
+  if (ranges.length > 1 || !typed.some(Boolean)) throw new BadInput("Give one range of points, such as 15 to 17, or 15+.");
+  const [from, to] = (ranges[0] ?? [typed[0] || "0", typed[1] || "40"])
     .map((text) => wholeNumber(text, "the points", 0, 40))
     .sort((a, b) => a - b);
   const counts = Object.entries(choices[fields.of]);
@@ -65,7 +77,7 @@ function holdingOf(typed, seat) {
   return cards;
 }
 
-// The two hands as the catalogue has them, whether it has South's first, and whether a spot card was lowered.
+// The two hands as the catalogue has them and card by card, whether it has South's first, and whether a spot card was lowered.
 function listed(north, south) {
   const both = north.find((card) => card !== "X" && south.includes(card));
   if (both) throw new BadInput(`The ${both} is in both hands.`);
@@ -79,31 +91,90 @@ function listed(north, south) {
   const texts = places.map((hand) => hand.map((place) => (SPOTS.includes(RANKS[place]) ? "x" : RANKS[place])).join("") || "-");
   const turned = (south.length - north.length || places[0][0] - places[1][0]) > 0;
   const lowered = hands.flat().some((card) => SPOTS.includes(card) && RANKS.indexOf(card) < RANKS.indexOf(free.at(-1)));
-  return { texts, turned, lowered };
+  const spelled = places.map((hand) => hand.map((place) => RANKS[place]).join("") || "-");
+  return { texts, spelled, turned, lowered };
 }
 
-function combinationAnswer(catalogue, fields, data) {
-  const { texts, turned, lowered } = listed(holdingOf(fields.north, "North"), holdingOf(fields.south, "South"));
+// A line's sentences, and its cases as lists within lists.
+function wordsOf(line) {
+  const open = [element("div")];
+  for (const text of line.split("\n")) {
+    const [, indent, dash, sentence] = text.match(/^( *)(- )?(.*)$/);
+    open.length = indent.length / 2 + 1;
+    const parent = open.at(-1);
+    if (dash && !parent.lastElementChild?.matches("ul")) parent.append(element("ul"));
+    open.push(element(dash ? "li" : "p", "", sentence));
+    (dash ? parent.lastElementChild : parent).append(open.at(-1));
+  }
+  return open[0];
+}
+
+answerFromTable("suit_combinations", (catalogue, fields, data) => {
+  const { texts, spelled, turned, lowered } = listed(holdingOf(fields.north, "North"), holdingOf(fields.south, "South"));
   const key = turned ? [...texts].reverse() : texts;
   const seated = (text) => (turned ? text.replace(/North|South|West|East/g, (seat) => OPPOSITE[seat]) : text);
   const rows = (catalogue.holdings[key.join(" ")] ?? []).map((number, before) => {
     const [ways, line] = catalogue.answers[number];
-    const [main, ...others] = seated(catalogue.lines[line]).split(/(?<=\.) /);
-    const cases = element("ul", "", ...others.map((sentence) => element("li", "", sentence)));
-    return [String(before + 1), percent(BigInt(ways), BigInt(data.defences)), element("div", "", main, cases)];
+    const atLeast = lowered && ways < data.defences ? "at least " : "";
+    const chance = atLeast + percent(BigInt(ways), BigInt(data.defences));
+    return [counted(before + 1, "trick"), chance, wordsOf(seated(catalogue.lines[line]))];
   });
-  const notes = [`${texts[0]} in North, ${texts[1]} in South.`];
-  if (rows.length < key[0].length) notes.push(`No line takes ${rows.length ? `more than ${rows.length}` : "a trick"}.`);
-  if (lowered) notes.push("Your cards below the eight were taken as the lowest, so they may do a little better.");
-  const table = tableOf([["Tricks", "number"], ["Chance", "number"], ["Line", ""]], rows.reverse());
-  return [...(rows.length ? [table] : []), element("p", "soft", notes.join(" "))];
+  const looked = `${texts[0]} in North, ${texts[1]} in South.`;
+  const most = rows.length < key[0].length ? ` No line takes ${rows.length ? `more than ${rows.length}` : "a trick"}${lowered ? " with those" : ""}.` : "";
+  const heading = lowered
+    ? [
+        `The page does not hold your spot cards, so it looked up ${looked}${most} `,
+        "Yours make at least as much, perhaps by another line. For the exact answer, run ",
+        element("code", "", `dealprints suit ${spelled.join(" ")}`),
+      ]
+    : [looked + most];
+  const table = tableOf([["Goal", ""], ["Chance", "number"], ["Line", ""]], rows.reverse(), "wordy");
+  return [element("p", lowered ? "caution" : "", ...heading), ...(rows.length ? [table] : [])];
+});
+
+// Auctions. The table writes them with the opponents' passes: 1NT-P-2C.
+
+const SYMBOLS = { S: "♠", H: "♥", D: "♦", C: "♣" };
+
+function ourCalls(typed) {
+  const text = plain(typed).replace(/[♠♥♦♣]/g, (symbol) => "SHDC"["♠♥♦♣".indexOf(symbol)]).replace(/[\s,;:()\ufe0f-]/g, "");
+  const words = text.match(/[1-7](?:NT?|[SHDC])|P(?:ASS)?/g) ?? [];
+  if (words.join("") !== text) throw new BadInput("Write the calls as in 1NT-P-2C, or just 1NT 2C.");
+  const calls = words.map((word) => word.replace("PASS", "P").replace(/N$/, "NT"));
+  return calls.every((call, turn) => turn % 2 === 0 || call === "P") ? calls.filter((_, turn) => turn % 2 === 0) : calls;
 }
 
-(async (form) => {
-  if (!form) return;
-  const bytes = Uint8Array.from(atob(form.dataset.catalogue), (character) => character.charCodeAt(0));
-  const catalogue = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  answerForm(form.name, (fields, data) => combinationAnswer(catalogue, fields, data));
-  // The answer has pushed the later sections down, and an address may name one of them.
-  byId(location.hash.slice(1).split("?")[0])?.scrollIntoView();
-})(document.forms.suit_combinations);
+function callButton(label, auction) {
+  const name = label === "P" ? "Pass" : label.replace(/(?<=^\d)[SHDC]$/, (suit) => SYMBOLS[suit]);
+  const value = String(new URLSearchParams({ auction }));
+  return Object.assign(element("button", /[♥♦]/.test(name) ? "red" : "", name), { type: "button", value });
+}
+
+answerFromTable("auctions", (trees, { system, auction: typed }) => {
+  if (!Object.hasOwn(trees, system)) throw new BadInput("Choose a system.");
+  const rows = trees[system].map(([parent, auction, meaning, share, chance]) => ({ parent, auction, meaning, share, chance }));
+  const after = (auction) => rows.filter((row) => row.parent === auction);
+  const button = ({ auction }) => callButton(auction.split("-").at(-1), auction);
+  const seat = (turn) => (turn % 2 ? "North" : "South");
+  const beyond = (auction) => `For rarer auctions than the page holds, run: dealprints system tree ${system} ${auction}`;
+
+  const path = [];
+  for (const call of ourCalls(typed)) {
+    const before = path.at(-1)?.auction ?? "";
+    const row = after(before).find(({ auction }) => auction.split("-").at(-1) === call);
+    if (!row && after(before).length) throw new BadInput(`In ${system}, ${seat(path.length)} never calls ${call} ${before ? `after ${before}` : "first"}.`);
+    if (!row) throw new BadInput(isOver(before) ? `The auction ends at ${before}.` : beyond(before));
+    path.push(row);
+  }
+  const last = path.at(-1)?.auction ?? "";
+  const shown = path.map((row, turn) => element("li", "", `${seat(turn)} `, button(row), ` ${row.meaning}`));
+  const start = element("p", "", callButton("Start again", ""), ` ${path.at(-1)?.chance} of all deals begin like this.`);
+  const next = after(last).map((row) => [button(row), row.share, row.chance, row.meaning]);
+  const columns = [[seat(path.length), ""], ["Share", "number"], ["Of all deals", "number"], ["Shows", ""]];
+  const ending = element("p", "soft", isOver(last) ? "The auction is over." : beyond(last));
+  return [...(last ? [start, element("ol", "", ...shown)] : []), next.length ? tableOf(columns, next, "wordy") : ending];
+});
+
+function isOver(auction) {
+  return /-P-P$/.test(auction);
+}
