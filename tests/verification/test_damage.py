@@ -6,7 +6,7 @@ import shutil
 import polars as pl
 import pytest
 
-from dealprints.tables.registry import tables_of_deck
+from dealprints.tables.registry import BUILT_IN, tables_of_deck
 from dealprints.verification.deck import Deck
 from dealprints.verification.specific import RowChecker
 from tests.datasets import built, copy_tables, flip_byte, manifest_of, rehash, rewrite, with_cell
@@ -194,7 +194,15 @@ def slightly_wrong(value):
     return f"{value or ''}0" if isinstance(value, str | None) else int(value) + 1
 
 
-@pytest.mark.parametrize("name", tables_of_deck(13))
+# These take too long to verify once for each column, and are damaged in the tests of their own subjects.
+SLOW = {
+    "auctions",
+    "solved_deals",
+    *(name for name, table in BUILT_IN.items() if "solved_deals" in table.inputs),
+}
+
+
+@pytest.mark.parametrize("name", [name for name in tables_of_deck(13) if name not in SLOW])
 def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, name):
     if name in tables_of_deck(4):
         source = built(4, tmp_path_factory.getbasetemp())
