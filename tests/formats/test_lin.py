@@ -214,6 +214,12 @@ def test_calls_that_are_taken_back(pairs, calls):
     ]
 
 
+def test_a_finished_play_that_is_wound_back_for_discussion_stands():
+    text = f"md|1{MD}|mb|1Nppp|pc|S5|pc|SA|mc|9|up|52|pc|CA|"
+    assert rows(text, "play", "tricks") == [(["S5", "SA"], 9)]
+    assert rows(text + "ub|4|mb|1Dppp|", "play", "tricks") == [(["CA"], None)]
+
+
 def test_an_alert_before_an_undo_stays():
     assert rows(f"md|1{MD}|mb|1N|an|15-17|mb|2D!|ub||mb|p|", "alerts") == [(["15-17", None],)]
 
@@ -222,7 +228,7 @@ def test_an_alert_before_an_undo_stays():
     ("pairs", "cards"),
     [
         ("pc|CA|up|1|pc|S5|pc|SA|", "S5 SA"),
-        ("pc|S5|pc|SA|pc|S9|pc|S6|mc|9|up|3|pc|S2|", "S5 S2"),
+        ("pc|S5|pc|SA|pc|S9|pc|S6|up|3|pc|S2|", "S5 S2"),
         ("pc|S5|pc|SA|pc|S9|pc|S6|jp|2|", "S5 SA"),
         ("pc|s|pc|s|pc|s|pc|s|pc|h|pc|H|", "S3 S2 S9 S6 H3 H8"),
         ("pc|ca|pc|sc|pc|c|", "CA S2 C4 C9"),

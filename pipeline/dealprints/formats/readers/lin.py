@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, clipped, deal_text
 from dealprints.formats.escapes import lin_unescaped
-from dealprints.formats.fields import lin_cards, read_auction
+from dealprints.formats.fields import Auction, lin_cards, read_auction
 from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, quoted
@@ -78,23 +78,35 @@ class _Table:
     ours: list[str] = field(default_factory=list)
     explanations: dict[str, str] = field(default_factory=dict)
     chat: list[str] = field(default_factory=list)
+    played_out: dict[str, tuple[list[str], str]] | None = None  # the cards and the claim, by auction
 
     def undo_calls(self, count: int) -> None:
-        with suppress(InputError):  # the auction stays unreadable, and is reported with the record
-            if auction := read_auction(" ".join(self.calls)):
-                calls = auction.calls.split()
-                self.calls = calls[: max(len(calls) - count, 0)]
-                for call, number in auction.marks:
-                    if call < len(self.calls):
-                        self.calls[call] += f"={number}=" if number else "!"
-                    else:
-                        self.explanations.pop(number, None)
+        if auction := self._auction():
+            calls = auction.calls.split()
+            self.calls = calls[: max(len(calls) - count, 0)]
+            for call, number in auction.marks:
+                if call < len(self.calls):
+                    self.calls[call] += f"={number}=" if number else "!"
+                else:
+                    self.explanations.pop(number, None)
 
     def undo_cards(self, count: int = 0, keep: int = 52) -> None:
-        """A claim goes with the cards that led to it."""
         if cards := lin_cards(" ".join(self.cards)):
+            claim = self.values.pop("mc", "")
+            if (claim or len(cards) == 52) and (auction := self._auction()):
+                self.played_out = self.played_out or {}
+                self.played_out.setdefault(auction.calls, (cards, claim))
             self.cards = cards[: max(min(len(cards) - count, keep), 0)]
-            self.values.pop("mc", None)
+
+    def play_and_claim(self) -> tuple[list[str], str]:
+        """A deal that was played to its end is wound back only to be discussed, so that play stands."""
+        played = self.played_out and (auction := self._auction()) and self.played_out.get(auction.calls)
+        return played or (self.cards, self.values.get("mc", ""))
+
+    def _auction(self) -> Auction | None:
+        with suppress(InputError):  # it stays unreadable, and is reported with the record
+            return read_auction(" ".join(self.calls))
+        return None
 
 
 @dataclass
@@ -202,11 +214,8 @@ class Match:
         dealer, deal = _dealer_and_deal(values["md"]) if "md" in values else ("", NO_DEAL)
         line = page.line_at(max(table.deal_place, table.start))
         draft = Draft(line, page.text[table.start : end].strip(), deal, "", dealer, values.get("sv", ""))
-        draft.auction, draft.play, draft.tricks = (
-            " ".join(table.calls),
-            " ".join(table.cards),
-            values.get("mc", ""),
-        )
+        cards, draft.tricks = table.play_and_claim()
+        draft.auction, draft.play = " ".join(table.calls), " ".join(cards)
         draft.footnotes, draft.notes, draft.lin_play = table.explanations, "\n".join(table.chat), True
         for name, value in self.title.items():
             setattr(draft, name, value)
