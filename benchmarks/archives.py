@@ -122,6 +122,7 @@ def importing(folder: Path) -> Iterator[tuple[str, ...]]:
 def at_scale(folder: Path) -> Iterator[tuple[str, ...]]:
     sources = [dealt(count, folder) for count in (MILLION, 10 * MILLION)]
     yield growth("import Parquet, 1 then 10 million deals", *map(imported, sources))
+    yield growth("the same again, which adds nothing", *map(imported, sources))
     archives = [f"{source}.archive" for source in sources]
     small, large = (run([DEALPRINTS, "find", TWO_HANDS, archive]) for archive in archives)
     yield "find, two hands, 10 million deals", cost(large), "10 s"
