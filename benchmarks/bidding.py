@@ -37,14 +37,17 @@ def from_par(name: str) -> str:
 
 
 def textbook_calls(path: Path) -> str:
-    """Among the hands whose opponents have only passed. The file's suits run from clubs."""
+    """Among the auctions in which only one side bids, that call included.
+
+    The file's suits run from clubs.
+    """
     assignment = next(node for node in ast.parse(path.read_text()).body if isinstance(node, ast.Assign))
     hands, auctions = [], []
     for hand, call, *rest in (
         case for cases in ast.literal_eval(assignment.value).values() for case in cases
     ):
         calls = [parse_call(each) for each in (*(rest[0].split() if rest else ()), call)]
-        if set(calls[-2::-2]) <= {PASS}:
+        if {PASS} in (set(calls[::2]) | {PASS}, set(calls[1::2]) | {PASS}):
             hands.append([[parse_ranks(suit or "-")[0] for suit in hand.split(".")[::-1]]] * 4)
             auctions.append([CALLS.index(each) for each in calls])
     last = np.arange(len(auctions)), np.array([len(calls) - 1 for calls in auctions])

@@ -110,8 +110,12 @@ class Rulebook:
     auctions that no key tells apart.
     """
 
-    def __init__(self, files: tuple[SystemFile, ...]) -> None:
-        self.files = files
+    files: tuple[SystemFile, ...]
+    _resolver: Resolver
+    _conditions: dict[tuple[Rule, Names, Seat], Condition]
+
+    def __init__(self, own: SystemFile, base: Rulebook | None) -> None:
+        files = self.files = (own, *(base.files if base else ()))
         self.rules = tuple(
             dict.fromkeys(rule for file in files for each in file.lists for rule in each.rules)
         )
@@ -129,8 +133,7 @@ class Rulebook:
         self._next: dict[tuple[int, str, bool], int] = {}
         self._in_force: dict[int, tuple[InForce, ...]] = {}
         self._numbering = Lock()  # the build makes several tables at once
-        self._resolver = Resolver()
-        self._conditions: dict[tuple[str, str, Names, Seat], Condition] = {}
+        self._resolver, self._conditions = (base._resolver, base._conditions) if base else (Resolver(), {})
 
     def after(self, place: int, call: str, ours: bool) -> int:
         if place == UNOPENED and call == PASS:
@@ -170,7 +173,7 @@ class Rulebook:
         if rule.when is None:
             return ALWAYS
         names = tuple(each for each in choice.names if each[0].lower() in rule.mentions)
-        key = (rule.file, rule.when.text, names, seat)
+        key = (rule, names, seat)
         if key not in self._conditions:
             assert rule.body is not None
             self._conditions[key] = self._resolver.resolve(rule.body, Bindings(seat, dict(names)))

@@ -90,7 +90,7 @@ def _rulebook(text: str, path: Path, base: Rulebook | None) -> Rulebook:
     original = shipped("configs", "systems", path.name)
     trusted = original.is_file() and read_text(original) == text and (not base or base.files[0].shipped)
     reader = _Reader(_toml(text, str(path)), base.files[0] if base else None, trusted)
-    return Rulebook((reader.read(path.stem), *(base.files if base else ())))
+    return Rulebook(reader.read(path.stem), base)
 
 
 class _Reader:
