@@ -106,7 +106,7 @@ def _print_for_people(
             print(_in_paragraphs(most.line))
     if single:
         _print_layouts(single, row_format, digits)
-    if any(line and " to the " in (line.line or "") for line in [*goals, most]):
+    if any(line and "\n" in (line.line or "") for line in [*goals, most]):
         print(f"\n{_HOW_TO_READ}")
 
 

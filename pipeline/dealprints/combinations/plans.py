@@ -50,7 +50,7 @@ EVENT = 7  # of a case: the cards that call for it
 NEXT_CASE = 8
 BRANCHES = 9  # whether there is a case here or later
 FIELDS = 10
-MOST_NODES = 1 << 20
+MOST_NODES = 1 << 18
 
 # The kinds of nodes. After the first three declarer plays from the top, and they differ only in their words.
 ENOUGH, FROM_THE_TOP, RUN_THE_SUIT, CASH, RUN, LEAD, REPLY = range(7)

@@ -20,7 +20,7 @@ wide = cast(Callable[[Any], int], np.int64)
 MOST_LAYOUTS = 2 * 162  # nine missing cards in five runs: 3 * 3 * 3 * 3 * 2
 SPAN = (MOST_LAYOUTS + 7) // 8  # words in the longest vector
 MARGIN = 1 << 20  # of each array of the memo: more than the positions under way can still need
-_SIZE = 1 << 25
+_SIZE = 1 << 24
 _GUARDS = 0x4040404040404040  # a bit above each count, which a subtraction clears if it borrows
 
 # The first words are for the vectors that are being worked on.
