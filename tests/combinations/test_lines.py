@@ -110,7 +110,7 @@ def test_a_line_reads_as_a_teacher_would_say_it(holding, tricks, words):
 
 
 def test_a_line_that_gives_up_a_little_for_much_against_eager_defenders_is_told_too():
-    """The finesse loses to a doubleton ace-jack, and a perfect East ducks with all but a singleton ace."""
+    """A perfect East wins the king only with the ace bare or with the jack, and the second is likelier."""
     best, remark, *practical = suit("KQT", "xxx").lines[2].line.split("\n")
     assert practical == [best, "- If the king loses to the ace, lead low to the ten, then cash the queen."]
     assert best == "Lead low to the king, then lead low to the queen."

@@ -93,6 +93,7 @@ def _plan(memo: Memo, nodes: Nodes, at: Moment, spell_out: bool) -> int:
     card = _choose_third(memo, at) if at.lead else _choose_lead(memo, at)
 
     # The defender's choices, from his lowest run up to a void. The plan for the first is the usual one.
+    # If even that card has the lead `beaten`, a low card in third hand is a duck, and does not cover.
     choices = memo.book[at.position + MISSING_RUNS] + 1
     plans, first, beaten = np.zeros(_MOST_RUNS + 1, np.int64), -1, False
     for choice in range(choices):
