@@ -8,8 +8,12 @@ from math import comb
 import pytest
 
 import dealprints
+from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.conditions.tree import on_board
+from dealprints.counting.count import check_countable
 from dealprints.plumbing.files import shipped
 from dealprints.queries.frequencies import deals_by_points
+from dealprints.queries.load import load_filter
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 
@@ -100,3 +104,9 @@ def test_three_busy_hands_count_the_same_with_cells_merged_or_not(monkeypatch):
     merged = dealprints.odds(text, by="s.hcp >= 14").to_frame()
     monkeypatch.setattr("dealprints.counting.cells._WORTH_MERGING", 10**9)
     assert merged.height == 2 and dealprints.odds(text, by="s.hcp >= 14").to_frame().equals(merged)
+
+
+@pytest.mark.parametrize("auction", ["1H-P-2H", "1NT-P-2C", "1S-P-1NT"])
+def test_the_first_three_calls_of_the_shipped_system_can_be_counted(auction):
+    condition = load_filter(f"opener = s; auction = {auction}").condition
+    assert check_countable(on_board(condition, Seat.SOUTH, Vulnerability.NONE))

@@ -231,6 +231,7 @@ class Matcher:
             self.inner.joint.shape,
         )
         products = outer_majors * inner_minors * (outer_minors + inner_majors)
+        products //= 3 if self._merges else 1  # merging has spared more than that wherever it was measured
         matrices = 2 * self.outer.joint.size + self.inner.joint.size * (1 if self._all_cached else 6)
         steps = bundles * self.minor_cells
         for state in self._middles[verdict]:

@@ -141,7 +141,7 @@ class Sequence:
             calls = f"the calls after {self.text}" if self.at.calls else "the openings"
             raise InputError(
                 f"{calls} cannot be counted exactly, as {refusal}. "
-                '`dealprints odds "auction = …"` estimates the odds of one sequence.'
+                'For an estimate of one sequence, use dealprints odds "auction = 1H-(1S)-X" or the like.'
             ) from None
         return {key: deals for (place,), deals in rows.items() if (key := keys[place]) is not None}
 
