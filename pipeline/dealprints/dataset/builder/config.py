@@ -24,7 +24,7 @@ class BuildConfig:
     workers: int
     ranks: int = 13
     most_common_above: float = 0.001
-    auctions_above: float = 0.0003
+    auctions_above: float = 0.002
     solved_deals: int = field(default_factory=shipped_size)
 
 
