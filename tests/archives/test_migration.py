@@ -13,7 +13,7 @@ from tests.archives.making import deals, pbn, saved
 
 pytestmark = pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 
-FIRST, ANNOTATED = (Path(__file__).parent / name for name in ("version1", "version1_annotated"))
+FIRST, CUT, ANNOTATED = (Path(__file__).parent / f"version1{name}" for name in ("", "_cut", "_annotated"))
 NEW = deals(2, seed=5)
 
 
@@ -52,3 +52,11 @@ def test_the_first_release_knows_its_records(tmp_path):
     archive = shutil.copytree(FIRST / "archive", tmp_path / "archive")
     assert import_deals(FIRST / "source.pbn", into=archive).added == 0
     assert dealprints.audit(archive).records == 3
+
+
+def test_a_game_that_the_first_release_cut_in_two_becomes_one_record(tmp_path):
+    archive = shutil.copytree(CUT / "archive", tmp_path / "archive")
+    assert dealprints.find("", archive).select("north", "tricks").rows() == [("north1", None), (None, 9)]
+    import_deals(CUT / "source.pbn", into=archive)
+    assert dealprints.find("", archive).select("north", "tricks").rows() == [("north1", 9)]
+    assert dealprints.audit(archive).records == 1

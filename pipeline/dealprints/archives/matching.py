@@ -27,6 +27,7 @@ from dealprints.plumbing.errors import DealprintsError
 _ROW_BITS = 40  # a row's `id` is its file's place and then its own
 _SIEVE_BITS = 24
 _ROWS_AT_ONCE = 1 << 14
+_HEADS = pl.Schema({"reading": pl.Int64(), "head": pl.Int64(), "is_misread": pl.Boolean()})
 
 _WORDED = ("event", "site", "room", "scoring", "round", "home_team", "visit_team", *PLAYERS)
 _EXACT = ("board", "dealer", "vulnerable", "contract", "declarer", "lead", "tricks")
@@ -123,6 +124,7 @@ class Matching:
         source, kind, arriving = self._files[place]
         columns = ["digest", "occurrence", "origin", "file", "line", "event", "release"]
         frame = source.read(group, [*columns, *["record"] * self._is_side(place)], rows.to_numpy())
+        base_name = pl.col("file").str.replace(r".*[/\\]", "")  # format 1 has no origins to go by
         return frame.select(
             "digest",
             pl.col("origin").str.decode("hex").bin.reinterpret(dtype=pl.UInt64, endianness="big"),
@@ -130,7 +132,8 @@ class Matching:
             pl.col("^record$"),
             stored_occurrence="occurrence",
             place=pl.struct("file", "line").hash(),
-            spot=pl.struct(pl.col("file").str.replace(r".*[/\\]", ""), "line").hash(),
+            base_name=base_name.hash(),
+            spot=pl.struct(base_name, "line").hash(),
             is_old=pl.col("release").is_null(),
             file=pl.lit(place),
             stored_kind=pl.lit(kind),
@@ -164,13 +167,13 @@ class Matching:
         with self._database.cursor() as cursor:
             result = cursor.execute(_CANDIDATES)
             rows = chain.from_iterable(iter(lambda: result.fetchmany(_ROWS_AT_ONCE), []))
-            heads: list[tuple[int, int]] = []
+            heads: list[tuple[int, int, bool]] = []
             for _, readings in groupby((_Reading(*row) for row in rows), attrgetter("deal")):
                 heads += _heads(list(readings))
                 if len(heads) >= _ROWS_AT_ONCE:
-                    self._insert("heads", pl.DataFrame(heads, ["reading", "head"], orient="row"))
+                    self._insert("heads", pl.DataFrame(heads, _HEADS, orient="row"))
                     heads = []
-        self._insert("heads", pl.DataFrame(heads, {"reading": pl.Int64, "head": pl.Int64}, orient="row"))
+        self._insert("heads", pl.DataFrame(heads, _HEADS, orient="row"))
 
     def _insert(self, name: str, frame: pl.DataFrame) -> None:
         self._database.register("frame", frame.to_arrow())
@@ -211,29 +214,36 @@ class _Record:
     files: set[int]
 
 
-def _heads(readings: list[_Reading]) -> list[tuple[int, int]]:
-    """For the readings of one deal, the stored ones first: each with the one that stands for its record."""
+def _heads(readings: list[_Reading]) -> list[tuple[int, int, bool]]:
+    """The rows of `_HEADS` for the readings of one deal, of which the stored ones come first."""
     by_id = {reading.id: reading for reading in readings}
     records: dict[int, _Record] = {}
+    misread: set[int] = set()
     for reading in readings:
         if reading.head is not None:
             record = records.setdefault(reading.head, _Record(by_id[reading.head], set()))
         else:
-            record = _record_for(reading, by_id, records) or _Record(reading, set())
-            if reading.fullness > record.head.fullness or record.head.id in (reading.misread or ()):
+            own = set(reading.misread or ()) - misread  # several, where one game was cut into pieces
+            record = _record_for(reading, own, by_id, records) or _Record(reading, set())
+            if reading.fullness > record.head.fullness or record.head.id in own:
                 record.head = reading
+            if own:
+                records |= {id: record for id, each in records.items() if id in own or each.head.id in own}
+                misread |= own
         record.files.update(reading.files)
         records[reading.id] = record
-    return [(id, record.head.id) for id, record in records.items()]
+    return [(id, record.head.id, id in misread) for id, record in records.items()]
 
 
-def _record_for(reading: _Reading, by_id: dict[int, _Reading], records: dict[int, _Record]) -> _Record | None:
+def _record_for(
+    reading: _Reading, misread: set[int], by_id: dict[int, _Reading], records: dict[int, _Record]
+) -> _Record | None:
     """Two rows of one file are two tables. A bare deal is every table's twin, but joins no two of them."""
     for twin in reading.twins or ():
         record = records.get(twin)
         if record and record.files.isdisjoint(reading.files):
-            is_misread = twin in (reading.misread or ())
-            if record.head.id == twin or is_misread or by_id[twin].fullness >= reading.fullness:
+            is_as_full = twin not in misread and by_id[twin].fullness >= reading.fullness
+            if record.head.id == twin or is_as_full:
                 return record
     return None
 
@@ -244,14 +254,14 @@ _TABLES = f"""
     CREATE TABLE seen (
         id BIGINT, deal UBIGINT, file INTEGER, stored_kind KIND, arriving BOOLEAN, is_old BOOLEAN,
         digest UUID, stored_occurrence INTEGER, origin UBIGINT, record TEXT,
-        event UBIGINT, place UBIGINT, spot UBIGINT
+        event UBIGINT, place UBIGINT, base_name UBIGINT, spot UBIGINT
     );
     CREATE TABLE fields (
         id BIGINT, deal UBIGINT, {", ".join(f"{name} UBIGINT" for name in _WORDED)},
         {", ".join(f"{name} TEXT" for name in (*_EXACT, *_MAY_STOP_SHORT))},
         "table" UBIGINT, day INTEGER, text TEXT, essentials BIGINT, fullness BIGINT
     );
-    CREATE TABLE heads (reading BIGINT, head BIGINT);
+    CREATE TABLE heads (reading BIGINT, head BIGINT, is_misread BOOLEAN);
     CREATE TABLE changes (id BIGINT, file INTEGER, kind TEXT, occurrence INTEGER, record TEXT);
     CREATE MACRO name_of(digest, occurrence) AS replace(digest::TEXT, '-', '') || '-' || occurrence
 """
@@ -300,7 +310,8 @@ _READINGS = """
     DROP TABLE numbered;
 
     CREATE TABLE readings AS
-    SELECT id, deal, file, origin, spot, is_old, digest, occurrence,
+    SELECT id, deal, file, origin, base_name, spot, is_old, digest, occurrence,
+        is_old AND id NOT IN (SELECT reading FROM sightings WHERE arriving AND NOT is_old) AS is_stale,
         CASE WHEN NOT arriving
             THEN min(id) OVER (PARTITION BY coalesce(record, name_of(digest, occurrence)), arriving)
         END AS head
@@ -330,8 +341,10 @@ _TWINS = f"""
     WITH sides AS (FROM fields JOIN contested USING (id, deal))
     SELECT a.deal, a.id, b.id AS twin, b.fullness, a.origin = b.origin AS same_origin,
         coalesce(
-            b.is_old AND NOT a.is_old AND a.spot = b.spot AND least(len(a.text), len(b.text)) > 0
-            AND (contains(a.text, b.text) OR contains(b.text, a.text)), false
+            b.is_stale AND NOT a.is_old AND a.base_name = b.base_name AND least(len(a.text), len(b.text)) > 0
+            AND CASE WHEN len(a.text) > len(b.text) THEN contains(a.text, b.text)
+                ELSE a.spot = b.spot AND contains(b.text, a.text) END,
+            false
         ) AS misread
     FROM sides a JOIN sides b ON a.deal = b.deal AND a.head IS NULL AND a.id != b.id
     WHERE (a.file != b.file OR a.origin != b.origin OR a.event != b.event) AND (
@@ -362,7 +375,7 @@ _CANDIDATES = """
 # A sighting is `replaced` if its file has since been read again, and gave the record in another form.
 _CHANGES = """
     CREATE TABLE placed AS
-    SELECT sightings.*, coalesce(heads.head, readings.head, reading) AS head
+    SELECT sightings.*, coalesce(heads.head, readings.head, reading) AS head, is_misread
     FROM sightings JOIN readings ON readings.id = reading LEFT JOIN heads USING (reading);
 
     INSERT INTO changes SELECT id, file, kind, occurrence, record FROM (
@@ -371,11 +384,9 @@ _CHANGES = """
             CASE
                 WHEN placed.id = placed.head THEN 'records'
                 WHEN known AND placed.file = {draft} THEN NULL
-                WHEN known OR stored_kind = 'replaced' THEN 'replaced'
+                WHEN known OR is_misread OR stored_kind = 'replaced' THEN 'replaced'
                 WHEN placed.file < max(placed.file) FILTER (arriving AND NOT known)
                     OVER (PARTITION BY placed.head, placed.origin) THEN 'replaced'
-                WHEN placed.is_old AND bool_or(arriving AND NOT known AND NOT placed.is_old)
-                    OVER (PARTITION BY placed.head, placed.spot) THEN 'replaced'
                 ELSE 'sightings'
             END AS kind,
             if(placed.id = placed.head, NULL, name_of(readings.digest, readings.occurrence)) AS record
