@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from dealprints.plumbing.text import listed
 from dealprints.reports.charts import Series, bar_chart, column_chart, svg_chart
 from dealprints.reports.sections import Block, Field, Figure, Listing, Section, counts
 
@@ -9,6 +10,7 @@ _FITS = (7, 8, 9)  # the style sheet has a colour for each
 _POINTS = (18, 30)
 _FEWEST_CHARTED = 30  # deals
 _TOO_FEW = "This dataset has too few solved deals to say."
+_GAME = "How many points does game need?"
 _LAW = "Does the Law hold?"
 
 
@@ -18,15 +20,17 @@ def game(table: pl.DataFrame, _: int) -> Section:
         pl.col("samples").min().over("hcp") >= _FEWEST_CHARTED, pl.len().over("hcp") == len(_FITS)
     )
     by_fit = {fit: table.filter(fit=fit) for fit in _FITS}
-    needs = ", ".join(
+    needs = [
         f"{rows.filter(pl.col('game_rate') >= 0.5)['hcp'][0]} points with a fit of {fit} cards"
         for fit, rows in by_fit.items()
         if (rows["game_rate"] >= 0.5).any()
-    )
+    ]
+    if not needs:
+        return Section("game", _GAME, [_TOO_FEW])
     series = (Series(f"{fit}-card fit", rows["game_rate"].to_list()) for fit, rows in by_fit.items())
     text = (
-        f"Some game makes on half the deals or more from {needs}. These are estimates from deals that were "
-        "solved double dummy, with the best strain and declarer, which bidders do not always find."
+        f"Some game makes on half the deals or more from {listed(needs, 'and')}. These are estimates "
+        "from deals solved double dummy, with the best strain and declarer, which bidders do not always find."
     )
     chart = column_chart(
         "How often a game makes, by the side's points", by_fit[_FITS[0]]["hcp"].to_list(), *series
@@ -38,10 +42,8 @@ def game(table: pl.DataFrame, _: int) -> Section:
         _estimates("Game", table, "game_rate"),
         counts("Deals", table["samples"]),
     ]
-    blocks: list[Block] = (
-        [text, Figure(chart), Listing("With 95% intervals", fields, folded=True)] if needs else [_TOO_FEW]
-    )
-    return Section("game", "How many points does game need?", blocks)
+    blocks: list[Block] = [text, Figure(chart), Listing("With 95% intervals", fields, folded=True)]
+    return Section("game", _GAME, blocks)
 
 
 def game_plot(table: pl.DataFrame) -> str:
