@@ -170,11 +170,18 @@ def test_meanings_and_holes(write):
         '{ call = "1C", when = "position = 3 and hcp >= 14", meaning = "light" }]\n'
         '[after]\n1C = [{ call = "1D", when = "hcp <= 7" }]\n"*" = [{ call = "1NT" }]'
     )
-    auctions = bid_deals(load_system(path, "silent"), HOLDINGS, DEALERS * 0, VULNERABILITIES)
+    auctions, alerts, *_ = bid_deals(
+        load_system(path, "silent"), HOLDINGS, DEALERS * 0, VULNERABILITIES
+    ).columns()
     expected = [deal.north.hcp >= 16 and deal.south.hcp > 7 for deal in deals()]
-    assert auctions.holes[:600, 2].tolist() == expected and any(expected)
-    assert auctions.meanings()[expected.index(True)][:3] == ["strong", "", ""]
-    assert auctions.quiet(Seat.EAST).all() and not auctions.quiet(Seat.NORTH).all()
+    opened = load_system(path, "silent").start(Seat.NORTH, Vulnerability.NONE).after("1C", "Pass")
+    in_hole = passing(opened.conditions[Seat.NORTH], HOLDINGS) & passing(opened.hole, HOLDINGS)
+    assert in_hole[:600].tolist() == expected
+    first = expected.index(True)
+    assert [each[first][:3].to_list() for each in (auctions, alerts)] == [
+        ["1C", "Pass", "1NT"],
+        ["strong", None, None],
+    ]
 
 
 def random_lists(rng):
@@ -244,10 +251,10 @@ def test_the_bidder_makes_the_calls_that_the_conditions_ask_for():
 
 
 def test_auctions_are_legal_and_give_their_contracts():
-    auctions = bid_deals(load_system(), HOLDINGS[:2000], DEALERS[:2000], VULNERABILITIES[:2000])
-    for calls, dealer, *result in zip(
-        auctions.lists(), DEALERS, auctions.contracts(), auctions.declarers(), strict=False
-    ):
+    auctions, _, contracts, declarers = bid_deals(
+        load_system(), HOLDINGS[:2000], DEALERS[:2000], VULNERABILITIES[:2000]
+    ).columns()
+    for calls, dealer, *result in zip(auctions.to_list(), DEALERS, contracts, declarers, strict=False):
         assert all(call in legal_calls(calls[:turn]) for turn, call in enumerate(calls)) and not legal_calls(
             calls
         )
@@ -259,8 +266,9 @@ def test_the_longest_auction_ends(write):
     rules = ", ".join(f'{{ call = "{call}", when = "passes = 2" }}' for call in ("X", "XX", *CALLS[1:36]))
     path = write(f'opening = [{{ call = "1C", when = "position = 4" }}]\n[after]\n"*" = [{rules}]')
     auctions = bid_deals(load_system(path), HOLDINGS[:1], DEALERS[:1], VULNERABILITIES[:1])
-    assert len(auctions.lists()[0]) == 319 and auctions.contracts() == ["7NTXX"]
+    assert auctions.calls.shape == (1, 319) and auctions.columns()[2].to_list() == ["7NTXX"]
 
 
 def test_no_deals_give_no_auctions():
-    assert bid_deals(load_system(), HOLDINGS[:0], DEALERS[:0], VULNERABILITIES[:0]).contracts() == []
+    columns = bid_deals(load_system(), HOLDINGS[:0], DEALERS[:0], VULNERABILITIES[:0]).columns()
+    assert list(map(len, columns)) == [0] * 4

@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 
-from dealprints.bidding.bidder import bid_deals
+from dealprints.bidding.bidder import NONE, bid_deals
 from dealprints.bidding.system_file import find_system, load_system
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.evaluate import passing
+from dealprints.double_dummy.par import par_scores
+from dealprints.double_dummy.scoring import imps
+from dealprints.judging.match import north_south_scores
+from dealprints.library.solved import shipped_deals
 from tests.bidding.helpers import DEALERS, VULNERABILITIES, call_of
 from tests.filters.helpers import HOLDINGS, passed
 
@@ -101,6 +105,39 @@ def test_a_shipped_system_passes_the_checks_of_a_users_file(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_no_deal_falls_in_a_hole(name):
-    auctions = bid_deals(load_system(name), HOLDINGS, DEALERS, VULNERABILITIES)
-    assert [auctions.lists()[deal] for deal in np.flatnonzero(auctions.holes.any(axis=1))[:3]] == []
+def test_a_forcing_call_always_meets_a_rule(name):
+    auctions = bid_deals(load_system(name), HOLDINGS[:8000], DEALERS[:8000], VULNERABILITIES[:8000])
+    forcing = np.array([*(rule.forcing for rule in auctions.rule_list), False])[auctions.rules]
+    forced = forcing[:, :-2] & (auctions.calls[:, 1:-1] == 0)
+    assert forced.sum() > 5000 and (auctions.rules[:, 2:][forced] != NONE).all()
+
+
+@pytest.mark.parametrize(
+    ("auction", "hand", "call"),
+    [
+        ("1NT-P-2C-P", "AQ32.KJ42.AQ2.32", "2H"),
+        ("1NT-P-2C-P-2H-P", "KJ54.A32.K43.J65", "3NT"),
+        ("1NT-P-2C-P-2H-P-3NT-P", "AQ32.KJ42.AQ2.32", "4S"),
+        ("1NT-P-2D-P-2H-P", "32.KQ5432.A32.K2", "4H"),
+        ("1D-P-1S-P", "2.AKJ4.AKQ32.J32", "2H"),
+        ("1D-P-1S-P-2C-P", "AKJ32.432.K2.K32", "2H"),
+        ("1D-P-1S-P-2C-P", "KJ432.5432.Q32.J", "2D"),
+        ("1S-P-2S-P", "AKJ32.K32.Q32.32", "Pass"),
+        ("1S-P-3S-P", "AKQ432.AK32.K2.2", "4NT"),
+        ("1S-P-3S-P-4NT-P", "K432.A32.K432.32", "5H"),
+        ("1S-P-3S-P-4NT-P-5D-P", "KQJ432.AKQ2.KQ.2", "5S"),
+        ("1C-(1S)", "32.KJ32.A432.J32", "X"),
+        ("1H-(X)-P", "5432.432.432.432", "1S"),
+        ("1H-(1S)-2H", "K432.32.Q432.K32", "2S"),
+        ("1H-P-P", "KQ32.2.A432.K432", "X"),
+    ],
+)
+def test_textbook_later_calls(auction, hand, call):
+    assert call_of("standard", hand, auction) == call
+
+
+def test_standard_ends_near_par():
+    holdings, tricks = shipped_deals(range(4000, 5000))
+    boards = DEALERS[:1000], VULNERABILITIES[:1000]
+    scores = north_south_scores(bid_deals(load_system(), holdings, *boards), tricks, boards[1])
+    assert np.abs(imps(scores - par_scores(tricks, *boards))).mean() < 5

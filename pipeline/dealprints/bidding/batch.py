@@ -84,16 +84,6 @@ class Positions:
         kernels.choose_rules(program.arrays, auctions, positions, hands, measures(program), calls, chosen)
         return calls, chosen
 
-    def holes(self, positions: Array, chosen: Array) -> NDArray[np.bool_]:
-        """Where a hand ought to have had a rule, as `Position.hole` has it."""
-        lists, choices, *_ = self.programs[0].arrays
-        if not len(choices):
-            return np.asarray(self.forced[positions])
-        own = (self.in_force >= 0) & (lists["general"][self.in_force] == 0)
-        whole = (own & (lists["passes"][self.in_force] == 1)).any(axis=1)
-        fell = (chosen < 0) | (own.any(axis=1)[positions] & (choices["general"][chosen] == 1))
-        return np.asarray(fell & (whole | self.forced)[positions])
-
     def after(self, parents: Array, calls: Array) -> Positions:
         """The positions after each call at its parent. A call that no hand would make shows nothing."""
         own = self.hands[0]

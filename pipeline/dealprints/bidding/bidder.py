@@ -1,10 +1,12 @@
 """Bidding many deals at once, a turn at a time."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +17,13 @@ from dealprints.bidding.program import Program
 from dealprints.bidding.rules import Rule, Rulebook
 from dealprints.bidding.system import System
 from dealprints.cards.arrays import Holdings
-from dealprints.cards.calls import BIDS, CALLS, DOUBLE, STRAINS
+from dealprints.cards.calls import BIDS, CALLS, DOUBLE, PASS, STRAINS
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.conditions.tree import ShapeIn
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Array = NDArray[Any]
 
@@ -34,25 +39,10 @@ class Auctions:
     dealers: NDArray[np.int8]
     calls: NDArray[np.int8]  # places in CALLS, and NONE after the end
     rules: NDArray[np.int32]  # places in `rule_list`, and NONE where no rule matched
-    holes: NDArray[np.bool_]  # the hand ought to have had a rule
     rule_list: tuple[Rule, ...]
 
     def lists(self) -> list[list[str]]:
         return [[CALLS[call] for call in calls if call != NONE] for calls in self.calls.tolist()]
-
-    def meanings(self) -> list[list[str]]:
-        """For each call, the meaning that its rule gives, which may be empty."""
-        texts, lengths = [*(rule.meaning for rule in self.rule_list), ""], (self.calls != NONE).sum(axis=1)
-        return [
-            [texts[rule] for rule in rules[:end]]
-            for rules, end in zip(self.rules.tolist(), lengths, strict=True)
-        ]
-
-    def quiet(self, seat: Seat) -> NDArray[np.bool_]:
-        """Where the seat and its partner only pass."""
-        theirs = (self.dealers[:, np.newaxis] + np.arange(self.calls.shape[1]) - seat) % 2 == 0
-        quiet: NDArray[np.bool_] = ~(theirs & (self.calls > 0)).any(axis=1)
-        return quiet
 
     def outcomes(self) -> tuple[Array, Array, Array]:
         """The last bid as a place in CALLS, 1 for a double or 2 for a redouble, and the declarer or NONE."""
@@ -63,14 +53,23 @@ class Auctions:
         names_it = (bids > 0) & ((bid - bids) % len(STRAINS) == 0) & ((last - turns) % 2 == 0)
         return bid[:, 0], doubled, np.where(bid[:, 0] > 0, (self.dealers + names_it.argmax(axis=1)) % 4, NONE)
 
-    def contracts(self) -> list[str]:
-        bids, doubled, _ = self.outcomes()
-        return [
-            CALLS[bid] + DOUBLE * times for bid, times in zip(bids.tolist(), doubled.tolist(), strict=True)
-        ]
+    def columns(self) -> list[pl.Series]:
+        """A record's `auction`, `alerts` (the meanings of the rules), `contract` and `declarer`."""
+        import polars as pl
 
-    def declarers(self) -> list[str | None]:
-        return [None if seat == NONE else Seat(seat).letter for seat in self.outcomes()[2].tolist()]
+        def by_turn(name: str, texts: Sequence[str | None], places: Array) -> pl.Series:
+            flat = pl.Series(name, [None, *texts], pl.String).gather(places[self.calls != NONE] + 1)
+            deals = pl.Series("deal", (self.calls != NONE).nonzero()[0])
+            return pl.DataFrame([deals, flat]).group_by("deal", maintain_order=True).all()[name]
+
+        bids, doubled, declarers = self.outcomes()
+        contracts = [bid + DOUBLE * times for bid in (PASS, *BIDS) for times in range(3)]
+        return [
+            by_turn("auction", CALLS, self.calls),
+            by_turn("alerts", [rule.meaning or None for rule in self.rule_list], self.rules),
+            pl.Series("contract", contracts).gather(3 * bids.astype(np.int64) + doubled),
+            pl.Series("declarer", [None, *(seat.letter for seat in Seat)]).gather(declarers + 1),
+        ]
 
 
 def bid_deals(
@@ -83,7 +82,7 @@ def bid_deals(
     """
     rule_list = tuple(dict.fromkeys(system.books[0].rules + system.books[1].rules))
     numbers = {rule: number for number, rule in enumerate(rule_list)}
-    columns: list[tuple[Array, Array, Array]] = []
+    columns: list[tuple[Array, Array]] = []
     one_system = system.books[0] is system.books[1]
     for side in (0,) if one_system else (0, 1):
         deals = np.flatnonzero((dealers % 2 == side) | one_system)
@@ -96,7 +95,7 @@ def bid_deals(
                 _SEEN_BY[dealers[rows], vulnerabilities[rows]],
                 None if made is None else made[rows],
             )
-            for turn, (live, calls, program, chosen, holes) in enumerate(turns):
+            for turn, (live, calls, program, chosen) in enumerate(turns):
                 if turn == len(columns):
                     columns.append(_blank(len(holdings)))
                 distinct, back = np.unique(chosen, return_inverse=True)
@@ -104,20 +103,20 @@ def bid_deals(
                     NONE if each == NONE else numbers[program.choices[each].rule]
                     for each in distinct.tolist()
                 ]
-                for column, values in zip(columns[turn], (calls, np.array(rules)[back], holes), strict=True):
+                for column, values in zip(columns[turn], (calls, np.array(rules)[back]), strict=True):
                     column[rows[live]] = values
-    calls, rules_used, holes = map(np.column_stack, zip(*columns or [_blank(len(holdings))], strict=True))
-    return Auctions(dealers.astype(np.int8), calls, rules_used, holes, rule_list)
+    calls, rules_used = map(np.column_stack, zip(*columns or [_blank(len(holdings))], strict=True))
+    return Auctions(dealers.astype(np.int8), calls, rules_used, rule_list)
 
 
-def _blank(deals: int) -> tuple[Array, Array, Array]:
-    return np.full(deals, NONE, np.int8), np.full(deals, NONE, np.int32), np.zeros(deals, np.bool_)
+def _blank(deals: int) -> tuple[Array, Array]:
+    return np.full(deals, NONE, np.int8), np.full(deals, NONE, np.int32)
 
 
 def _turns(
     books: tuple[Rulebook, Rulebook], holdings: Holdings, vul: Array, made: Array | None
-) -> Iterator[tuple[Array, Array, Program, Array, Array]]:
-    """For each turn: the deals that are still bidding, their calls, the choices that made them, and holes."""
+) -> Iterator[tuple[Array, Array, Program, Array]]:
+    """For each turn: the deals still bidding, their calls, and the program's choices that made them."""
     measures = partial(_measures, np.ascontiguousarray(holdings).reshape(-1, 1, 4), {})
     live = np.arange(len(holdings))
     vulnerabilities, at = np.unique(vul, return_inverse=True)
@@ -128,7 +127,7 @@ def _turns(
             legal = (actual != NONE) & (positions.facts[1][at] >> actual.clip(0) & 1 == 1)
             live, at, actual = live[legal], at[legal], actual[legal]
         calls, chosen = positions.choose(at, 4 * live + turn % 4, measures)
-        yield live, calls, positions.programs[0], chosen, positions.holes(at, chosen)
+        yield live, calls, positions.programs[0], chosen
         calls = calls if made is None else actual
         goes_on = (calls > 0) | positions.calls[at, -2:].any(axis=1) | (turn < 3)
         if not goes_on.any():

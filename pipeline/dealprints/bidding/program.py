@@ -5,6 +5,7 @@ comparison becomes a test `times * measure + factors * facts >= least`, which le
 result. The evaluator gives each measure of the cards once for all hands, and the kernels do the rest.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from math import gcd
 from threading import Lock
@@ -17,7 +18,7 @@ from dealprints.bidding.kernels import MATCH, MISS
 from dealprints.bidding.rules import Choice, InForce, Rulebook, choices_of
 from dealprints.bidding.shown import SHAPES, Measure, split_by
 from dealprints.bidding.words import COLUMNS
-from dealprints.cards.calls import CALLS, PASS
+from dealprints.cards.calls import CALLS
 from dealprints.cards.seats import Seat
 from dealprints.conditions.tree import (
     UNBOUNDED,
@@ -63,8 +64,8 @@ class Program:
         self.choices: list[Choice] = []
         self.measures: dict[Measure, int] = {}
         self.longest = 0  # the tests of one rule
-        self._lists = _Rows.of("start stop general passes dropped")
-        self._choices = _Rows.of("calls general forcing test first_test")
+        self._lists = _Rows.of("start stop general dropped")
+        self._choices = _Rows.of("calls forcing test first_test")
         self._tests = _Rows.of("times measure start stop least yes no")
         self._factors = _Rows.of("times fact")
         self._splits = _Rows.of("start stop least")
@@ -99,8 +100,7 @@ class Program:
             choices = choices_of(rules)
             start = self._choices.add(*map(self._choice, choices))
             self.choices += choices
-            passes = any(PASS in choice.calls for choice in choices)
-            row = (start, self._choices.size, rules.rules[0].general, passes, _bits(rules.dropped))
+            row = (start, self._choices.size, rules.rules[0].general, _bits(rules.dropped))
             self._numbers[rules] = self._lists.add(row)
         return self._numbers[rules]
 
@@ -110,7 +110,7 @@ class Program:
             first = self._tests.size
             self._starts[condition] = self._branch(condition, MATCH, MISS), first
             self.longest = max(self.longest, self._tests.size - first)
-        return _bits(choice.calls), choice.rule.general, choice.rule.forcing, *self._starts[condition]
+        return _bits(choice.calls), choice.rule.forcing, *self._starts[condition]
 
     def _branch(self, condition: Condition, yes: int, no: int) -> int:
         """The first test of a condition, whose tests end in `yes` if it holds and else in `no`."""
@@ -163,7 +163,7 @@ def program_of(book: Rulebook) -> Program:
     return Program(book)
 
 
-def _bits(calls: Any) -> int:
+def _bits(calls: Iterable[str]) -> int:
     return sum(1 << CALLS.index(call) for call in calls)
 
 

@@ -122,8 +122,14 @@ class _Reader:
             rules = self._rules(path, keys)
             lists += (RuleList(key, rules) for key in keys)
         return SystemFile(
-            *(name, file.name, self._trusted, str(file.get("description") or "")),
-            *(tuple(lists), self._replaced(), self._definitions, tuple(self._warnings)),
+            name=name,
+            file=file.name,
+            shipped=self._trusted,
+            description=str(file.get("description") or ""),
+            lists=tuple(lists),
+            replaced=self._replaced(),
+            definitions=self._definitions,
+            warnings=tuple(self._warnings),
         )
 
     def _read_definitions(self) -> Mapping[str, Definition]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -86,23 +86,10 @@ def place_order(
 
 def _auctions(system: System, seen: Boards, dealers: NDArray[np.int8]) -> list[pl.Series]:
     """The filter's pair bids by its own system wherever it sits. `dealers` are those at the real table."""
-    import polars as pl
-
     from dealprints.bidding.bidder import bid_deals
 
     auctions = bid_deals(system, seen.holdings, seen.dealers, seen.vulnerabilities)
-    turns = (dealers - seen.dealers).tolist()
-    declarers = [
-        seat and Seat.parse(seat).after(turn).letter
-        for seat, turn in zip(auctions.declarers(), turns, strict=True)
-    ]
-    alerts = [[meaning or None for meaning in meanings] for meanings in auctions.meanings()]
-    return [
-        pl.Series("auction", auctions.lists(), pl.List(pl.String)),
-        pl.Series("alerts", alerts, pl.List(pl.String)),
-        pl.Series("contract", auctions.contracts(), pl.String),
-        pl.Series("declarer", declarers, pl.String),
-    ]
+    return replace(auctions, dealers=dealers).columns()
 
 
 def _solved(boards: Boards) -> Iterator[Boards]:

@@ -58,12 +58,5 @@ def with_boards(records: pl.DataFrame) -> pl.DataFrame:
 def _rebid(system: System, records: pl.DataFrame, holdings: Holdings) -> pl.DataFrame:
     records = with_boards(records)
     auctions = bid_deals(system, holdings, **board_codes(records))
-    alerts = [[meaning or None for meaning in each] for each in auctions.meanings()]
-    new = (
-        pl.Series("auction", auctions.lists(), pl.List(pl.String)),
-        pl.Series("alerts", alerts, pl.List(pl.String)),
-        pl.Series("contract", auctions.contracts(), pl.String),
-        pl.Series("declarer", auctions.declarers(), pl.String),
-    )
     gone = (pl.lit(None, kind).alias(name) for name, kind in records.schema.items() if name in _OF_THE_TABLE)
-    return records.with_columns(*(column for column in new if column.name in records), *gone)
+    return records.with_columns(*(column for column in auctions.columns() if column.name in records), *gone)
