@@ -269,6 +269,7 @@ def test_the_lines_of_andrews_deal():
     text = "".join(deal[2:].replace(" ", "|").replace(".", " ") + "\n" for deal in (DEAL, voids))
     assert rows(text, "deal") == rows(text.replace("\n ", "\n"), "deal") == [(DEAL,), (voids,)]
     assert skips(text + text.replace("AKQ2", "AKQ")) == [(3, "wrong-hand-size")]
+    assert skips(text + text.replace("AKQ2", "AKQ?")) == [(3, "bad-rank")]
 
 
 @pytest.mark.parametrize("first", ["utf-8", "cp1252"])

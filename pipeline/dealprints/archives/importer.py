@@ -205,6 +205,7 @@ class _Update:
         skips = new = pl.DataFrame(rows, SKIP_SCHEMA, orient="row")
         if len(stored := self._archive.skips()):
             mended = set(stored["origin"]) & {origin_of(name) for name in reading.files if name[:1] != "<"}
+            # A file that has none of its old deals any more is another one of the same name.
             mended -= self._stored_origins() - matching.origins_read_again() if mended else set()
             for name in self._archive.files_by_import("skipped"):
                 old = self._archive.skips(name)

@@ -185,7 +185,10 @@ def _zrd(document: Document) -> Iterator[Parsed]:
                 holdings, _ = zrd.decode(data)
                 whole = are_whole(holdings)
                 bad = (first + np.flatnonzero(~whole)).tolist()
-                skipped = [Problem(name, row, "a hand has not 13 cards", "wrong-hand-size") for row in bad]
+                skipped = [
+                    Problem(name, row, "the hands do not have 13 cards each", "wrong-hand-size")
+                    for row in bad
+                ]
                 chunk = NumberedChunk(name, first, holdings[whole], np.flatnonzero(whole) if bad else None)
                 first += len(holdings)
                 if len(data) % zrd.RECORD_BYTES:

@@ -10,7 +10,7 @@ _HAND = r"""(?:[^\s."]*+\.[^\s"',;|:]*+|-(?![^\s"',;]))"""
 _BARE = re.compile(rf"{_BEFORE}([NESWnesw]: ?{_HAND}(?:[ \t]++{_HAND}){{0,3}})")
 _GIB = re.compile(rf"\s*+({_HAND}(?:[ \t]++{_HAND}){{3}}):[-0-9A-Fa-f]{{20}}\s*+")
 _HANDS = re.compile(r"(?:\.[0-9A-Za-z-]*+){3}\s++(?:[0-9A-Za-z-]*+\.){3}")
-_BARRED = re.compile(r"\|".join([r"([0-9A-Za-z -]{8,30})"] * 4) + r"\s*+")
+_BARRED = re.compile(r"(?=.*\|[0-9TJQKA -]{13,22}\|)" + r"\|".join([r"([^|]*+)"] * 4))  # if one hand is plain
 _NO_SEAT = BadDeal("bad-row", "the line is neither a deal such as N:… nor four hands, a colon and 20 results")
 
 
