@@ -55,7 +55,7 @@ def test_wildcards_are_expanded_where_no_shell_has(cli, tmp_path):
     missing = cli("find", "s.hcp >= 0", folder / "*.lin")
     assert missing.status == 2 and "*.lin" in missing.err
     overwriting = cli("find", "s.hcp >= 20", folder / "?.pbn", "-o", folder / "a.pbn")
-    assert overwriting.status == 2 and "is also a source" in overwriting.err
+    assert overwriting.status == 2 and "is also an input" in overwriting.err
 
 
 def test_imports_side_by_side_store_each_record_once_and_leave_nothing_else(tmp_path):
@@ -64,7 +64,11 @@ def test_imports_side_by_side_store_each_record_once_and_leave_nothing_else(tmp_
     with ThreadPoolExecutor(4) as pool:
         assert sum(pool.map(lambda file: dealprints.import_deals(file, into=archive).added, files)) == 60
     assert sorted(dealprints.find("s.hcp >= 0", archive)["deal"]) == sorted(DEALS)
-    assert set(archive.iterdir()) == {archive / MARKER, *archive.glob("*.parquet")}
+    assert set(archive.iterdir()) == {
+        archive / MARKER,
+        *archive.glob("*.parquet"),
+        *archive.glob("_*.sightings"),
+    }
 
 
 def test_an_import_clears_abandoned_drafts_alone_and_a_failed_one_leaves_no_folder(cli, tmp_path):
@@ -78,8 +82,8 @@ def test_an_import_clears_abandoned_drafts_alone_and_a_failed_one_leaves_no_fold
 
 
 def test_a_worker_process_reads_as_this_one_does(tmp_path, monkeypatch):
-    answers, take = [], workers._Worker.take
-    monkeypatch.setattr(workers._Worker, "take", lambda worker: answers.append(1) or take(worker))
+    answers, result_of = [], workers.result_of
+    monkeypatch.setattr(workers, "result_of", lambda future: answers.append(1) or result_of(future))
     monkeypatch.setattr(workers, "_workers_for", lambda size: 1)
     monkeypatch.setattr(jobs, "_JOB_BYTES", 1000)
     for start in range(0, 60, 10):
