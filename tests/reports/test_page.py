@@ -255,7 +255,7 @@ def test_the_auctions_can_be_walked(tab, full_tables):
     def listed(system, parent):
         rows = full_tables["auctions"].filter(pl.col("parent").fill_null("") == parent, system=system)
         return [
-            [with_symbols(call), percent(share), percent(chance), with_symbols(meaning)]
+            [with_symbols(call), with_symbols(meaning), percent(share), percent(chance)]
             for call, share, chance, meaning in rows["call", "share", "probability", "meaning"].rows()
         ]
 

@@ -72,7 +72,7 @@ def test_a_users_names_stay_text(full_tables):
     }
     reports = render_reports(tables, 13)
     assert reports["index.html"].count(b"<script>") == 1
-    assert rb"\<script>`x\|y\</script>" in reports["relays.md"]
+    assert rb"\<script>\`x\|y\</script>" in reports["relays.md"]
 
 
 def test_markdown_of_a_listing():

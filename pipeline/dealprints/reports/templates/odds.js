@@ -169,10 +169,10 @@ answerFromTable("auctions", (trees, { system, auction: typed }) => {
   const last = path.at(-1)?.auction ?? "";
   const shown = path.map((row, turn) => element("li", "", `${seat(turn)} `, button(row), ` ${row.meaning}`));
   const start = element("p", "", callButton("Start again", ""), ` ${path.at(-1)?.chance} of all deals begin like this.`);
-  const next = after(last).map((row) => [button(row), row.share, row.chance, row.meaning]);
-  const columns = [[seat(path.length), ""], ["Share", "number"], ["Of all deals", "number"], ["Shows", ""]];
+  const next = after(last).map((row) => [button(row), row.meaning, row.share, row.chance]);
+  const columns = [[seat(path.length), ""], ["Shows", ""], ["Share", "number"], ["Of all", "number"]];
   const ending = element("p", "soft", isOver(last) ? "The auction is over." : beyond(last));
-  return [...(last ? [start, element("ol", "", ...shown)] : []), next.length ? tableOf(columns, next, "wordy") : ending];
+  return [...(last ? [start, element("ol", "", ...shown)] : []), next.length ? tableOf(columns, next) : ending];
 });
 
 function isOver(auction) {
