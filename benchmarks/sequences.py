@@ -13,7 +13,7 @@ from dealprints.counting.plan import make_plan
 from dealprints.sequences.tree import each_branch, grow_tree
 
 SYSTEMS = ("standard", "acol", "strong-club")
-ABOVE = 0.0003
+ABOVE = 0.002
 SAMPLED = 10  # sequences that are counted one by one
 
 
