@@ -20,7 +20,8 @@ COMMAND = "python -m dealprints.reports.dictionary > docs/data-dictionary.md"
 
 _OPENING = (
     "`specific_dealprints` is a folder of Parquet files, in order of `id` by file name. Each other table "
-    "is one file. A column's name has one meaning and one type in all of them. A table's key is in bold."
+    "is one file. A column's name has one meaning and one type in all of them. A table's key is in bold. "
+    "`_low` and `_high` bound an estimate's 95% interval."
 )
 # Neighbouring columns whose meanings differ only in these words get one line.
 _VARYING = re.compile(
@@ -88,13 +89,17 @@ def _entries(columns: Iterable[Column], ranks: int) -> Iterator[tuple[list[Colum
         kind = f"decimal({decimal_digits(ranks)},0)" if column.type == "deals" else column.type
         return kind + " or null" * column.nullable, _VARYING.sub("", column.meaning)
 
-    for (kind, _), run in groupby(columns, likeness):
-        first, *others = run
-        yield (
-            [first, *others],
-            kind,
-            first.meaning + " Likewise the rest." * any(each.meaning != first.meaning for each in others),
-        )
+    named = {column.name: column for column in columns}
+    intervals = {
+        name: [named[f"{name}_low"], named[f"{name}_high"]]
+        for name in named
+        if {f"{name}_low", f"{name}_high"} <= named.keys()
+    }
+    ends = {end for interval in intervals.values() for end in interval}
+    for (kind, _), run in groupby((each for each in named.values() if each not in ends), likeness):
+        alike = list(run)
+        meaning = alike[0].meaning + " Likewise the rest." * (len({each.meaning for each in alike}) > 1)
+        yield [column for each in alike for column in (each, *intervals.get(each.name, ()))], kind, meaning
 
 
 if __name__ == "__main__":
