@@ -66,9 +66,10 @@ def test_the_reports_in_git_are_those_of_a_build(full_dataset):
 
 
 RELAYS = [f"relay {name}" for name in ("capacity", "plan", "score", "bid")]
+SYSTEMS = [f"system {name}" for name in ("tree", "check", "bid", "agree", "match")]
 
 
-@pytest.mark.parametrize("command", ["", *COMMANDS, *RELAYS])
+@pytest.mark.parametrize("command", ["", *COMMANDS, *RELAYS, *SYSTEMS])
 def test_the_help_ends_with_an_example_that_works(command, cli, folder):
     _, example = cli(*command.split(), "--help").out.split("Example:\n")
     assert f"dealprints {command}" in example

@@ -1,4 +1,4 @@
-"""Pins what programs may depend on. A line of surface.txt may be extended or added, but never taken back."""
+"""Pins what programs may depend on. Taking from surface.txt needs an upgrade step in the changelog."""
 
 import ast
 import dataclasses

@@ -35,6 +35,11 @@ CALLS = {
     "split": {"missing": 4},
     "sql": {"query": "SELECT 1"},
     "suit": {"north": "AQ", "south": "xx"},
+    "system_agree": {"system": "silent", "sources": "one.pbn"},
+    "system_bid": {"system": "silent", "sources": "one.pbn"},
+    "system_check": {"system": "silent"},
+    "system_match": {"a": "silent", "b": "silent", "n": 16},
+    "system_tree": {"system": "silent"},
     "verify": {},
 }
 

@@ -136,8 +136,8 @@ def _contents(store: Store, wanted: dict[str, TableEntry], offered: Manifest) ->
     if own and own.format_version != offered.format_version and own.tables.keys() - wanted.keys():
         remedy = "Upgrade yours with `dealprints build`, or choose" if own.format_version == 1 else "Choose"
         raise InputError(
-            f"{store.location.name} holds other tables in format {own.format_version}, and these are in format "
-            f"{offered.format_version}. {remedy} another --out."
+            f"{store.location.name} holds other tables in format {own.format_version}, and these are in "
+            f"format {offered.format_version}. {remedy} another --out."
         )
     if held.manifest:
         held = replace(held, manifest=finish_commit(store, held.manifest))

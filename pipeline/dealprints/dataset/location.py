@@ -152,7 +152,7 @@ def _open_url(protocol: str, url: str) -> Location:
         else:
             fs, root = fsspec.url_to_fs(url)
     except ImportError as error:
-        advice = "install it with: pip install 'dealprints[s3]'" if protocol in ("s3", "s3a") else error
+        advice = "install it with: python -m pip install s3fs" if protocol in ("s3", "s3a") else error
         raise InputError(f"{name} needs a library that is not installed; {advice}") from None
     except ValueError as error:
         raise InputError(f"cannot use {name}: {hide_secrets(str(error), url)}") from None

@@ -143,7 +143,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs dask.distributed: pip install 'dealprints[cluster]'") from None
+        raise InputError("--scheduler needs dask.distributed: python -m pip install distributed") from None
     name = _name(address)
     if name != address or not address.strip():
         raise InputError(
