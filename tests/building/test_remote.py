@@ -155,9 +155,9 @@ def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     for module in ("botocore.session", "distributed"):
         monkeypatch.setitem(sys.modules, module, None)
     use_s3_endpoint(monkeypatch, f"http://{LOOPBACK}:0")
-    with pytest.raises(InputError, match=r"dealprints\[s3\]"):
+    with pytest.raises(InputError, match="pip install s3fs"):
         build(out="s3://bucket/folder")
-    with pytest.raises(InputError, match=r"dealprints\[cluster\]"):
+    with pytest.raises(InputError, match="pip install distributed"):
         build(out=tmp_path, ranks=2, scheduler=f"{LOOPBACK}:0")
 
 
