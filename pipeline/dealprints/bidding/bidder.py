@@ -138,12 +138,12 @@ def _turns(
 
 def _measures(hands: Holdings, known: dict[Program, Array], program: Program) -> Array:
     """By [measure, hand]. Those that the program has come to need since the last turn are added."""
-    values = known.get(program, np.empty((0, len(hands)), np.int32))
+    values = known.get(program, np.empty((0, len(hands)), np.int64))
     if len(values) < len(program.measures):
         deals = np.broadcast_to(hands, (len(hands), 4, 4))
         new = [
             passing(measure, deals) if isinstance(measure, ShapeIn) else sum_values(measure, deals)
             for measure in list(program.measures)[len(values) :]
         ]
-        values = known[program] = np.vstack([values, *new], dtype=np.int32, casting="unsafe")
+        values = known[program] = np.vstack([values, *new])
     return values
