@@ -4,6 +4,7 @@ Give the path of `src/tests/test_sayc.py` in a checkout of eseidel/saycbridge to
 """
 
 import ast
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -64,10 +65,17 @@ def main() -> None:
         deals, bid = Path(folder, "deals.parquet"), Path(folder, "bid.parquet")
         run([DEALPRINTS, "deal", "-n", DEALS, "--seed", 1, "-o", deals])
         speed = DEALS / run([DEALPRINTS, "system", "bid", "standard", deals, "-o", bid]).cpu
-    match = run([DEALPRINTS, "system", "match", "standard", "strong-club"])
+        with Path(folder, "match.json").open("w+") as output:
+            command = [DEALPRINTS, "system", "match", "standard", "strong-club", "--format", "json"]
+            match = run(command, stdout=output)
+            output.seek(0)
+            whole = json.load(output)[0]
+    result = (
+        f"±{whole['imps_high'] - whole['imps']:.3f} IMPs in {match.cpu:.0f} CPU-s, {match.peak_mb:.0f} MB"
+    )
     rows = [
         (f"`system bid` of {DEALS:,} deals", f"{speed:,.0f} a CPU-second", "5,000"),
-        ("`system match` of 100,000 boards", f"{match.cpu:.0f} CPU-s, {match.peak_mb:.0f} MB", "60 s"),
+        ("`system match` of 100,000 boards", result, "±0.05 in 60 s"),
         *((f"`{name}`, IMPs from par", from_par(name), "5.3" * (name == "standard")) for name in SYSTEMS),
         *(("`standard`, textbook calls", textbook_calls(Path(path)), "75%") for path in sys.argv[1:]),
     ]
