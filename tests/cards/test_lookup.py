@@ -149,7 +149,7 @@ def test_show_agrees_with_the_dataset(full_dataset):
         pl.col("id").is_in(numbers)
     )
     generic = pl.scan_parquet(full_dataset / "generic_dealprints.parquet")
-    rows = specific.join(generic, left_on="generic_id", right_on="id").collect()
+    rows = specific.join(generic, on="generic_id").collect()
     assert rows.height == len(numbers)
     for row in rows.iter_rows(named=True):
         found = show(row["id"])

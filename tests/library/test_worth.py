@@ -53,11 +53,16 @@ def test_no_evaluator_beats_andrews_s_best_count(tables):
     assert 0.99 < best["suit"] < 1.2 and 1.26 < best["notrump"] < 1.45
 
 
-@pytest.mark.parametrize(("south", "north", "published"), [(12, 12, 0.41), (13, 12, 0.59), (13, 13, 0.75)])
-def test_bower_s_notrump_games(south, north, published):
-    given = f"s.hcp = {south}; n.hcp = {north}; every ns.semibalanced; ns.hs.fit <= 7"
-    found = odds("s.makes = 3NT", given=given)
-    assert found.probability == pytest.approx(published, abs=found.high - found.low + 0.02)
+@pytest.fixture(scope="module")
+def bower():
+    given = "sum ns.hcp = 24:26; every ns.hcp = 9:16; every ns.semibalanced; ns.hs.fit <= 7"
+    return odds(given=given, by="sum ns.hcp", mean="s.makes = 3NT").to_frame()
+
+
+@pytest.mark.parametrize(("points", "published"), [(24, 0.41), (25, 0.59), (26, 0.75)])
+def test_bower_s_notrump_games(points, published, bower):
+    row = bower.row(by_predicate=pl.col("sum ns.hcp") == points, named=True)
+    assert row["mean(s.makes = 3NT)"] == near(published, 0.5, row["samples"], 0.02)
 
 
 def test_honours_and_shortages_rank_as_players_know(tables):
@@ -96,7 +101,7 @@ def test_the_verifier_agrees_and_finds_two_rows_swapped(name, tables):
         table.columns[table.columns.index("samples") + 1 :] if "samples" in table else table.columns[-1:]
     )
     assert problems(table) == []
-    assert problems(table.with_columns(pl.col(figures).gather([1, 0, *range(2, len(table))])))
+    assert problems(table.with_columns(pl.col(figures).gather([-1, *range(1, len(table) - 1), 0])))
 
 
 def test_a_few_deals_give_no_regression(tmp_path):

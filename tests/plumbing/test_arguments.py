@@ -76,8 +76,8 @@ def test_an_argument_of_the_wrong_type(name, tmp_path, monkeypatch):
 
 
 def test_the_message_names_the_argument():
-    with pytest.raises(dealprints.InputError, match=r"odds\(\) cannot take None as its 'system'"):
-        dealprints.odds(system=None)
+    with pytest.raises(dealprints.InputError, match=r"odds\(\) cannot take 1.5 as its 'system'"):
+        dealprints.odds("s.opening = 1NT", system=1.5)
 
 
 def test_a_public_function_can_go_to_another_process():

@@ -48,7 +48,7 @@ def _load_solver() -> None:
 
 
 def _fit_tricks(side: str) -> Column:
-    return Column(f"{side}_fit_tricks", "int32", "Their tricks with such a suit as trumps, at the best.")
+    return Column(f"{side}_fit_tricks", "int32", "Their most tricks with any such suit as trumps.")
 
 
 SOLVED_DEALS = Table(

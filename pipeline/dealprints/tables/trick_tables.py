@@ -45,7 +45,7 @@ TRICKS_BY_STRENGTH = _estimates(
     "tricks_by_strength",
     "A side's double-dummy tricks with the better declarer, by its points and fit: estimates.",
     (HCP, FIT),
-    suit_tricks="Mean tricks in the fit, or in the better of two as long.",
+    suit_tricks="Mean tricks in the fit, or in the higher of two as long.",
     notrump_tricks="Mean tricks at notrump.",
     game_rate="How often some game makes, from 0 to 1.",
     slam_rate="How often some slam makes.",

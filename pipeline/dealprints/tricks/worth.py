@@ -39,6 +39,7 @@ _DECIMALS = 6  # the later ones differ between machines
 class Sides:
     holdings: Holdings
     tricks: NDArray[np.int64]  # by [deal, side, strain]
+    trumps: NDArray[np.intp]  # the higher of two fits: to take the better one would be hindsight
     fit: Numbers
     fit_tricks: Numbers
 
@@ -49,11 +50,12 @@ class Sides:
             for side in _SIDES
             for strain in Strain
         )
+        holdings = holdings_from_text(solved["deal"])
+        tricks = solved.select(best).to_numpy().astype(np.int64).reshape(-1, 2, 5)
+        lengths = _together(np.bitwise_count(holdings))
+        trumps = lengths.argmax(axis=2, keepdims=True)
         return cls(
-            holdings_from_text(solved["deal"]),
-            solved.select(best).to_numpy().astype(np.int64).reshape(-1, 2, 5),
-            solved.select("ns_fit", "ew_fit").to_numpy(),
-            solved.select("ns_fit_tricks", "ew_fit_tricks").to_numpy(),
+            holdings, tricks, trumps, lengths.max(axis=2), np.take_along_axis(tricks, trumps, 2)[..., 0]
         )
 
     @property
@@ -90,7 +92,7 @@ def total_tricks(sides: Sides) -> Iterator[Row]:
 def card_values(sides: Sides) -> Iterator[Row]:
     """Least squares, with the sandwich estimate of variance (Liang and Zeger) over deals."""
     lengths = np.bitwise_count(sides.holdings)
-    is_trumps = _together(lengths).argmax(axis=2)[..., np.newaxis] == np.arange(4)
+    is_trumps = sides.trumps == np.arange(4)
     honours = {name: _together((sides.holdings & card > 0).sum(axis=2)) for name, card in _HONOURS.items()}
     for played_in, tricks in sides.played_in.items():
         counts = ~is_trumps if played_in == "suit" else True

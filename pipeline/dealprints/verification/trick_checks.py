@@ -33,7 +33,10 @@ def _sides(solved: pl.DataFrame) -> pl.DataFrame:
             one=hands.list.get("nesw".index(one)),
             other=hands.list.get("nesw".index(other)),
             fit=f"{seats}_fit",
-            suit_tricks=f"{seats}_fit_tricks",
+            suit_tricks=pl.coalesce(
+                pl.when(length(one, suit) + length(other, suit) == pl.col(f"{seats}_fit")).then(best[suit])
+                for suit in "shdc"
+            ),
             notrump_tricks=best["nt"],
             game_rate=pl.max_horizontal(best["nt"] + 2, best["s"] + 1, best["h"] + 1, best["d"], best["c"])
             >= 11,
