@@ -26,7 +26,7 @@ _HOLDINGS_OF_A_DEAL, _LONGEST_DEAL = 6, 400
 _MAY_HAVE_NO_BYTES = (".lin", ".oneline", ".bri", ".dge", ".dup", "<stdin>")
 _LONGEST_EMPTY = 1 << 13
 _EMPTY_OUTPUT = re.compile(
-    r"""(?: %\ PBN.*+ (?:\n++%.*+)*+
+    r"""(?: %\ PBN.*+ (?>\n++%.*+)*+
           | \[\s*+\]
           | (?:\w++,)*?deal,[\w,]*+  # the heading of CSV
           | \[Document\] (?=(?s:.*)\nTo\ board=0\n) (?s:.*)
