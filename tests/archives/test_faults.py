@@ -20,7 +20,7 @@ from tests.archives.making import deals, pbn, saved
 
 DEALS = deals(300)
 
-WRITERS = ("folder.py", "importer.py", "files.py")
+WRITERS = tuple(f"{os.sep}{name}.py" for name in ("folder", "importer", "files"))
 
 # Kills itself just before or after one kind of call to the system.
 DYING = """
@@ -62,13 +62,17 @@ def states_during_import(tmp_path, archive, source):
     """Before each line of the modules that write, a copy of the archive is what a kill there would leave."""
     states = {}
 
+    def contents(folder):
+        for entry in list(os.scandir(folder)):
+            yield entry.path, entry.is_file() and entry.stat().st_size > 0
+            if entry.is_dir():
+                yield from contents(entry)
+
     def watch(frame, event, argument):
-        if os.path.basename(frame.f_code.co_filename) not in WRITERS:
+        if not frame.f_code.co_filename.endswith(WRITERS):
             return None
         if archive.exists():
-            state = frozenset(
-                (path, path.is_file() and path.stat().st_size > 0) for path in archive.rglob("*")
-            )
+            state = frozenset(contents(archive))
             if state not in states:
                 states[state] = shutil.copytree(archive, tmp_path / f"killed{len(states)}")
         return watch

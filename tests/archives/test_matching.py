@@ -76,15 +76,16 @@ def test_a_mended_file_loses_its_skips_but_another_file_of_that_name_does_not(tm
         assert dealprints.sql("SELECT count(*) FROM skipped", archive=archive).item() == skipped
 
 
-@pytest.mark.parametrize("ending", ["pbn", "lin", "csv", "json", "parquet", "oneline"])
-def test_an_archives_own_export_adds_nothing(cli, tmp_path, archive, ending):
+def test_an_archives_own_export_adds_nothing(cli, tmp_path, archive):
     played = written("pbn", frame_of([each | {"notes": "a {b}"} for each in random_records(20)]))
     bare = (game(DEALS[0], board=1) * 2 + game(DEALS[1])).encode()
     import_deals(saved(tmp_path / "a.pbn", played + bare), into=archive)
     before = held(archive, "file", "line")
-    assert cli("find", "", archive, "-o", tmp_path / f"out.{ending}").status == 0
-    again = import_deals(tmp_path / f"out.{ending}", into=archive)
-    assert (again.read, again.added, again.replaced) == (23, 0, 0)
+    exports = [tmp_path / f"out.{ending}" for ending in ("pbn", "lin", "csv", "json", "parquet", "oneline")]
+    assert cli("find", "", archive, *(word for path in exports for word in ("-o", path))).status == 0
+    for path in exports:
+        again = import_deals(path, into=archive)
+        assert (again.read, again.added, again.replaced) == (23, 0, 0), path
     assert held(archive, "file", "line") == before
 
 
@@ -149,6 +150,32 @@ def test_equal_results_of_one_file_or_of_robots_are_several_tables(tmp_path, arc
     saved(tmp_path / "all" / "2.pbn", table(event="Monday", **robots))
     saved(tmp_path / "all" / "3.pbn", table(event="Friday", **robots))
     assert import_deals(tmp_path / "all", into=archive).added == 4
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_twin_with_no_result_neither_hides_one_nor_joins_two(tmp_path, archive, at_once):
+    wordy = table(event="Bowl", date="2000.01.21", result=None)
+    games = [wordy, table(board=None, result=9), table(board=None, result=10)]
+    files = [saved(tmp_path / f"{number}.pbn", each) for number, each in enumerate(games)]
+    for sources in [files] if at_once else files:
+        import_deals(sources, into=archive)
+    assert sorted(dealprints.find("", archive)["tricks"]) == [9, 10]
+
+
+def test_one_board_at_many_tables_keeps_each_table_once(tmp_path, archive):
+    results = [8 + number % 3 for number in range(300)]
+    nameless = dict.fromkeys(NAMES)
+    files = {
+        "bare": [game(DEALS[0], board=1)] * 310,
+        "nameless": [table(result=result, **nameless) for result in results],
+        "named": [table(result=result, north=f"n{at}", event="Daily") for at, result in enumerate(results)],
+    }
+    done = [
+        import_deals(saved(tmp_path / name, "".join(games)), into=archive) for name, games in files.items()
+    ]
+    assert [(each.added, each.replaced) for each in done] == [(310, 0), (0, 300), (0, 300)]
+    found = dealprints.find("", archive).select("north", "tricks").rows()
+    assert found == [(None, None)] * 10 + [(f"n{at}", result) for at, result in enumerate(results)]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -16,6 +16,7 @@ from dealprints.archives.found import (
     seat_column,
     turned,
 )
+from dealprints.archives.identity import PLAYERS
 from dealprints.archives.outcomes import OUTCOMES
 from dealprints.archives.sources import FIELDS
 from dealprints.cards.arrays import Holdings
@@ -30,11 +31,10 @@ from dealprints.plumbing.rows import Columns
 from dealprints.queries.load import LoadedFilter
 from dealprints.queries.means import check_number
 
-_PLAYERS = [seat.name.lower() for seat in Seat]
 # What each field that is not simply a column is made from, and how.
 _MADE_FIELDS = {
     "bidding": (["auction"], pl.col("auction").list.join("-").str.replace(f"^({PASS}-)+", "")),
-    "player": (_PLAYERS, pl.concat_list(_PLAYERS)),
+    "player": (PLAYERS, pl.concat_list(PLAYERS)),
 }
 _FIGURES = ("count", "share", "results", "makes", "mean_tricks")
 _IN_BIDDING_ORDER = ("contract", "opening_bid")
@@ -68,7 +68,7 @@ class Breakdown:
                 columns.update(_MADE_FIELDS[key][0] if key in _MADE_FIELDS else [key])
             else:
                 columns.update(record_fields(key), ["board"] * asks_par(key))
-        self._columns = sorted(columns.union(_PLAYERS) if columns.intersection(_PLAYERS) else columns)
+        self._columns = sorted(columns.union(PLAYERS) if columns.intersection(PLAYERS) else columns)
         self.kinds: Columns = {**dict.fromkeys(self._keys, "label"), "share": "share", "makes": "share"}
         self._names = [f"key {place}" for place in range(len(self._keys))]
 

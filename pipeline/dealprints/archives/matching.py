@@ -5,11 +5,13 @@ less said, if they are one table's result in two collections, or if one is the s
 release. A record is a set of twins, and the fullest stands for it.
 
 Only rows that share a deal are looked at closely. DuckDB holds them, and spills to disk past its limit.
+A deal may have thousands of tables, so readings are never compared all with all: the equal readings of a file
+are compared once, as one *form*, and forms meet by a hash of what twins must share.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, groupby
 from operator import attrgetter
 from tempfile import TemporaryDirectory
@@ -143,22 +145,25 @@ class Matching:
     def _field_facts(self, place: int, group: int, rows: pl.Series) -> pl.DataFrame:
         needs_text = self._has_old_readings
         frame = self._files[place].source.read(
-            group, ["deal", *_FIELDS, *["raw"] * needs_text], rows.to_numpy()
+            group, ["deal", "line", *_FIELDS, *["raw"] * needs_text], rows.to_numpy()
         )
+        raw = pl.col("raw") if needs_text else pl.lit(None, pl.String)
         said = {name: pl.col(name).is_not_null().cast(pl.Int64) for name in _FIELDS}
         lengths = pl.col("auction", "play").list.len(), pl.col("date", "notes").str.count_matches(r"\w")
-        return frame.select(
-            *map(wording, _WORDED),
+        return frame.with_columns(*map(wording, _WORDED), table()).select(
+            *_WORDED,
             *_EXACT,
             "date",
+            "table",
+            "line",
             pl.col("auction", "play").list.join(" ") + " ",
-            table(),
             day(),
-            text=pl.col("raw").str.replace_all(r"[^0-9A-Za-z]+", "")
-            if needs_text
-            else pl.lit(None, pl.String),
+            text=raw.str.replace_all(r"[^0-9A-Za-z]+", ""),
+            lines=raw.str.count_matches("\n", literal=True) + 1,
             essentials=pl.sum_horizontal(said[name] * (1 << bit) for bit, name in enumerate(_ESSENTIAL)),
-            fullness=pl.sum_horizontal(said[name] for name in _ESSENTIAL) * (1 << 40)
+            # The result counts most: a twin without one must neither hide it nor join two that differ.
+            fullness=(said["tricks"] * 2 + said["lead"]) * (1 << 48)
+            + pl.sum_horizontal(said[name] for name in _ESSENTIAL) * (1 << 40)
             + pl.sum_horizontal(said.values()) * (1 << 32)
             + pl.sum_horizontal(lengths),
         )
@@ -169,7 +174,7 @@ class Matching:
             rows = chain.from_iterable(iter(lambda: result.fetchmany(_ROWS_AT_ONCE), []))
             heads: list[tuple[int, int, bool]] = []
             for _, readings in groupby((_Reading(*row) for row in rows), attrgetter("deal")):
-                heads += _heads(list(readings))
+                heads += _Grouping(list(readings)).heads()
                 if len(heads) >= _ROWS_AT_ONCE:
                     self._insert("heads", pl.DataFrame(heads, _HEADS, orient="row"))
                     heads = []
@@ -201,51 +206,80 @@ def matched(files: Sequence[ArchiveFile], after_undo: bool) -> Iterator[Matching
 class _Reading(NamedTuple):
     deal: int
     id: int
+    form: int  # the first of its file's equal readings
     head: int | None  # the reading that stands for its record, if it is stored
     fullness: int
     files: list[int]  # the arriving files that have it
-    twins: list[int] | None  # the likeliest first
-    misread: list[int] | None  # the twins that an earlier release made of the same text
+    twins: list[int] | None  # forms, the likeliest first. Only a form's first reading lists them
+    misread: list[int] | None  # the readings that an earlier release made of the same text
 
 
 @dataclass
 class _Record:
     head: _Reading
-    files: set[int]
+    files: set[int] = field(default_factory=set)
+    readings: set[int] = field(default_factory=set)
 
 
-def _heads(readings: list[_Reading]) -> list[tuple[int, int, bool]]:
-    """The rows of `_HEADS` for the readings of one deal, of which the stored ones come first."""
-    by_id = {reading.id: reading for reading in readings}
-    records: dict[int, _Record] = {}
-    misread: set[int] = set()
-    for reading in readings:
-        if reading.head is not None:
-            record = records.setdefault(reading.head, _Record(by_id[reading.head], set()))
-        else:
-            own = set(reading.misread or ()) - misread  # several, where one game was cut into pieces
-            record = _record_for(reading, own, by_id, records) or _Record(reading, set())
-            if reading.fullness > record.head.fullness or record.head.id in own:
-                record.head = reading
-            if own:
-                records |= {id: record for id, each in records.items() if id in own or each.head.id in own}
-                misread |= own
-        record.files.update(reading.files)
-        records[reading.id] = record
-    return [(id, record.head.id, id in misread) for id, record in records.items()]
+class _Grouping:
+    """Sorts the readings of one deal into records. The stored ones come first, and a form's come together."""
 
+    def __init__(self, readings: list[_Reading]) -> None:
+        self._readings = {reading.id: reading for reading in readings}
+        self._forms: dict[int, list[int]] = {}
+        for reading in readings:
+            self._forms.setdefault(reading.form, []).append(reading.id)
+        self._records: dict[int, _Record] = {}
+        self._misread: set[int] = set()
+        # A twin that was taken or refused once would be refused to the next reading of the same files.
+        self._untried: dict[tuple[object, ...], Iterator[int]] = {}
 
-def _record_for(
-    reading: _Reading, misread: set[int], by_id: dict[int, _Reading], records: dict[int, _Record]
-) -> _Record | None:
-    """Two rows of one file are two tables. A bare deal is every table's twin, but joins no two of them."""
-    for twin in reading.twins or ():
-        record = records.get(twin)
-        if record and record.files.isdisjoint(reading.files):
-            is_as_full = twin not in misread and by_id[twin].fullness >= reading.fullness
-            if record.head.id == twin or is_as_full:
-                return record
-    return None
+    def heads(self) -> list[tuple[int, int, bool]]:
+        """The rows of `_HEADS`."""
+        for reading in self._readings.values():
+            if reading.head is None:
+                record = self._joined(reading)
+            else:
+                record = self._records.get(reading.head) or _Record(self._readings[reading.head])
+                self._put(reading.head, record)
+            record.files.update(reading.files)
+            self._put(reading.id, record)
+        return [(id, record.head.id, id in self._misread) for id, record in self._records.items()]
+
+    def _joined(self, reading: _Reading) -> _Record:
+        own = set(reading.misread or ()) - self._misread  # several, where one game was cut into pieces
+        record = self._record_for(reading, own) or _Record(reading)
+        if reading.fullness > record.head.fullness or record.head.id in own:
+            record.head = reading
+        for id in own & self._records.keys():
+            old = self._records[id]
+            for each in list(old.readings) if old.head.id in own else [id]:
+                self._put(each, record)
+        self._misread |= own
+        return record
+
+    def _put(self, id: int, record: _Record) -> None:
+        self._records.get(id, record).readings.discard(id)
+        self._records[id] = record
+        record.readings.add(id)
+
+    def _record_for(self, reading: _Reading, misread: set[int]) -> _Record | None:
+        """Two rows of one file are two tables. A bare deal is every table's twin, but joins no two."""
+        files = frozenset(reading.files)
+        twins = self._untried.setdefault((reading.form, files), self._twins(reading.form, files))
+        for twin in chain(reading.misread or (), twins):
+            record = self._records.get(twin)
+            if record and record.files.isdisjoint(files):
+                is_as_full = twin not in misread and self._readings[twin].fullness >= reading.fullness
+                if record.head.id == twin or is_as_full:
+                    return record
+        return None
+
+    def _twins(self, form: int, files: frozenset[int]) -> Iterator[int]:
+        for twin in self._readings[form].twins or ():
+            if twin in self._records:
+                is_as_full = self._readings[twin].fullness >= self._readings[form].fullness
+                yield from self._untried.setdefault((twin, files, is_as_full), iter(self._forms[twin]))
 
 
 _TABLES = f"""
@@ -259,7 +293,7 @@ _TABLES = f"""
     CREATE TABLE fields (
         id BIGINT, deal UBIGINT, {", ".join(f"{name} UBIGINT" for name in _WORDED)},
         {", ".join(f"{name} TEXT" for name in (*_EXACT, *_MAY_STOP_SHORT))},
-        "table" UBIGINT, day INTEGER, text TEXT, essentials BIGINT, fullness BIGINT
+        "table" UBIGINT, day INTEGER, line BIGINT, lines BIGINT, text TEXT, essentials BIGINT, fullness BIGINT
     );
     CREATE TABLE heads (reading BIGINT, head BIGINT, is_misread BOOLEAN);
     CREATE TABLE changes (id BIGINT, file INTEGER, kind TEXT, occurrence INTEGER, record TEXT);
@@ -310,7 +344,8 @@ _READINGS = """
     DROP TABLE numbered;
 
     CREATE TABLE readings AS
-    SELECT id, deal, file, origin, base_name, spot, is_old, digest, occurrence,
+    SELECT id, deal, file, origin, base_name, is_old, digest, occurrence,
+        min(id) OVER (PARTITION BY digest, file, origin, is_old) AS form,
         is_old AND id NOT IN (SELECT reading FROM sightings WHERE arriving AND NOT is_old) AS is_stale,
         CASE WHEN NOT arriving
             THEN min(id) OVER (PARTITION BY coalesce(record, name_of(digest, occurrence)), arriving)
@@ -336,40 +371,61 @@ def _agree(*names: str) -> str:
     return " AND ".join(f"coalesce({test}, true)" for test in tests)
 
 
+_WITHIN_MASK = ", ".join(
+    f"if(mask & {1 << bit} > 0, {name}, NULL)"
+    for bit, name in enumerate(_ESSENTIAL)
+    if name not in _MAY_STOP_SHORT
+)
+_APART = (
+    "(a.head IS NULL OR b.head IS NULL) AND (a.file != b.file OR a.origin != b.origin OR a.event != b.event)"
+)
+
+# To meet a form that says less, each is hashed by just the essentials that such a form of its deal has.
 _TWINS = f"""
+    CREATE VIEW sides AS FROM fields JOIN contested USING (id, deal);
+    CREATE TABLE forms AS SELECT * EXCLUDE (text) FROM sides WHERE id = form;
+
     CREATE TABLE twins AS
-    WITH sides AS (FROM fields JOIN contested USING (id, deal))
-    SELECT a.deal, a.id, b.id AS twin, b.fullness, a.origin = b.origin AS same_origin,
-        coalesce(
-            b.is_stale AND NOT a.is_old AND a.base_name = b.base_name AND least(len(a.text), len(b.text)) > 0
-            AND CASE WHEN len(a.text) > len(b.text) THEN contains(a.text, b.text)
-                ELSE a.spot = b.spot AND contains(b.text, a.text) END,
-            false
-        ) AS misread
-    FROM sides a JOIN sides b ON a.deal = b.deal AND a.head IS NULL AND a.id != b.id
-    WHERE (a.file != b.file OR a.origin != b.origin OR a.event != b.event) AND (
-        misread
-        OR a.essentials & b.essentials IN (a.essentials, b.essentials)
-            AND {_agree(*_EXACT, *_WORDED, *_MAY_STOP_SHORT)}
-        OR a."table" = b."table" AND {_agree("lead", "tricks")}
+    WITH masked AS NOT MATERIALIZED (
+        SELECT *, hash(deal, mask, {_WITHIN_MASK}) AS key
+        FROM forms JOIN (SELECT DISTINCT deal, essentials AS mask FROM forms) USING (deal)
+        WHERE essentials & mask = mask
+    ), pairs AS (
+        SELECT a.id AS one, b.id AS other FROM masked a JOIN masked b USING (key, deal, mask)
+        WHERE a.essentials = mask AND {_APART} AND {_agree(*_EXACT, *_WORDED, *_MAY_STOP_SHORT)}
+        UNION ALL
+        SELECT a.id, b.id FROM forms a JOIN forms b USING ("table", deal)
+        WHERE {_APART} AND {_agree("lead", "tricks")}
             AND coalesce(abs(a.day - b.day) <= {MOST_DAYS_APART}, true)
             AND ({_agree("room")} OR a.event != b.event OR a.date != b.date)
     )
+    SELECT a.deal, a.id, list(b.id ORDER BY a.origin = b.origin DESC, b.fullness DESC, b.id) AS twins
+    FROM (SELECT DISTINCT unnest([one, other]) AS id, unnest([other, one]) AS twin FROM pairs) pair
+    JOIN forms a ON a.id = pair.id JOIN forms b ON b.id = pair.twin
+    WHERE a.head IS NULL GROUP BY a.deal, a.id;
+
+    CREATE TABLE misread AS
+    SELECT a.deal, a.id, list(b.id ORDER BY a.origin = b.origin DESC, b.fullness DESC, b.id) AS misread
+    FROM (
+        SELECT *, unnest(range((line - lines) // 8, (line + lines) // 8 + 1)) AS near FROM sides
+        WHERE head IS NULL AND NOT is_old AND text != ''
+    ) a JOIN (SELECT *, line // 8 AS near FROM sides WHERE is_stale AND text != '') b
+    USING (deal, base_name, near)
+    WHERE {_APART} AND CASE WHEN len(a.text) > len(b.text) THEN contains(a.text, b.text)
+        ELSE a.line = b.line AND contains(b.text, a.text) END
+    GROUP BY a.deal, a.id
 """
 
 _CANDIDATES = """
-    SELECT contested.deal, id, head, fullness, coalesce(files, []), twins, misread
-    FROM contested SEMI JOIN twins USING (deal) JOIN fields USING (id)
+    WITH paired AS (SELECT deal FROM twins UNION SELECT deal FROM misread)
+    SELECT deal, id, form, head, fullness, coalesce(files, []), twins, misread
+    FROM sides SEMI JOIN paired USING (deal)
     LEFT JOIN (
         SELECT reading AS id, list(hash(file, origin, event)) AS files FROM sightings
-        SEMI JOIN twins USING (deal) WHERE arriving GROUP BY reading
+        SEMI JOIN paired USING (deal) WHERE arriving GROUP BY reading
     ) USING (id)
-    LEFT JOIN (
-        SELECT id, list(twin ORDER BY misread DESC, same_origin DESC, fullness DESC, twin) AS twins,
-            list(twin) FILTER (misread) AS misread
-        FROM twins GROUP BY id
-    ) USING (id)
-    ORDER BY contested.deal, head IS NULL, NOT is_old, fullness DESC, id
+    LEFT JOIN twins USING (deal, id) LEFT JOIN misread USING (deal, id)
+    ORDER BY deal, head IS NULL, NOT is_old, fullness DESC, form, id
 """
 
 # A sighting is `replaced` if its file has since been read again, and gave the record in another form.

@@ -82,4 +82,5 @@ def _score() -> str:
     vulnerable = f"(coalesce(vulnerable, {by_board}) IN ('All', {side}))::INTEGER"
     place = f"((list_position({list(CONTRACTS)}, contract) - 1) * 2 + {vulnerable}) * 14 + tricks + 1"
     sign = f"CASE {side} WHEN 'NS' THEN 1 WHEN 'EW' THEN -1 END"
-    return f"CASE contract WHEN 'Pass' THEN 0 ELSE {declarers_scores()}[{place}] * {sign} END"
+    scores = f"('{declarers_scores()}'::INTEGER[])"  # as one text, it is bound far quicker than as a list
+    return f"CASE contract WHEN 'Pass' THEN 0 ELSE {scores}[{place}] * {sign} END"
