@@ -10,7 +10,8 @@ from dealprints.conditions.tree import (
     Filter,
     Grouping,
 )
-from dealprints.counting.count import count_deals
+from dealprints.counting.hand_tables import hand_table
+from dealprints.counting.hands import hands_meeting
 from dealprints.counting.limits import TRIALS, TooCostly
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, shipped
@@ -58,7 +59,7 @@ def warn_of_unreachable_rules(*names: PathLike | None) -> None:
         system = load_system(name)
         for rule in () if system.shipped else system.first_rules():
             with suppress(TooCostly):
-                if not count_deals(rule.condition, TRIALS):
+                if not hand_table(hands_meeting(rule.condition), TRIALS).labels.any():
                     cause = "the rules above it take every hand that it asks for, or there is none"
                     warn(f"{system.file}:{rule.line}: no hand reaches this rule for {rule.call}: {cause}")
 
