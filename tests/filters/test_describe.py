@@ -49,3 +49,10 @@ def test_a_call_that_answers_no_opening():
         "North has an opening to respond to.",
         "West has no opening to overcall.",
     ]
+
+
+def test_a_pass_is_no_overcall():
+    assert describe("w.overcall = Pass; n.response <> Pass")[:2] == [
+        "West would pass the opening.",
+        "North would not pass the opening.",
+    ]

@@ -107,6 +107,9 @@ def test_a_match_is_scored_as_by_hand(tmp_path):
 def test_a_filter_picks_the_boards(cli):
     rows = system_match("flannery", "standard", "dealer = s; s.opening = 2D; s.hcp >= 12", n=100)
     assert rows.row(1)[:4] == ("opening", "2D", "1H", 100)
-    outcome = cli("system", "match", "standard", "silent", "-n", 200)
-    assert outcome.out.startswith("standard against silent: +") and "double dummy" in outcome.err
+    outcome = cli("system", "match", "standard", "silent", "ns.hcp >= 15; dealer = s", "-n", 200)
+    asked, boards, result, *_ = outcome.out.splitlines()
+    assert asked.startswith("North or South has at least 15 high-card points.")
+    assert boards == "Dealer South, averaged over the four vulnerabilities."
+    assert result.startswith("standard against silent: +") and "double dummy" in outcome.err
     assert "too few" in cli("system", "match", "standard", "acol", "s.hcp = 38", "-n", 200).err

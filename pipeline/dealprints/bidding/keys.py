@@ -141,6 +141,9 @@ def read_keys(text: str, *, then_our_turn: bool = True) -> tuple[Key, ...]:
 
 
 def _key(words: list[str], then_our_turn: bool) -> Key:
+    for calls in map(str.split, words):
+        if calls[1:] and all(compact(call.strip("()")) in SPELLINGS for call in calls):
+            raise InputError(f"the calls of an auction are joined by hyphens: write {'-'.join(calls)}")
     steps = [Step(None if word == "*" else read_word(word), ours) for word, ours in every_call(words)]
     if steps[0].word and steps[0].word.calls == (PASS,):
         raise InputError("a key leaves out the first passes: test `position` in the rule instead")

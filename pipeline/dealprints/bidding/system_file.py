@@ -22,7 +22,7 @@ from dealprints.filters.lint import cautions
 from dealprints.filters.parser import parse_condition, parse_definition
 from dealprints.filters.resolver import Bindings, Resolver
 from dealprints.filters.syntax import KEYWORDS, Definition, Node
-from dealprints.plumbing.errors import InputError, did_you_mean
+from dealprints.plumbing.errors import InputError, did_you_mean, warn
 from dealprints.plumbing.files import PathLike, find_config, read_text, shipped
 from dealprints.plumbing.text import quoted
 from dealprints.plumbing.tomlfile import Key as TomlKey
@@ -48,6 +48,14 @@ def load_system(name: PathLike = "standard", opponents: PathLike | None = None) 
     """The system of this name, or in this file, for both sides unless East-West play `opponents`."""
     north_south = _load(find_system(name))
     return _system(north_south, north_south if opponents is None else _load(find_system(opponents)))
+
+
+def warned_system(name: PathLike, opponents: PathLike | None = None) -> System:
+    """As `load_system`, and it emits the files' warnings."""
+    system = load_system(name, opponents)
+    for message in system.warnings:
+        warn(message)
+    return system
 
 
 _system = lru_cache(maxsize=16)(System)
@@ -143,14 +151,23 @@ class _Reader:
             suit, name = found.groups()
             if isinstance(text, dict):
                 raise self._error(line, 'a name with a period needs quotes, as in "X.good" = "X.top3 >= 2"')
-            source = self._source(text, line)
-            context = self._context(known, [])
-            definition = known[name.lower()] = parse_definition(name, source, context, suit_name=suit)
+            try:
+                source = self._source(text, line)
+                definition = parse_definition(name, source, self._context(known, []), suit_name=suit)
+            except InputError:
+                self._check_not_top("define", written)
+                raise
+            known[name.lower()] = definition
             own.add(name.lower())
             self._warnings += () if self._trusted else cautions(source, definition.body)
         return known
 
+    def _check_not_top(self, table: str, key: str) -> None:
+        if key in _TOP:
+            raise self._error(self._line(table, key), f"`{key}` must stand above the first [table]") from None
+
     def _keys(self, table: str, text: str) -> tuple[Key, ...]:
+        self._check_not_top(table, text)
         if table in ("response", "overcall"):
             try:
                 keys = read_keys(f"({text})" if table == "overcall" else text.replace(",", "/"))
@@ -161,8 +178,6 @@ class _Reader:
                 pass
             cause = f'{quoted(text)} is not an opening: write 1NT, or in quotes "1H,1S" or "3C:3S"'
             raise self._error(self._line(table, text), f"{cause}. Longer auctions go under [after]")
-        if text in _TOP:
-            raise self._error(self._line(table, text), f"`{text}` must stand above the first [table]")
         with self._file.at(table, text):
             keys = read_keys(text)
             for key in () if self._trusted else keys:
@@ -271,6 +286,7 @@ class _Reader:
             in_hand=True,
             definitions=dict(definitions),
             suit_names=list(suit_names),
+            key_names=tuple(suit_names),
             auction_words=WORDS,
         )
 

@@ -17,6 +17,7 @@ from dealprints.cli.record_output import (
     conclude,
 )
 from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_frame
+from dealprints.cli.system_tree import SystemArgument
 from dealprints.plumbing.progress import note
 
 EXAMPLE = "dealprints system tree standard 1NT"
@@ -26,7 +27,6 @@ command.command(epilog=example(system_tree.EXAMPLE))(system_tree.tree)
 command.command(epilog=example(system_check.EXAMPLE))(system_check.check)
 
 _HELP = "A TOML file, or the name of one in configs/systems, such as standard."
-SystemArgument = Annotated[str, typer.Argument(metavar="SYSTEM", help=_HELP, show_default=False)]
 
 _POSITIONS_SHOWN = 30
 _DOUBLE_DUMMY = (
@@ -93,11 +93,14 @@ def match(
     """Play A against B as teams on solved deals, and show where the IMPs go."""
     import polars as pl
 
-    from dealprints.judging.match import system_match
+    from dealprints.judging.match import match_headline, system_match
+    from dealprints.queries.load import load_filter
 
-    rows = system_match(a, b, filter, n=n, dealer=dealer, vul=vul, library=library)
+    loaded = load_filter(filter, system=a)
+    rows = system_match(a, b, loaded, n=n, dealer=dealer, vul=vul, library=library)
     if row_format.for_people:
         whole = rows.row(0, named=True)
+        print_words(match_headline(loaded, dealer, vul), row_format)
         print_words(
             f"{a} against {b}: {whole['imps']:+.3f} IMPs a board (95% interval {whole['imps_low']:+.3f} to "
             f"{whole['imps_high']:+.3f}), from {whole['boards']:,} boards "

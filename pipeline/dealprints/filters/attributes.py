@@ -11,7 +11,7 @@ from dealprints.filters.metrics import BY_NAME, OUR_VULNERABILITY, Metric, Scope
 from dealprints.filters.syntax import ALL_SUITS, KEYWORDS, NOTRUMP, Attribute, Definition
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.source import Token
-from dealprints.plumbing.text import quoted
+from dealprints.plumbing.text import listed, quoted
 
 _SEATS = {seat.letter.lower(): seat for seat in Seat}
 _SUITS = {suit.letter.lower(): suit for suit in Suit}
@@ -40,6 +40,7 @@ class Context:
     in_hand: bool = False  # attributes have no seats
     definitions: dict[str, Definition] = field(default_factory=dict)
     suit_names: list[str] = field(default_factory=list)  # innermost last
+    key_names: tuple[str, ...] = ()  # those of them that a rule's key or call gives
     # What a rule can ask of the auction. A key has an empty part where a suit is written: `partner..bids`.
     auction_words: Mapping[str, Metric] = field(default_factory=dict)
     # The `[define]` names of the system that these seats play. It is read only for a word that is unknown.
@@ -47,8 +48,10 @@ class Context:
     system_chosen: bool = True  # else the auction of a record must not be taken for the system's
 
     def suit_named(self, typed: str) -> str | None:
-        """Letter case counts only between names that differ in nothing else, such as M and m."""
+        """Letter case counts only between names that differ in nothing else, and in a key's M and m."""
         alike = [name for name in self.suit_names if name.lower() == typed.lower()]
+        if typed[-1:] in ("M", "m"):  # a major is never taken for a minor
+            alike = [name for name in alike if name not in self.key_names or name[-1] == typed[-1]]
         return typed if typed in alike else alike[-1] if alike else None
 
 
@@ -208,6 +211,10 @@ def _unknown(cursor: Cursor, context: Context, seated: str) -> InputError:
     elif prefix and metric_named(cursor.peek(2).text) and (seated or context.in_hand):
         cause = f"{shown} is not a suit"
         hint = f"Suits are letters of shdc, each once, or a name from `some`: {seats}{suits or 'h'}.length."
+        if context.key_names:
+            hint += f" The key and the call name {listed(context.key_names, 'and')}."
+    elif context.in_system and word == "seat":
+        cause, hint = f"{shown} is not a metric", "For third seat, write position = 3."
     elif suits or context.suit_named(token.typed):
         cause, hint = (
             f"{shown} is not a metric",

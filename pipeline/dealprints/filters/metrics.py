@@ -150,7 +150,8 @@ def _call(name: str, verb: str, meaning: str, **more: Any) -> Metric:
 
 def _answer(name: str, verb: str, to: str, meaning: str, example: str) -> Metric:
     none = (f"{{who}} has no opening to {verb}{to}", f"{{who}} has an opening to {verb}{to}")
-    return _call(name, verb, meaning, read=values.read_answer, idioms={values.NONE: none}, example=example)
+    idioms = {values.NONE: none, PASS: ("{who} would pass the opening", "{who} would not pass the opening")}
+    return _call(name, verb, meaning, read=values.read_answer, idioms=idioms, example=example)
 
 
 def _recorded_number(name: str, words: str, meaning: str, low: int, high: int, example: str) -> Metric:

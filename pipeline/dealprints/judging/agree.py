@@ -12,8 +12,9 @@ from dealprints.archives.sources import Reading, Source
 from dealprints.bidding.bidder import NONE, bid_deals
 from dealprints.bidding.position import auction_text
 from dealprints.bidding.system import System
+from dealprints.bidding.system_file import warned_system
 from dealprints.cards.calls import CALLS
-from dealprints.judging.bid import warned_system, with_boards
+from dealprints.judging.bid import with_boards
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
 

@@ -10,10 +10,9 @@ from dealprints.archives.search import RecordSearch, every_record
 from dealprints.archives.sources import FIELDS, Reading, Source
 from dealprints.bidding.bidder import bid_deals
 from dealprints.bidding.system import System
-from dealprints.bidding.system_file import load_system
+from dealprints.bidding.system_file import warned_system
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import dealer_of, vulnerability_of
-from dealprints.plumbing.errors import warn
 from dealprints.plumbing.files import PathLike
 
 # What happened at the table, which would be misread beside another auction.
@@ -37,13 +36,6 @@ def system_bid(
 
 def bidding_by(system: PathLike, opponents: PathLike | None) -> RecordSearch:
     return replace(every_record(), rewrite=partial(_rebid, warned_system(system, opponents)))
-
-
-def warned_system(name: PathLike, opponents: PathLike | None = None) -> System:
-    system = load_system(name, opponents)
-    for message in system.warnings:
-        warn(message)
-    return system
 
 
 def with_boards(records: pl.DataFrame) -> pl.DataFrame:

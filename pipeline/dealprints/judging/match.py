@@ -9,21 +9,24 @@ from numpy.typing import NDArray
 
 from dealprints.bidding.bidder import NONE, Auctions, bid_deals
 from dealprints.bidding.position import auction_text
+from dealprints.bidding.system_file import warned_system
 from dealprints.cards.calls import CALLS
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.conditions.tree import ALWAYS, Condition
+from dealprints.conditions.tree import ALWAYS, Condition, Filter
 from dealprints.double_dummy.contracts import Contract, Strain
 from dealprints.double_dummy.scoring import imps, is_vulnerable, scores
 from dealprints.filters.auctions import first_passes
-from dealprints.judging.bid import warned_system
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.tomlfile import whole_number
-from dealprints.queries.board_cycle import Setting, board_cycle
+from dealprints.queries.board_cycle import Setting, board_cycle, boards_in_words
 from dealprints.queries.clusters import Sums
+from dealprints.queries.headline import headline
 from dealprints.queries.images import Drawn, library_images
+from dealprints.queries.question import Question
 from dealprints.queries.request import read_filter
+from dealprints.queries.survey import GOLDEN
 
 Array = NDArray[Any]
 
@@ -31,7 +34,6 @@ BOARDS = 100_000
 MOST_BOARDS = 2_000_000
 SWINGS = 10  # rows for the first calls that gain or lose most
 _AT_ONCE = 1 << 14
-_GOLDEN = (5**0.5 - 1) / 2  # its multiples, less their whole parts, lie as evenly as numbers can
 _SCHEMA = {
     **dict.fromkeys(("auction", "a_call", "b_call"), pl.String),
     **dict.fromkeys(("boards", "samples"), pl.Int64),
@@ -42,7 +44,7 @@ _SCHEMA = {
 def system_match(
     a: PathLike,
     b: PathLike,
-    filter: PathLike | None = None,
+    filter: Filter | PathLike | None = None,
     *,
     n: int = BOARDS,
     dealer: Seat | str | None = None,
@@ -83,6 +85,12 @@ def system_match(
     return _table(boards.sources, np.concatenate(gains), np.array(rows), list(swings))
 
 
+def match_headline(filter: Filter, dealer: str | None, vul: str | None) -> str:
+    """The boards of a match, in plain words."""
+    question = Question(filter.condition, boards=tuple(board_cycle(dealer, vul, filter))).where_allowed()
+    return headline(filter, board=boards_in_words(question.boards, (), dealer=True, vulnerability=True))
+
+
 def north_south_scores(auctions: Auctions, tricks: Array, vulnerabilities: Array) -> NDArray[np.int64]:
     """What each contract scores when all four play double dummy."""
     results, outcomes = np.zeros(len(tricks), np.int64), np.column_stack(auctions.outcomes())
@@ -113,7 +121,7 @@ def _boards(condition: Condition, cycle: list[Setting], most: int, library: Path
             images,
             dealers=dealers[board],
             vulnerabilities=vulnerabilities[board],
-            weights=numbers * _GOLDEN % 1,
+            weights=numbers * GOLDEN % 1,
         )
         ranked = ranked[ranked.weights < highest]
         kept.append(ranked[ranked.meeting(condition)])

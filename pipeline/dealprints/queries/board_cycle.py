@@ -78,9 +78,13 @@ def board_cycle(
 
 
 def boards_in_words(
-    boards: Sequence[Setting], asked: Iterable[Condition | Grouping], *, vulnerability: bool = False
+    boards: Sequence[Setting],
+    asked: Iterable[Condition | Grouping],
+    *,
+    dealer: bool = False,
+    vulnerability: bool = False,
 ) -> str:
-    """Their dealers and their vulnerabilities, as far as what is asked reads them."""
+    """Their dealers and their vulnerabilities, as far as what is asked reads them or the flags say so."""
     parts = list(contents(*(root for each in asked for root in roots_of(each) if reads_board(root))))
     tests = [part for part in parts if isinstance(part, BoardIn)]
     pars = [part for part in parts if isinstance(part, ParTerm)]
@@ -88,7 +92,7 @@ def boards_in_words(
     if len({(each.dealer, each.vulnerable) for each in boards}) < len(dealers) * len(sides):
         return f"Averaged over boards {listed((each.number for each in boards), 'and')}"
     fixed, averaged = [], []
-    if any(test.dealers is not None for test in tests) or any(par.dealer is None for par in pars):
+    if dealer or any(test.dealers is not None for test in tests) or any(par.dealer is None for par in pars):
         names = listed((seat.name.title() for seat in dealers), "and")
         if len(dealers) == 1:
             fixed.append(f"dealer {names}")

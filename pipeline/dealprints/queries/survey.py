@@ -33,7 +33,7 @@ from dealprints.sampling.sampler import BATCH
 RowKey = Row | None  # None is the row that pools the rare ones
 
 _STEPS_IN_A_BATCH = 4 * 10**8  # of solving, which is as often as the bar moves
-_GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between 0 and 1, however few are taken
+GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between 0 and 1, however few are taken
 
 
 @dataclass
@@ -108,7 +108,7 @@ def _new_deals(
     dealers, sides = np.array([(board.dealer, board.vulnerable) for board in boards], np.int8).T
     for start in range(0, deals, size):
         numbers = np.arange(start, min(start + size, deals))
-        chosen = np.searchsorted(np.cumsum(shares)[:-1], (0.5 + numbers * _GOLDEN) % 1)
+        chosen = np.searchsorted(np.cumsum(shares)[:-1], (0.5 + numbers * GOLDEN) % 1)
         holdings = np.empty((len(numbers), 4, 4), np.uint16)
         for place, stream in enumerate(streams):
             wanted = np.count_nonzero(chosen == place)

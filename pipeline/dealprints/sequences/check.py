@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from dealprints.bidding.rules import Rule
 from dealprints.bidding.system import System
-from dealprints.bidding.system_file import load_system
+from dealprints.bidding.system_file import warned_system
 from dealprints.cards.calls import PASS
 from dealprints.cards.counts import total_deals
 from dealprints.cards.deals import Hand
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.tree import NEVER, Condition, all_of, any_of, negation
 from dealprints.filters.auctions import legal_calls
-from dealprints.plumbing.errors import warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.progress import progress
 from dealprints.sequences.sequence import OUR_SEATS, Sequence, first_taken_by, notes_text
@@ -59,9 +58,7 @@ def system_check(system: PathLike = "standard", *, overlaps: bool = False) -> pl
 
 
 def find_faults(name: PathLike, overlaps: bool) -> list[Finding]:
-    system = load_system(name)
-    for warning in system.warnings:
-        warn(warning)
+    system = warned_system(name)
     check = _Check(system)
     auctions = check.auctions()
     findings: list[Finding] = []
