@@ -7,7 +7,7 @@ may share parts (a bidding system's do, heavily), so whatever walks one should r
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
@@ -297,7 +297,7 @@ def cost_of(root: Condition | Term) -> int:
     return sum(_COSTS.get(type(part), 0) for part in contents(root))
 
 
-def substituted(condition: Condition, replace: Callable[[Atom], Condition]) -> Condition:
+def substituted(condition: Condition, by: Callable[[Atom], Condition]) -> Condition:
     """The condition with each atom replaced, and whatever that settles folded away."""
     done: dict[Condition, Condition] = {}
 
@@ -310,10 +310,24 @@ def substituted(condition: Condition, replace: Callable[[Atom], Condition]) -> C
             elif isinstance(part, NoneOf):
                 done[part] = negation(any_of(map(visit, part.parts)))
             else:
-                done[part] = replace(part)
+                done[part] = by(part)
         return done[part]
 
     return visit(condition)
+
+
+def turned(condition: Condition) -> Condition | None:
+    """What it asks of each seat, asked of the next. None unless it only adds up holdings and shapes."""
+    plain = (_Compound, Within, ShapeIn, HoldingTerm, ShapeTerm)
+    if not all(isinstance(part, plain) for part in contents(condition)):
+        return None
+
+    def turn(part: Any) -> Any:
+        if isinstance(part, Within):
+            return Within(tuple((times, turn(term)) for times, term in part.terms), part.ranges)
+        return replace(part, seat=part.seat.after(1))
+
+    return substituted(condition, turn)
 
 
 def on_board(condition: Condition, dealer: Seat | None, vulnerable: Vulnerability | None) -> Condition:

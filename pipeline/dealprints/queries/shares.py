@@ -8,7 +8,15 @@ from math import ceil, gcd
 
 from dealprints.cards.counts import total_deals
 from dealprints.conditions.evaluate import group_values, passing
-from dealprints.conditions.tree import ALWAYS, Condition, Grouping, is_slow, without_slow_tests
+from dealprints.conditions.tree import (
+    ALWAYS,
+    Condition,
+    Grouping,
+    is_slow,
+    seats_read,
+    turned,
+    without_slow_tests,
+)
 from dealprints.counting.count import count_rows
 from dealprints.counting.limits import TooCostly
 from dealprints.counting.rule import Row
@@ -51,12 +59,20 @@ class Counting:
         if (condition, groupings) not in self._counts:
             count = self._of_one_deal if any(map(is_slow, (condition, *groupings))) else count_rows
             try:
-                self._counts[condition, groupings] = count(condition, groupings)
+                self._counts[condition, groupings] = found = count(condition, groupings)
+                if not groupings and len(seats_read(condition)) == 4:
+                    self._share_round_the_table(condition, found)
             except TooCostly as refusal:
                 self._counts[condition, groupings] = refusal
-        if isinstance(found := self._counts[condition, groupings], TooCostly):
-            raise found
-        return found
+        if isinstance(known := self._counts[condition, groupings], TooCostly):
+            raise known
+        return known
+
+    def _share_round_the_table(self, condition: Condition | None, found: dict[Row, int]) -> None:
+        """An auction is the same question whoever deals, and counting four hands is slow."""
+        for _ in range(3):
+            if condition := condition and turned(condition):
+                self._counts[condition, ()] = found
 
     def _of_one_deal(self, condition: Condition, groupings: tuple[Grouping, ...]) -> dict[Row, int]:
         """Double-dummy results are exact if every card is known."""
