@@ -47,6 +47,7 @@ from dealprints.plumbing.progress import note, progress
 from dealprints.plumbing.text import counted, quoted
 from dealprints.plumbing.threads import refuse_forked_child
 from dealprints.tables.dealprint_tables import SPECIFIC
+from dealprints.tables.registry import BUILT_IN
 
 if TYPE_CHECKING:
     import polars as pl
@@ -194,7 +195,8 @@ def _add_page(store: Store, manifest: Manifest) -> None:
             for name, entry in sound.items()
             if name != SPECIFIC.name
         }
-        page = render_reports(tables, manifest.ranks, files, declared)[PAGE]
+        own = [name for name, entry in sound.items() if entry.declaration and name in BUILT_IN]
+        page = render_reports(tables, manifest.ranks, files, declared, own)[PAGE]
     except (pl.exceptions.PolarsError, LookupError, TypeError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         warn(f"the tables get no page, as they are not as a build leaves them: {cause}")

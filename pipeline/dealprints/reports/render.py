@@ -53,18 +53,24 @@ _CONTENTS = {
 
 
 def render_reports(
-    tables: Tables, ranks: int, files: Files | None = None, declared: Sequence[Table] | None = None
+    tables: Tables,
+    ranks: int,
+    files: Files | None = None,
+    declared: Sequence[Table] | None = None,
+    own: Sequence[str] = (),
 ) -> dict[str, bytes]:
     """The reports by name, from every built table but `specific_dealprints`. A section needs its tables.
 
     `files` are those of the dataset that the page is to link to, and `declared` are the tables as a
-    fetched manifest describes them.
+    fetched manifest describes them. `own` are a user's tables, from an older release, whose names are ours
+    now: they are listed, but get no section.
     """
     rows = {name: table.height for name, table in tables.items()}
     if "generic_dealprints" in tables:
         rows["specific_dealprints"] = int(tables["generic_dealprints"]["p"].cast(pl.Int64).sum())
     declared = [*map(_without_paths, declared or (TABLES[name] for name in TABLES if name in rows))]
 
+    tables = {name: table for name, table in tables.items() if name not in own}
     made = [make(tables[name], ranks) for name, make in _SECTIONS.items() if name in tables]
     if "relay_capacity" in tables and "relay_scores" in tables:
         made.append(relay_section.relays(tables["relay_capacity"], tables["relay_scores"]))
