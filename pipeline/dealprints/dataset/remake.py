@@ -1,13 +1,16 @@
 """Makes a stored table again for `verify`, from the texts that its manifest keeps.
 
 Names in filters are looked up from the current folder, so this is a process of its own:
-python -m dealprints.dataset.remake FOLDER. It finds asked.json and its inputs there, and leaves its answers.
+python -m dealprints.dataset.remake ROOT. Each line of its input names a folder of ROOT, where it finds
+asked.json and the inputs. It leaves its answers there, and prints an empty line.
 """
 
+import gc
 import json
 import os
 import sys
 import warnings
+from contextlib import chdir
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -21,7 +24,7 @@ from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.files import files_read
 from dealprints.plumbing.text import quoted
 from dealprints.tables.declaration import Inputs, Table
-from dealprints.tables.odds_files import stored_table
+from dealprints.tables.odds_files import forget_tables, stored_table
 from dealprints.tables.registry import FULL_DECK, TABLES
 
 
@@ -38,7 +41,8 @@ def lay_out(texts: dict[str, str], root: Path) -> Path:
     return start
 
 
-def remake(name: str, made_from: dict[str, Any], folder: Path) -> dict[str, Any]:
+def remake(name: str, made_from: dict[str, Any], folder: Path, code: Fingerprinter) -> dict[str, Any]:
+    forget_tables()
     digests = made_from.get("files", {})
     with files_read() as read:
         table = stored_table(name, made_from[DECLARATION]) if DECLARATION in made_from else TABLES[name]
@@ -57,9 +61,7 @@ def remake(name: str, made_from: dict[str, Any], folder: Path) -> dict[str, Any]
             raise InputError(f"the dataset does not carry the {path.name} that it was made from")
     if table.simulate:
         pl.DataFrame(table.simulate(inputs), strict=False).write_ipc(folder / "simulated.arrow")
-    return {
-        "same_code": Fingerprinter(FULL_DECK).code_of(table) == made_from.get("code", {}).get("dealprints")
-    }
+    return {"same_code": code.code_of(table) == made_from.get("code", {}).get("dealprints")}
 
 
 def _made(table: Table, inputs: Inputs) -> pl.DataFrame:
@@ -70,13 +72,21 @@ def _made(table: Table, inputs: Inputs) -> pl.DataFrame:
     return pl.concat(typed_frame(table, rows, FULL_DECK) for rows in parts)
 
 
-if __name__ == "__main__":
-    folder = Path(sys.argv[1]).resolve()
-    asked = json.loads((folder / "asked.json").read_bytes())
+def serve(root: Path) -> None:
     warnings.simplefilter("ignore")  # the build gave them
-    try:
-        os.chdir(lay_out(asked["sources"], folder / "sources"))
-        outcome = remake(asked["name"], asked["made_from"], folder)
-    except (DealprintsError, OSError) as error:
-        outcome = {"hindrance": str(error).partition("\n")[0]}
-    (folder / "outcome.json").write_text(json.dumps(outcome))
+    code = Fingerprinter(FULL_DECK)
+    for line in sys.stdin:
+        folder = root / line.strip()
+        asked = json.loads((folder / "asked.json").read_bytes())
+        try:
+            with chdir(lay_out(asked["sources"], folder / "sources")):
+                outcome = remake(asked["name"], asked["made_from"], folder, code)
+        except (DealprintsError, OSError) as error:
+            outcome = {"hindrance": str(error).partition("\n")[0]}
+        (folder / "outcome.json").write_text(json.dumps(outcome))
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    gc.set_threshold(200_000)  # as for the program itself
+    serve(Path(sys.argv[1]).resolve())

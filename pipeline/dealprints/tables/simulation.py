@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ _DEALS = 200_000
 _LEAST_TRIES = 1_000  # fewer could show nothing
 
 
+@lru_cache(maxsize=2)
 def shuffled(count: int) -> Holdings:
     """Always the same deals, with no part of the sampler in them."""
     deck = np.arange(52, dtype=np.int8) // 13
@@ -35,8 +37,12 @@ def simulated(
         if others or len(given := deals[passing(settled.given, deals)]) < _LEAST_TRIES:
             continue
         found = given[passing(settled.condition, given)]
-        values = [map(each.label, group_values(each, found).tolist()) for each in settled.groupings]
-        tally = Counter(zip(*values, strict=True)) if values else {(): len(found)}
+        values = [group_values(each, found).tolist() for each in settled.groupings]
+        tally: Counter[tuple[Any, ...]] = Counter()
+        for codes, hits in Counter(zip(*values, strict=True)).items() if values else [((), len(found))]:
+            tally[tuple(each.label(code) for each, code in zip(settled.groupings, codes, strict=True))] += (
+                hits
+            )
         for labels, hits in tally.items():
             rows.append(
                 (

@@ -1,16 +1,18 @@
 """Tables that come from filters and systems, which only the generator can read.
 
-It makes each again in a process of its own, from the texts in the manifest. That shows any changed cell. A
+It makes each again in another process, from the texts in the manifest. That shows any changed cell. A
 mistake of the counter would come again, so the rows are also held against shuffled deals.
 """
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import polars as pl
 
@@ -24,7 +26,45 @@ _ROUNDING = 1e-9  # of long sums of floats, from one machine to another
 _MOST_SURPRISE = 25
 
 
+class Remaker(ExitStack):
+    """The generator's process. One makes all the tables in turn, since they share much of their work."""
+
+    _process: subprocess.Popen[bytes] | None = None
+    _scratch: Path | None = None
+
+    def new_folder(self) -> Path:
+        self._scratch = self._scratch or Path(self.enter_context(TemporaryDirectory(prefix="dealprints-")))
+        return Path(mkdtemp(dir=self._scratch))
+
+    def run(self, folder: Path) -> str | None:
+        """Has it answer what is asked in a new folder. Gives the cause if it stops instead."""
+        errors = folder.with_name("errors")
+        process = self._process = self._process or self._start(errors)
+        assert process.stdin and process.stdout
+        with suppress(OSError):  # it has ended
+            process.stdin.write(f"{folder.name}\n".encode())
+        if process.stdout.readline():
+            return None
+        self._process, status = None, process.wait()
+        return errors.read_text(errors="replace").strip().rpartition("\n")[2] or f"exit status {status}"
+
+    def _start(self, errors: Path) -> subprocess.Popen[bytes]:
+        with errors.open("wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "dealprints.dataset.remake", errors.parent],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},  # idle threads would spin
+            )
+        self.enter_context(process)
+        self.callback(process.kill)
+        return process
+
+
 def recounted(
+    remaker: Remaker,
     manifest: Manifest,
     other: Callable[[str], pl.DataFrame | None],
     name: str,
@@ -36,22 +76,17 @@ def recounted(
     if manifest.format_version == 1 and not entry.declaration:
         yield Claim(_AGAIN, "format 1 does not keep them, so build it again", "recount", checked=False)
         return
-    with TemporaryDirectory(prefix="dealprints-") as scratch:
-        folder, asked = Path(scratch), {"name": name, "made_from": entry.made_from, "sources": entry.sources}
-        (folder / "asked.json").write_text(json.dumps(asked))
-        for needed in filter(manifest.tables.__contains__, entry.made_from.get("inputs", ())):
-            if (frame := other(needed)) is not None:
-                frame.write_ipc(folder / f"{needed}.input")
-        command = [sys.executable, "-P", "-m", "dealprints.dataset.remake", scratch]
-        ended = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-        )
-        if ended.returncode:
-            cause = ended.stderr.strip().rpartition("\n")[2] or f"exit status {ended.returncode}"
-            yield Claim(_AGAIN, f"the recount stopped: {cause}", "recount")
-            return
-        outcome = json.loads((folder / "outcome.json").read_text())
-        frames = {path.stem: exact_frame(pl.read_ipc(path.read_bytes())) for path in folder.glob("*.arrow")}
+    folder = remaker.new_folder()
+    asked = {"name": name, "made_from": entry.made_from, "sources": entry.sources}
+    (folder / "asked.json").write_text(json.dumps(asked))
+    for needed in filter(manifest.tables.__contains__, entry.made_from.get("inputs", ())):
+        if (frame := other(needed)) is not None:
+            frame.write_ipc(folder / f"{needed}.input")
+    if cause := remaker.run(folder):
+        yield Claim(_AGAIN, f"the recount stopped: {cause}", "recount")
+        return
+    outcome = json.loads((folder / "outcome.json").read_text())
+    frames = {path.stem: exact_frame(pl.read_ipc(path.read_bytes())) for path in folder.glob("*.arrow")}
     if hindrance := outcome.get("hindrance"):
         yield Claim(_AGAIN, hindrance, "recount", checked=False)
         return

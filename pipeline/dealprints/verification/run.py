@@ -18,6 +18,7 @@ from dealprints.plumbing.threads import ThreadPool, refuse_forked_child
 from dealprints.verification import published, storage
 from dealprints.verification.claims import Claim, Method
 from dealprints.verification.deck import Deck
+from dealprints.verification.remade import Remaker
 from dealprints.verification.specific import RowChecker, Tally
 from dealprints.verification.tables import TableChecks
 
@@ -80,9 +81,10 @@ def findings(out: PathLike) -> Iterator[Finding]:
     manifest = read_manifest(location)
     if not manifest.tables:
         raise DealprintsError(f"the dataset in {location.name} has no tables yet: finish its build")
-    checks = TableChecks(Deck(manifest.ranks), manifest, location)
+    remaker = Remaker()
+    checks = TableChecks(Deck(manifest.ranks), manifest, location, remaker)
     names = list(dict.fromkeys([_SPECIFIC, *checks.names, *manifest.tables]))
-    with ThreadPool(1) as aside:
+    with remaker, ThreadPool(1) as aside:
         # The small tables are checked meanwhile, from the last, since the first wait for the classes.
         small = [name for name in reversed(names[1:]) if name in manifest.tables]
         started = {name: aside.submit(_claims, name, location, manifest, checks) for name in small}

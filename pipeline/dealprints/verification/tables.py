@@ -17,7 +17,7 @@ from dealprints.verification.codes import SEATS
 from dealprints.verification.deck import Deck
 from dealprints.verification.recount import Recount
 from dealprints.verification.relays import RelayChecks
-from dealprints.verification.remade import recounted
+from dealprints.verification.remade import Remaker, recounted
 
 Checker = Callable[[pl.DataFrame], Iterator[Claim]]
 
@@ -25,10 +25,11 @@ _RECOMPUTED = "every cell is as recomputed"
 
 
 class TableChecks:
-    def __init__(self, deck: Deck, manifest: Manifest, location: Location) -> None:
+    def __init__(self, deck: Deck, manifest: Manifest, location: Location, remaker: Remaker) -> None:
         self.deck = deck
         self._manifest = manifest
         self._location = location
+        self._recounted = partial(recounted, remaker, manifest, self._sound)
         self._recount = recount = Recount(deck)
         self._checkers: dict[str, list[Checker]] = {
             "generic_dealprints": [self._generic, self._total],
@@ -62,7 +63,7 @@ class TableChecks:
         if declaration := self._manifest.tables[name].declaration:
             yield from odds.declared(table, declaration, self.deck)
             if name not in odds_checks.CHECKS:
-                yield from recounted(self._manifest, self._sound, name, table, list(declaration["by"]))
+                yield from self._recounted(name, table, list(declaration["by"]))
                 return
         for checker in self._checkers.get(name, ()):
             yield from checker(self._as_named_now(name, table))
@@ -74,7 +75,7 @@ class TableChecks:
         return expected.drop(ADDED_SINCE[name]) if self._manifest.format_version == 1 else expected
 
     def _from_sources(self, name: str, *key: str) -> Checker:
-        return lambda table: recounted(self._manifest, self._sound, name, table, key)
+        return lambda table: self._recounted(name, table, key)
 
     def _add_full_deck(self) -> None:
         deck, relays = self.deck, RelayChecks(self._recount)
@@ -113,7 +114,7 @@ class TableChecks:
             deck,
             self._manifest.config,
             self._sound,
-            partial(recounted, self._manifest, self._sound),
+            self._recounted,
             self._manifest.format_version,
         )
         for path in sorted(Path(__file__).parent.glob("[a-z]*_checks.py")):
