@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -15,6 +16,10 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# As the program does for itself: searches for garbage and idle BLAS threads only waste time.
+gc.set_threshold(200_000)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @dataclass

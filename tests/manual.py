@@ -2,10 +2,11 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -13,6 +14,7 @@ PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs"
 
 _BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+_NEEDS_NO_SHELL = re.compile(r"""dealprints (?:[\w .,:=/+%-]|'[^']*'|"[^"$`\\]*")*(?: # exit \d)?""")
 
 
 @dataclass
@@ -38,8 +40,18 @@ def furnish(folder, dataset):
     (folder / "outputs").symlink_to(dataset)
 
 
-def output_of(command, folder):
-    """Its stdout or, if it ends in `# exit N` and does fail so, its stderr."""
+def output_of(command, folder, cli):
+    """Its stdout or, if it ends in `# exit N` and does fail so, its stderr. `folder` is the current one."""
+    if _NEEDS_NO_SHELL.fullmatch(command):  # a process takes longer to start than most examples take
+        status, out, err = astuple(cli(*shlex.split(command, comments=True)[1:]))
+    else:
+        status, out, err = _in_a_shell(command, folder)
+    failure = re.search(r"# exit (\d)$", command)
+    assert status == (int(failure.group(1)) if failure else 0), f"{command}\n{err}"
+    return err if failure else out.replace("\r\n", "\n")
+
+
+def _in_a_shell(command, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["bash", "-o", "pipefail", "-c", command],
@@ -48,9 +60,7 @@ def output_of(command, folder):
         capture_output=True,
         encoding="utf-8",
     )
-    failure = re.search(r"# exit (\d)$", command)
-    assert done.returncode == (int(failure.group(1)) if failure else 0), f"{command}\n{done.stderr}"
-    return done.stderr if failure else done.stdout
+    return done.returncode, done.stdout, done.stderr
 
 
 def shows(shown, output):

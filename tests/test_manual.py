@@ -7,6 +7,7 @@ import dealprints
 from dealprints.cli.app import COMMANDS
 from dealprints.queries.load import load_filter
 from tests import manual
+from tests.datasets import built
 
 NAMES = [str(page.relative_to(manual.ROOT)) for page in manual.PAGES]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in manual.PAGES)
@@ -20,14 +21,14 @@ def folder(tmp_path, full_dataset, monkeypatch):
 
 
 @pytest.mark.parametrize("page", manual.PAGES, ids=NAMES)
-def test_every_example_gives_what_the_page_shows(page, folder):
+def test_every_example_gives_what_the_page_shows(page, folder, cli):
     names = {}
     for block in manual.blocks(page):
         if block.title:
             (folder / block.title).write_text(block.text, encoding="utf-8")
         if block.language == "console":
             for command, shown in manual.commands(block):
-                output = manual.output_of(command, folder)
+                output = manual.output_of(command, folder, cli)
                 assert manual.shows(shown, output), f"$ {command}\n{output}"
         elif block.language == "pycon":
             example = doctest.DocTestParser().get_doctest(block.text, names, page.name, str(page), 0)
@@ -70,7 +71,10 @@ SYSTEMS = [f"system {name}" for name in ("tree", "check", "bid", "agree", "match
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS, *RELAYS, *SYSTEMS])
-def test_the_help_ends_with_an_example_that_works(command, cli, folder):
+def test_the_help_ends_with_an_example_that_works(command, cli, folder, tmp_path_factory):
+    if command == "verify":  # the full dataset is verified in its own tests
+        (folder / "outputs").unlink()
+        (folder / "outputs").symlink_to(built(4, tmp_path_factory.getbasetemp()))
     _, example = cli(*command.split(), "--help").out.split("Example:\n")
     assert f"dealprints {command}" in example
-    manual.output_of(example.strip(), folder)
+    manual.output_of(example.strip(), folder, cli)

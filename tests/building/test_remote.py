@@ -129,7 +129,7 @@ def test_keys_in_a_url_are_used_and_never_shown(s3_url, cli, monkeypatch, built_
         return cli("build", *TEN, "--ranks", 4, "--out", s3_url.replace("//", f"//{S3_KEY}:{secret}@"))
 
     wrong, right = with_secret("wrong-secret"), with_secret(S3_SECRET)
-    assert (wrong.status, right.status) == (1, 0)
+    assert (wrong.status, right.status) == (1, 0), right.err
     assert "-secret" not in wrong.out + wrong.err + right.out + right.err
     assert contents(s3_url) == contents(built_deck(4))  # read without credentials, and holding none
 

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,6 +27,13 @@ UNLIKELY = 1e-4  # a p-value; the seeds are fixed, so no test fails by chance
 
 def dealt(text, count, **options):
     return holdings_from_text(dealprints.deal(text, count, seed=1, **options).to_frame()["deal"])
+
+
+@cache
+def searched(text):
+    with pytest.MonkeyPatch.context() as patch:
+        always_search(patch)
+        return dealt(text, 150_000)
 
 
 def fit(observed, shares):
@@ -94,23 +102,27 @@ FULL_DEALS = [
 
 
 @pytest.mark.parametrize("text", FULL_DEALS)
-def test_points_and_shapes_follow_the_exact_odds(monkeypatch, text):
-    always_search(monkeypatch)
-    holdings = dealt(text, 150_000)
+def test_points_and_shapes_follow_the_exact_odds(text):
+    holdings = searched(text)
     for by in ("s.hcp", "n.hcp + s.hcp", "s.distribution", "n.shape", "ns.fit", "s.tens"):
         assert fit_by(text, by, holdings) > UNLIKELY, by
 
 
 @pytest.mark.parametrize("text", FULL_DEALS[:3])
-def test_each_spot_card_lies_as_the_exact_odds_say(monkeypatch, text):
-    always_search(monkeypatch)
-    holdings = dealt(text, 150_000)
+def test_each_spot_card_lies_as_the_exact_odds_say(text):
+    assert_spots_lie_fairly(text, searched(text))
+
+
+@cache
+def chances_of_a_two(text, letter):
+    questions = (f"{seat}.{letter}.cards = 2" for seat in "nesw")
+    return dict(enumerate(float(dealprints.odds(each, given=text).probability) for each in questions))
+
+
+def assert_spots_lie_fairly(text, holdings):
     for suit, letter in enumerate("shdc"):
         # No filter here tells one spot from another, so the two's odds are those of each.
-        shares = {
-            k: float(dealprints.odds(f"{seat}.{letter}.cards = 2", given=text).probability)
-            for k, seat in enumerate("nesw")
-        }
+        shares = chances_of_a_two(text, letter)
         for rank in range(9):
             owners = Counter(np.argmax(holdings[:, :, suit] >> rank & 1, axis=1).tolist())
             assert fit(owners, shares) > UNLIKELY, (letter, rank)
@@ -133,5 +145,6 @@ def test_these_tests_catch_a_sampler_that_is_slightly_wrong(monkeypatch):
         return deck
 
     monkeypatch.setattr(sampler, "_deck", biased)
+    holdings = searched.__wrapped__(FULL_DEALS[1])
     with pytest.raises(AssertionError):
-        test_each_spot_card_lies_as_the_exact_odds_say(monkeypatch, FULL_DEALS[1])
+        assert_spots_lie_fairly(FULL_DEALS[1], holdings)

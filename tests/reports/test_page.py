@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import contextmanager
 from dataclasses import asdict
 
 import duckdb
@@ -39,33 +40,74 @@ ASK = """([name, questions]) => questions.map(fields => {
     const [text, problem] = [".result", ".problem"].map(part => form.querySelector(part).textContent);
     return {rows, cases, text, problem};
 })"""
+RESET = """() => {
+    for (const form of document.forms) {
+        form.reset();
+        form.dispatchEvent(new Event("input"));
+    }
+    history.replaceState(null, "", "#");
+}"""
 
 
-@pytest.fixture
-def page(browser, full_reports, tmp_path):
-    """Fails the test if the page logs anything, throws, or asks for any other file."""
-    path = tmp_path / "index.html"
+@pytest.fixture(scope="module")
+def address(full_reports, tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "index.html"
     path.write_text(full_reports["index.html"], encoding="utf-8")
+    return path.as_uri()
+
+
+def load(page, address):
+    page.goto(address)
+    for name in ("suit_combinations", "auctions"):
+        page.wait_for_selector(f"#{name} table")
+    return page
+
+
+@contextmanager
+def watched(browser, address):
+    """Fails if the page logs anything, throws, or asks for any other file."""
     page, events = browser.new_page(offline=True), []
     page.on("console", lambda message: events.append(message.text))
     page.on("pageerror", lambda error: events.append(str(error)))
     page.on("request", lambda request: events.append(request.url))
-    page.goto(path.as_uri())
-    page.wait_for_selector("#suit_combinations table")
-    yield page
+    yield load(page, address)
     page.close()
-    assert {event.split("#")[0] for event in events} == {path.as_uri()}
+    assert {event.split("#")[0] for event in events} == {address}
+
+
+@pytest.fixture(scope="module")
+def in_chromium(browser, address):
+    with watched(browser, address) as page:
+        yield page
+
+
+@pytest.fixture(scope="module")
+def in_firefox(firefox, address):
+    return load(firefox, address)
+
+
+@pytest.fixture
+def page(in_chromium):
+    """Loading takes longer than most tests, so they share a page, with its forms as they were at first."""
+    in_chromium.set_viewport_size({"width": 1280, "height": 720})
+    in_chromium.evaluate(RESET)
+    return in_chromium
+
+
+@pytest.fixture
+def own_page(browser, address):
+    """For a test that folds or unfolds sections."""
+    with watched(browser, address) as page:
+        yield page
 
 
 @pytest.fixture(params=["chromium", "firefox"])
-def tab(request, full_reports, tmp_path):
+def tab(request):
     """The page in each browser, with only the methods that both have."""
     if request.param == "chromium":
         return request.getfixturevalue("page")
-    tab, path = request.getfixturevalue("firefox"), tmp_path / "index.html"
-    path.write_text(full_reports["index.html"], encoding="utf-8")
-    tab.goto(path.as_uri())
-    tab.wait_for_selector("#suit_combinations table")
+    tab = request.getfixturevalue("in_firefox")
+    tab.evaluate(RESET)
     return tab
 
 
@@ -341,7 +383,8 @@ def test_on_a_phone_the_percentage_is_in_view_before_the_long_count(page):
     assert page.locator("#longest_suit th").all_inner_texts()[-1] == "Deals"
 
 
-def test_on_a_phone_the_page_is_short_and_the_contents_are_always_at_hand(page):
+def test_on_a_phone_the_page_is_short_and_the_contents_are_always_at_hand(own_page):
+    page = own_page
     page.set_viewport_size({"width": 390, "height": 800})
     page.reload()
     page.wait_for_selector("#suit_combinations table")
@@ -356,12 +399,12 @@ def test_on_a_phone_the_page_is_short_and_the_contents_are_always_at_hand(page):
     assert page.is_visible("#patterns figure")
 
 
-@pytest.mark.parametrize("width", [320, 390, 960, 1440])
-def test_nothing_makes_the_page_scroll_sideways(page, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    page.fill("#what", "1")  # the longest odds
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+def test_nothing_makes_the_page_scroll_sideways(own_page):
+    own_page.fill("#what", "1")  # the longest odds
+    for width in (320, 390, 960, 1440):
+        own_page.set_viewport_size({"width": width, "height": 800})
+        own_page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert own_page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_the_contents_lead_to_every_section(full_reports):

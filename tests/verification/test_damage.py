@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from functools import cache
 
 import polars as pl
 import pytest
 
 from dealprints.tables.registry import BUILT_IN, tables_of_deck
+from dealprints.verification import combination_checks
 from dealprints.verification.deck import Deck
 from dealprints.verification.specific import RowChecker
 from tests.datasets import built, copy_tables, flip_byte, manifest_of, rehash, rewrite, with_cell
@@ -203,7 +205,9 @@ SLOW = {
 
 
 @pytest.mark.parametrize("name", [name for name in tables_of_deck(13) if name not in SLOW])
-def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, name):
+def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, monkeypatch, name):
+    # Only the changed line need be played out again.
+    monkeypatch.setattr(combination_checks, "misstated", cache(combination_checks.misstated))
     if name in tables_of_deck(4):
         source = built(4, tmp_path_factory.getbasetemp())
     else:
