@@ -240,3 +240,8 @@ def test_cards_that_are_taken_back_or_given_by_their_suit(pairs, cards):
     batch = read(f"md|1{MD}|mb|1Nppp|{pairs}")
     assert batch.records.select("play", "tricks").rows() == [(cards and cards.split(), None)]
     assert bool(batch.warnings) == (cards is None)
+
+
+def test_either_seat_names_its_side_as_vulnerable():
+    text = "".join(f"md|1{MD}|sv|{seat}|\n" for seat in "nseW")
+    assert rows(text, "vulnerable") == [("NS",), ("NS",), ("EW",), ("EW",)]

@@ -42,10 +42,8 @@ _TIME = re.compile(r"[ T:][0-9]")
 _ROOMS = {"O": "Open", "OPEN": "Open", "C": "Closed", "CLOSED": "Closed"}
 _VULNERABLE = {
     **dict.fromkeys(("O", "0", "Z", "NEITHER", "NIL", "NOBODY"), "None"),
-    "N": "NS",
-    "SN": "NS",
-    "E": "EW",
-    "WE": "EW",
+    **dict.fromkeys(("N", "S", "SN"), "NS"),
+    **dict.fromkeys(("E", "W", "WE"), "EW"),
     "B": "All",
 }
 
