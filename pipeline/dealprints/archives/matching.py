@@ -381,13 +381,17 @@ _APART = (
 )
 
 # To meet a form that says less, each is hashed by just the essentials that such a form of its deal has.
+# Finished auctions cannot stop short of each other, so where all are finished they go into the hash too.
 _TWINS = f"""
     CREATE VIEW sides AS FROM fields JOIN contested USING (id, deal);
     CREATE TABLE forms AS SELECT * EXCLUDE (text) FROM sides WHERE id = form;
 
     CREATE TABLE twins AS
     WITH masked AS NOT MATERIALIZED (
-        SELECT *, hash(deal, mask, {_WITHIN_MASK}) AS key
+        SELECT *, hash(deal, mask, {_WITHIN_MASK}, if(
+            bool_and(coalesce(auction LIKE '% Pass Pass Pass ', false))
+                OVER (PARTITION BY deal, mask), auction, NULL
+        )) AS key
         FROM forms JOIN (SELECT DISTINCT deal, essentials AS mask FROM forms) USING (deal)
         WHERE essentials & mask = mask
     ), pairs AS (
