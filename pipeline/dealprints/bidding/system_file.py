@@ -96,7 +96,9 @@ def _toml(text: str, name: str) -> TomlFile:
 @lru_cache(maxsize=16)
 def _rulebook(text: str, path: Path, base: Rulebook | None) -> Rulebook:
     original = shipped("configs", "systems", path.name)
-    trusted = original.is_file() and read_text(original) == text and (not base or base.files[0].shipped)
+    # Not `read_text`, which would record the original as a source of whatever is being built.
+    is_original = original.is_file() and original.read_text(encoding="utf-8") == text
+    trusted = is_original and (not base or base.files[0].shipped)
     reader = _Reader(_toml(text, str(path)), base.files[0] if base else None, trusted)
     return Rulebook(reader.read(path.stem), base)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
+from dealprints.bidding.system import System
 from dealprints.bidding.system_file import find_system, load_system
 from dealprints.conditions.tree import (
     Filter,
@@ -56,12 +57,21 @@ def warn_of_unreachable_rules(*names: PathLike | None) -> None:
     for name in dict.fromkeys(filter(None, names)):
         if find_system(name).parent == shipped("configs", "systems"):
             continue
-        system = load_system(name)
-        for rule in () if system.shipped else system.first_rules():
-            with suppress(TooCostly):
-                if not hand_table(hands_meeting(rule.condition), TRIALS).labels.any():
-                    cause = "the rules above it take every hand that it asks for, or there is none"
-                    warn(f"{system.file}:{rule.line}: no hand reaches this rule for {rule.call}: {cause}")
+        for message in _unreachable_rules(load_system(name)):
+            warn(message)
+
+
+@lru_cache(maxsize=16)
+def _unreachable_rules(system: System) -> list[str]:
+    """Kept, since it takes a count for each rule, and a build asks many questions of one system."""
+    messages = []
+    for rule in () if system.shipped else system.first_rules():
+        with suppress(TooCostly):
+            if not hand_table(hands_meeting(rule.condition), TRIALS).labels.any():
+                cause = "the rules above it take every hand that it asks for, or there is none"
+                place = f"{system.file}:{rule.line}"
+                messages.append(f"{place}: no hand reaches this rule for {rule.call}: {cause}")
+    return messages
 
 
 def as_list(value: Any) -> list[Any]:
