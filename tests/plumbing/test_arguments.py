@@ -1,4 +1,4 @@
-"""Whatever a Python caller passes, the answer is a result or one of our exceptions."""
+"""Whatever a caller passes, the answer is a result or one of our exceptions."""
 
 import inspect
 import pickle
@@ -82,3 +82,16 @@ def test_the_message_names_the_argument():
 
 def test_a_public_function_can_go_to_another_process():
     assert pickle.loads(pickle.dumps(dealprints.odds)) is dealprints.odds
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["odds", "--given", "s.hcp > 14", "--given", "s.balanced"], "--given can be given only once: join"),
+        (["deal", "--dealer", "n", "--dealer=s"], "--dealer can be given only once\n"),
+        (["relay", "plan", "--ask", "2C", "--ask", "1C"], "--ask can be given only once\n"),
+    ],
+)
+def test_a_repeated_option_is_not_dropped(cli, arguments, message):
+    outcome = cli(*arguments)
+    assert (outcome.status, outcome.out) == (2, "") and message in outcome.err

@@ -7,11 +7,12 @@ import signal
 import sys
 import threading
 import warnings
+from collections import Counter
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from dealprints import __version__
 from dealprints.cli.streams import drop_output, set_up_streams
@@ -41,6 +42,17 @@ class _GroupedCommands(TyperGroup):
                 formatter.write_dl(
                     [(name.ljust(width), self.commands[name].get_short_help_str(limit=200)) for name in names]
                 )
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of `--given A --given B`, typer would keep only B, and so answer another question."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter[Any](given).items():
+            if times > 1 and not (option.multiple or option.is_flag):
+                hint = ': join the filters, as in "A; B"' * (option.metavar == "FILTER")
+                raise InputError(f"{max(option.opts, key=len)} can be given only once{hint}")
+        return super().parse_args(ctx, args)
 
 
 def example(command_line: str) -> str:
@@ -76,9 +88,11 @@ def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     for name in names:
         module = import_module(f"dealprints.cli.{name}_command")
         if isinstance(module.command, typer.Typer):
+            for inner in module.command.registered_commands:
+                inner.cls = _Command
             app.add_typer(module.command, name=name, epilog=example(module.EXAMPLE))
         else:
-            app.command(name, epilog=example(module.EXAMPLE))(module.command)
+            app.command(name, cls=_Command, epilog=example(module.EXAMPLE))(module.command)
     return app
 
 
