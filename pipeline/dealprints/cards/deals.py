@@ -79,9 +79,8 @@ class Deal:
 
 
 def high_card_points(holding: Holding) -> int:
-    return (
-        4 * (holding >> 12 & 1) + 3 * (holding >> 11 & 1) + (holding >> 9 & 3)
-    )  # the queen's bit is worth 2
+    queen_and_jack = holding >> 9 & 3
+    return 4 * (holding >> 12 & 1) + 3 * (holding >> 11 & 1) + queen_and_jack
 
 
 def deal_of(holdings: Sequence[Sequence[Holding]]) -> Deal:

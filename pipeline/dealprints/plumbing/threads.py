@@ -29,9 +29,7 @@ class ThreadPool(ThreadPoolExecutor):
         self.shutdown(wait=not (kind and issubclass(kind, KeyboardInterrupt)), cancel_futures=True)
 
 
-def in_threads(
-    work: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 1
-) -> Generator[R, None, None]:
+def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Generator[R, None, None]:
     """`map`, for work that lets go of the GIL. At most one item waits for a thread."""
     started: deque[Future[R]] = deque()
     pool, caller, interrupted = ThreadPool(threads), get_ident(), False
