@@ -41,6 +41,11 @@ def test_a_sampled_mean_says_so_and_its_interval_holds_the_count():
     assert low < dealprints.odds("s.hcp >= 15", mean="n.hcp").mean["n.hcp"] < high
 
 
+def test_a_sampled_mean_is_over_every_board_though_the_filter_reads_none():
+    found = dealprints.odds("s.hcp >= 12", mean="vulnerable = ns", simulate=2000)
+    assert found.mean["vulnerable = ns"] == pytest.approx(1 / 4, abs=0.01)
+
+
 def test_no_deals_have_no_mean_and_a_shape_is_no_number(cli):
     assert dealprints.odds("s.hcp > 37", mean="s.aces").mean == {"s.aces": None}
     for text in ("s.shape", "ns.combined"):

@@ -7,6 +7,7 @@ import dealprints
 from dealprints.cards.deals import Deal, holdings_of
 from dealprints.conditions.evaluate import passing
 from dealprints.double_dummy import solver
+from dealprints.formats.bulk import hand_points
 from dealprints.queries import survey
 from dealprints.queries.load import load_filter
 from tests.filters.helpers import HOLDINGS, passed
@@ -63,6 +64,27 @@ def test_solved_givens_and_rows():
     assert solved.total is None and solved.low < exact.probability < solved.high
     rows = dealprints.odds(preset=TWELVE, by=["s.makes = 7NT", "n.aces"], n=40).to_frame()
     assert rows.select("s.makes = 7NT", "n.aces").rows() == [(False, 0), (True, 1)]
+
+
+@pytest.fixture
+def game_on_26_points(monkeypatch):
+    monkeypatch.setattr(solver, "makes", lambda deals, *_: hand_points(deals)[:, ::2].sum(axis=1) >= 26)
+    monkeypatch.setattr(survey, "_STEPS_IN_A_BATCH", 10**12)
+
+
+@pytest.mark.parametrize("text", ["s.hcp >= 8", "s.hcp >= 20"])
+def test_a_condition_may_be_likelier_than_the_solved_givens(game_on_26_points, text):
+    exact = dealprints.odds(text, given="sum ns.hcp >= 26").probability
+    solved = dealprints.odds(text, given="s.makes = 3NT", n=50_000)
+    assert solved.probability == pytest.approx(exact, rel=0.04) and solved.high <= 1
+
+
+def test_new_deals_lie_on_every_board_that_only_the_solved_part_tells_apart(game_on_26_points):
+    game = dealprints.odds("sum ns.hcp >= 26").probability
+    found = dealprints.odds("s.makes = 3NT", by="dealer", n=2000)
+    assert found.to_frame()["probability"].to_list() == pytest.approx([game / 4] * 4, abs=0.012)
+    found = dealprints.odds("dealer = n and s.makes = 3NT or dealer <> n and not s.makes = 3NT", n=2000)
+    assert found.probability == pytest.approx(game / 4 + 3 * (1 - game) / 4, abs=0.025)
 
 
 def test_ctrl_c_prints_the_answer_so_far(cli, monkeypatch):

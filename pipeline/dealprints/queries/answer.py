@@ -112,8 +112,7 @@ class _Work:
     def _solved(self) -> tuple[_Rows, Survey | None]:
         """The odds of all that needs no solver, times the share of such deals that pass once solved."""
         question = self.question
-        cheap = question.without_slow_tests()
-        found = self.counting.found(cheap, self.seed)
+        found = self.counting.found(question.without_slow_tests(), self.seed)
         base = _rows_of(found)[()]
         if not base.probability:
             return {(): base}, Survey() if base.high else None
@@ -122,45 +121,40 @@ class _Work:
         rows: _Rows = {
             row: _inexact(chance(sample.passing(row)), total) for row in sorted(filter(None, sample.rows))
         }
-        whole = (
-            _inexact(chance(sample.passing()), total)
-            if is_slow(question.passing)
-            else replace(base, exact=False)
-        )
+        whole = replace(base, exact=False)
+        if is_slow(question.passing):
+            whole = _inexact(chance(sample.passing()), total)
         return {(): replace(whole, _boards=found.boards if total else 1), **rows}, sample
 
     def _chance(self, sample: Survey, base: Odds) -> Callable[[Sums], Interval]:
         """The odds of a row, from its share of the sample."""
         question, factor = self.question, Interval(float(base.probability), float(base.low), float(base.high))
         if not is_slow(question.given):
-            return lambda sums: _product(sums.share(), factor)
-        direct = sample.from_library or without_slow_tests(question.condition) == ALWAYS
-        if direct:
-            given = sample.given
-        else:
-            alone = Question(ALWAYS, question.given, boards=question.boards)
-            boards = self.counting.found(
-                Question(alone.without_slow_tests().given, boards=alone.boards), self.seed
-            )
-            given = survey(alone, boards.passing, self.solve, f"givens {self.seed}").given
-        if not given.total:
-            advice = "" if sample.from_library else ": raise -n"
-            raise InputError(f"no deal of the {given.samples:,} solved met the givens{advice}")
-        if direct:
+            return lambda sums: _product(sums.share(), factor).capped()
+        if sample.from_library or without_slow_tests(question.condition) == ALWAYS:
+            _check_givens_met(sample)
             return Sums.share
-        factor = _product(factor, _inverse(given.share()))
-        return lambda sums: _product(wilson(sums.total, sample.given.count), factor)
+        # The sample was narrowed by the condition, so the chance of the givens takes one of its own.
+        alone = Question(ALWAYS, question.given, boards=question.boards)
+        cheap = self.counting.found(Question(without_slow_tests(alone.given), boards=alone.boards), self.seed)
+        givens = survey(alone, cheap.passing, sample.given.samples, f"givens {self.seed}")
+        _check_givens_met(givens)
+        sample.stopped |= givens.stopped
+        factor = factor.over(givens.given.share())
+        return lambda sums: _product(wilson(sums.total, sample.given.count), factor).capped()
 
 
-def _inverse(share: Interval) -> Interval:
-    return Interval(1 / share.value, 1 / share.high, 1 / share.low)
+def _check_givens_met(sample: Survey) -> None:
+    if not sample.given.total:
+        advice = "" if sample.from_library else ": raise -n"
+        raise InputError(f"no deal of the {sample.given.samples:,} solved met the givens{advice}")
 
 
 def _product(one: Interval, other: Interval) -> Interval:
     """Of two independent estimates."""
     if one.value == 0 or other.value == 0:
-        return Interval(0.0, 0.0, one.high * other.high).times(1)
-    return one.over(_inverse(other))
+        return Interval(0.0, 0.0, one.high * other.high)
+    return one.over(Interval(1 / other.value, 1 / other.high, 1 / other.low))
 
 
 def _rows_of(found: OnBoards) -> _Rows:

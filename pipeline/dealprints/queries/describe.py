@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from dealprints.cards.seats import Seat
-from dealprints.conditions.linear import Range
+from dealprints.conditions.ranges import Range
 from dealprints.conditions.tree import Filter
 from dealprints.double_dummy.contracts import Strain
 from dealprints.filters.metrics import BY_NAME, Scope

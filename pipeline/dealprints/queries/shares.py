@@ -42,7 +42,7 @@ class OnBoards:
     rows: dict[Row, int] | Estimate
     total: int | None  # that meet the givens
     boards: int
-    passing: dict[Setting, float]  # in proportion, the passing deals of each kind of board that has any
+    passing: dict[Setting, float]  # in proportion, the passing deals of each board that has any
 
 
 class Counting:
@@ -89,9 +89,8 @@ class Counting:
         """Added up over its boards. Raises TooCostly."""
         found = Counter[Row]()
         for each in question.by_board():
-            found.update(
-                {row: n * len(each.boards) for row, n in self.rows(each.passing, each.groupings).items()}
-            )
+            rows = self.rows(each.passing, each.groupings)
+            found.update({row: deals * len(each.boards) for row, deals in rows.items()})
         return found
 
     def counted(self, question: Question) -> OnBoards:
@@ -101,9 +100,10 @@ class Counting:
             raise _no_givens()
         rows = self.rows_on_boards(question)
         weights = {
-            each.boards[0]: float(deals * len(each.boards))
+            board: float(deals)
             for each in question.by_board()
             if (deals := sum(self.rows(each.passing, each.groupings).values()))
+            for board in each.boards
         }
         common = gcd(len(question.boards), total, *rows.values())
         rows_of_one = {row: rows[row] // common for row in sorted(rows)}
@@ -116,13 +116,13 @@ class Counting:
 
     def estimated(self, question: Question, seed: int, simulate: int | None = None) -> OnBoards:
         """Those boards that can be are counted; or, with `simulate`, so many deals are tested in all."""
-        kinds, parts, weights = question.by_board(), [], {}
+        kinds, parts, weights = question.by_board(), [], dict[Setting, float]()
         for each, given in zip(kinds, self._givens(kinds, seed), strict=True):
             part, key = len(each.boards) / len(question.boards), f"{seed} {each.boards[0].number}"
             if given.value and (shares := self._shares(each, key, part, simulate)):
                 parts.append((given.times(part), shares))
                 if hits := sum(shares.hits.values()):
-                    weights[each.boards[0]] = given.value * part * shares.chance(hits).value
+                    weights |= dict.fromkeys(each.boards, given.value * shares.chance(hits).value)
         if not parts:
             raise _no_givens()
         total, boards = None, len(question.boards)

@@ -44,7 +44,7 @@ def spreads(
     if rest := [statistic for statistic in wanted if statistic not in found]:
         asked = tuple(dict.fromkeys(chain(*rest)))
         question = Question(passing, groupings=asked)
-        sample = survey(question, question.kinds_of_board(), deals, f"mean {seed}")
+        sample = survey(question, dict.fromkeys(question.boards, 1), deals, f"mean {seed}")
         found |= {statistic: _spread_in(sample, list(map(asked.index, statistic))) for statistic in rest}
     return [found[statistic] for statistic in wanted]
 

@@ -16,7 +16,6 @@ from dealprints.conditions.tree import (
     without_slow_tests,
 )
 from dealprints.counting.arrays import Floats, Ints, distinct_tuples
-from dealprints.counting.limits import MAX_TRIES
 from dealprints.counting.rule import Row
 from dealprints.plumbing.errors import DealprintsError, warn
 from dealprints.plumbing.files import PathLike, usable_cores
@@ -94,18 +93,17 @@ def _new_deals(
     question: Question, boards: Mapping[Setting, float], deals: int, key: str, size: int
 ) -> Generator[Drawn, None, None]:
     proposer, cheap = Proposer(), without_slow_tests(question.passing)
-    shares = np.array(list(boards.values())) / sum(boards.values())
-    streams = [
-        DealStream(
-            proposer.propose(board.settle(cheap)),
-            f"{key} {board.number}",
-            int(deals * share) + 1,
-            usable_cores(),
-            MAX_TRIES,
-        )
-        for board, share in zip(boards, shares, strict=True)
-    ]
-    dealers, sides = np.array([(board.dealer, board.vulnerable) for board in boards], np.int8).T
+    # The weights may come from a simpler question, which tells fewer boards apart than this one does.
+    weights = {
+        kind.boards[0]: weight
+        for kind in question.by_board()
+        if (weight := sum(boards.get(board, 0) for board in kind.boards))
+    }
+    shares, streams = np.array(list(weights.values())) / sum(weights.values()), []
+    for board, share in zip(weights, shares, strict=True):
+        proposal = proposer.propose(board.settle(cheap))
+        streams.append(DealStream(proposal, f"{key} {board.number}", int(deals * share) + 1, usable_cores()))
+    dealers, sides = np.array([(board.dealer, board.vulnerable) for board in weights], np.int8).T
     for start in range(0, deals, size):
         numbers = np.arange(start, min(start + size, deals))
         chosen = np.searchsorted(np.cumsum(shares)[:-1], (0.5 + numbers * GOLDEN) % 1)

@@ -39,7 +39,11 @@ class Interval:
     high: float
 
     def times(self, factor: float) -> "Interval":
-        return Interval(*(min(end * factor, 1.0) for end in (self.value, self.low, self.high)))
+        return Interval(self.value * factor, self.low * factor, self.high * factor)
+
+    def capped(self) -> "Interval":
+        """As a chance. Only a final result may be capped: a factor of it can well be above 1."""
+        return Interval(min(self.value, 1.0), min(self.low, 1.0), min(self.high, 1.0))
 
     def over(self, other: "Interval") -> "Interval":
         """The ratio of two independent estimates, whose relative errors add in squares."""
@@ -48,7 +52,7 @@ class Interval:
         ratio = self.value / other.value
         down = np.hypot(np.log(self.value / self.low), np.log(other.high / other.value))
         up = np.hypot(np.log(self.high / self.value), np.log(other.value / other.low))
-        return Interval(ratio, ratio * float(np.exp(-down)), ratio * float(np.exp(up))).times(1)
+        return Interval(ratio, ratio * float(np.exp(-down)), ratio * float(np.exp(up)))
 
 
 @dataclass(frozen=True)
@@ -166,8 +170,7 @@ def estimate_odds(
     scale = both.deals / (total or givens.deals)
 
     def chance(some: int) -> Interval:
-        share = wilson(some, tries)
-        return Interval(share.value * scale, share.low * scale, share.high * scale).over(below)
+        return wilson(some, tries).times(scale).over(below).capped()
 
     return Hits(hits, chance, shown(both, ALWAYS, tries))
 

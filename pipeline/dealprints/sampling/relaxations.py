@@ -16,7 +16,7 @@ import numpy as np
 from dealprints.cards.holdings import WHOLE_SUIT, Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions.holding_tables import LENGTHS, HoldingTable, table_of, table_with
-from dealprints.conditions.linear import contains
+from dealprints.conditions.ranges import contains
 from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
