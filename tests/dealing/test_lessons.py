@@ -91,6 +91,17 @@ def test_every_board_of_a_lesson_starts_as_its_name_says_on_any_dealer():
             assert set(calls[dealer in "NS" :: 2]) == {"Pass"}, (topic, dealer, calls)
 
 
+@pytest.mark.parametrize(("name", "level"), [("major-raise", 2), ("limit-raise", 3)])
+def test_a_raise_is_no_jump_shift_in_a_system_that_has_those(tmp_path, name, level):
+    (system := tmp_path / "jumps.toml").write_text(
+        f"""opening = [{{call = "1H", when = "h.length >= 5"}}, {{call = "1S", when = "s.length >= 5"}}]
+        [response]
+        "1H,1S" = [{{call = "{level}S", when = "aces = 1"}}, {{call = "3H", when = "aces = 2"}}]"""
+    )
+    boards = frame(f"lesson-{name}", system=system, opponents="silent", dealer="s", calls=True)
+    assert all(calls[0][1] == calls[2][1] for calls in boards["auction"].to_list())
+
+
 def test_the_calls_are_those_that_a_filter_asks_about():
     system = "acol"
     boards = frame(n=3, calls=True, system=system)
