@@ -102,7 +102,7 @@ def test_lengths_equal_a_sum_over_the_dealprint_table(full_dataset, text, where)
 def test_three_busy_hands_count_the_same_with_cells_merged_or_not(monkeypatch):
     text = "s.hcp = 12:14 and s.losers <= 7 or s.hcp >= 18; n.hcp = 6:9; w.hcp < 12; every nsw.shape = 4333"
     merged = dealprints.odds(text, by="s.hcp >= 14").to_frame()
-    monkeypatch.setattr("dealprints.counting.cells._WORTH_MERGING", 10**9)
+    monkeypatch.setattr("dealprints.counting.matcher._WORTH_MERGING", 10**9)
     assert merged.height == 2 and dealprints.odds(text, by="s.hcp >= 14").to_frame().equals(merged)
 
 

@@ -2,12 +2,7 @@ from typing import Annotated
 
 import typer
 
-from dealprints.cli.deal_output import (
-    DealFormatOption,
-    OutputsOption,
-    ShowOption,
-    SolveOption,
-)
+from dealprints.cli.deal_output import DealFormatOption, OutputsOption, ShowOption, SolveOption
 from dealprints.cli.filter_options import (
     DealerOption,
     FilterArgument,

@@ -1,5 +1,7 @@
 """Ways to number the distinct things in an array. All are exact, and give the same order on any machine."""
 
+from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -44,12 +46,22 @@ def distinct_tuples(columns: list[Ints], size: int) -> tuple[Ints, Ints]:
     return first_of(places), places
 
 
+def distinct_signed(columns: list[Ints], size: int) -> tuple[Ints, Ints]:
+    """As `distinct_tuples`, for columns of any sign."""
+    return distinct_tuples([column - column.min(initial=0) for column in columns], size)
+
+
 def distinct_rows(table: Ints | Flags) -> tuple[Ints, Ints]:
     """Number a table's rows in order of appearance: the first index of each, and places."""
     seen: dict[bytes, int] = {}
     rows = np.ascontiguousarray(table)
     places = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in rows], np.int32)
     return first_of(places), places
+
+
+def column_symbols(table: Ints) -> Ints:
+    """Equal columns share a number, and a column of zeros has 0."""
+    return distinct_rows(np.vstack([np.zeros_like(table[:, 0]), table.T]))[1][1:]
 
 
 def distinct_runs(items: Ints, starts: Ints, kinds: Ints) -> tuple[Ints, Ints]:
@@ -80,6 +92,17 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
     return indices
 
 
-def starts_of(places: Ints, count: int) -> Ints:
-    """Where each of `count` numbers starts once `places` is sorted, and where the last one ends."""
+def chosen_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """Where the chosen runs start once they stand alone, and the indices of their items."""
+    sizes = starts[chosen + 1] - starts[chosen]
+    return np.concatenate([[0], np.cumsum(sizes)]), spans(starts[chosen], sizes)
+
+
+def running_totals(counts: Iterable[int]) -> Words:
+    """Each in 128 bits, as a high and a low word."""
+    return np.array([divmod(total, 1 << 64) for total in accumulate(counts)], np.uint64)
+
+
+def starts_of(places: Ints, count: int = 0) -> Ints:
+    """Where each number (at least `count`) starts once `places` is sorted, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(np.bincount(places, minlength=count))]).astype(np.int64)

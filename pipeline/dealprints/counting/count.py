@@ -1,4 +1,4 @@
-"""The exact number of deals that meet a condition."""
+"""Step 7: the exact number of deals that meet a condition."""
 
 from __future__ import annotations
 
@@ -43,9 +43,9 @@ def count_rows(
     return dict(sorted(count.rows(counting_threads()).items())) if count else {}
 
 
-def check_countable(condition: Condition, limits: Limits = COUNTING) -> bool:
+def check_countable(condition: Condition) -> bool:
     """Raises TooCostly if counting would. False if it is already plain that no deal passes."""
-    return _prepared(condition, (), limits) is not None
+    return _prepared(condition, (), COUNTING) is not None
 
 
 def counting_threads() -> int:

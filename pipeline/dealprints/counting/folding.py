@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from dealprints.counting import kernels
-from dealprints.counting.arrays import Floats, Ints, Words, distinct_rows, groups_of, spans
-from dealprints.counting.cells import PRODUCTS_A_STEP
+from dealprints.counting.arrays import Floats, Ints, Words, chosen_runs, distinct_rows, groups_of
 from dealprints.counting.limits import Limits
+from dealprints.counting.matcher import PRODUCTS_A_STEP
 from dealprints.counting.plan import Plan, class_steps, half_layouts
 from dealprints.counting.structs import Cells, Classes, Half, Profiles
 from dealprints.plumbing.threads import in_threads
@@ -73,14 +73,13 @@ class FoldedCount:
     def totals(self, threads: int) -> Totals:
         majors, minors = in_threads(_profile_layouts, (self._majors, self._minors), threads)
         total = self._by_label if self._grouped else self._by_tag
+        outer, inner = self._plan.matcher.outer, self._plan.matcher.inner
 
         def run(task: _Task) -> Totals:
             bundled = np.zeros((1, len(task.bundles), minors.shape[1]))
             kernels.fill_bundles(self._plan.links, task.bundles, minors, 0, bundled)
-            outer, inner = self._plan.matcher.outer, self._plan.matcher.inner
-            return total(
-                task, majors, bundled[0], inner.after[outer.after[task.verdict, 0]].take(inner.joint)
-            )
+            labels = inner.after[outer.after[task.verdict, 0]].take(inner.joint)
+            return total(task, majors, bundled[0], labels)
 
         totals = Totals()
         for some in in_threads(run, self._tasks, threads):
@@ -102,9 +101,8 @@ class FoldedCount:
     def _by_label(self, task: _Task, majors: Floats, bundled: Floats, labels: Ints) -> Totals:
         """Multiplies the two halves' S first, and by K last. Both go in 17-bit limbs, to stay exact."""
         links = self._plan.links
-        sizes = np.diff(links.link_start)[task.bundles]
-        ones = majors[links.link_class[spans(links.link_start[task.bundles], sizes)]]
-        others = np.repeat(bundled, sizes, axis=0)
+        starts, chosen = chosen_runs(links.link_start, task.bundles)
+        ones, others = majors[links.link_class[chosen]], np.repeat(bundled, np.diff(starts), axis=0)
         joined: dict[int, Any] = {}
         for (one_place, one), (other_place, other) in product(_limbs(ones), _limbs(others)):
             place = one_place + other_place
@@ -125,15 +123,10 @@ def folded(plan: Plan, limits: Limits) -> FoldedCount | None:
     """None where folding does not apply, or its numbers could outgrow what floats hold exactly."""
     halves = (plan.majors, plan.matcher.major_cells), (plan.minors, plan.matcher.minor_cells)
     pairs = max((len(half.first.kind_start) - 1) * (len(half.second.kind_start) - 1) for half, _ in halves)
-    if (
-        pairs > _MOST_PROFILE_PAIRS
-        or plan.matcher.outer.after.shape[1] > 1
-        or plan.matcher.outer.joint.size > 1
-    ):
+    rule, outer = plan.rule, plan.matcher.outer
+    if pairs > _MOST_PROFILE_PAIRS or outer.after.shape[1] > 1 or outer.joint.size > 1:
         return None
-    if len(plan.rule.label_codes) > 2 and (
-        len(plan.rule.tag_codes) > 1 or len(plan.links.link_class) > 2**19
-    ):
+    if len(rule.label_codes) > 2 and (len(rule.tag_codes) > 1 or len(plan.links.link_class) > 2**19):
         return None
     majors, minors = (_fold(half, cells) for half, cells in halves)
     held = sum(len(fold.half.classes.block) * len(fold.named) for fold in (majors, minors))

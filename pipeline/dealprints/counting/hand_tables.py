@@ -190,4 +190,4 @@ class _Half:
         of_pair = np.where(numbers < 0, -1, numbers + block_start[self._block])[self._type]
         kept = np.flatnonzero(of_pair >= 0)
         kept = kept[np.argsort(of_pair[kept], kind="stable")]
-        return HandHalf(block_start, starts_of(of_pair[kept], 0), self._first[kept], self._second[kept])
+        return HandHalf(block_start, starts_of(of_pair[kept]), self._first[kept], self._second[kept])

@@ -21,7 +21,7 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import OPERATIONS
 from dealprints.conditions.holding_tables import HOLDINGS, HoldingTable, table_of, table_with
-from dealprints.conditions.linear import WholeRanges, contains
+from dealprints.conditions.ranges import WholeRanges, contains
 from dealprints.conditions.tree import (
     AllOf,
     AnyOf,

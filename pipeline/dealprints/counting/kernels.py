@@ -17,7 +17,7 @@ from dealprints.plumbing.jit import kernel
 
 if TYPE_CHECKING:
     from dealprints.counting.arrays import Flags, Floats, Ints, Words
-    from dealprints.counting.structs import Half, Links
+    from dealprints.counting.structs import Classes, Half, Links, Profiles
 
 
 def _typed_multiply_add(context: Any, high: Any, low: Any, one: Any, other: Any) -> Any:
@@ -117,6 +117,26 @@ def join_blocks(
 
 
 @kernel
+def weigh_profiles(classes: Classes, one: Profiles, other: Profiles, class_: int, scratch: Any) -> int:
+    """Add up a class's weight for each pair of profiles, and list the pairs that have any. Returns how many.
+
+    `scratch` is the weights, which the caller sets back to 0, and the list.
+    """
+    weights, touched = scratch
+    width, count = len(other.kind_start) - 1, 0
+    for pair in range(classes.start[class_], classes.start[class_ + 1]):
+        row, other_row = classes.first_row[pair], classes.second_row[pair]
+        for i in range(one.row_start[row], one.row_start[row + 1]):
+            base, weight = one.row_profile[i] * width, one.row_weight[i]
+            for j in range(np.uint64(other.row_start[other_row]), np.uint64(other.row_start[other_row + 1])):
+                both = np.uint64(base + other.row_profile[j])
+                touched[np.uint64(count)] = both
+                count += weights[both] == 0
+                weights[both] += weight * other.row_weight[j]
+    return count
+
+
+@kernel
 def fill_half(half: Half, first_class: int, table: Floats) -> None:
     """Count the layouts of a half's two suits by [class, cell], for the classes from `first_class` on."""
     classes, one, other, outer, inner = half
@@ -124,18 +144,7 @@ def fill_half(half: Half, first_class: int, table: Floats) -> None:
     weights = np.zeros((len(one.kind_start) - 1) * width)
     touched = np.empty(len(weights) + 1, np.int32)
     for place in range(len(table)):
-        count = 0
-        for pair in range(classes.start[first_class + place], classes.start[first_class + place + 1]):
-            row, other_row = classes.first_row[pair], classes.second_row[pair]
-            for i in range(one.row_start[row], one.row_start[row + 1]):
-                base, weight = one.row_profile[i] * width, one.row_weight[i]
-                for j in range(
-                    np.uint64(other.row_start[other_row]), np.uint64(other.row_start[other_row + 1])
-                ):
-                    both = np.uint64(base + other.row_profile[j])
-                    touched[np.uint64(count)] = both
-                    count += weights[both] == 0
-                    weights[both] += weight * other.row_weight[j]
+        count = weigh_profiles(classes, one, other, first_class + place, (weights, touched))
         counts = table[place]
         for both in touched[:count]:
             profile, other_profile = np.uint32(both) // np.uint32(width), np.uint32(both) % np.uint32(width)

@@ -25,18 +25,24 @@ from dealprints.conditions.tree import (
     HoldingTerm,
     NoneOf,
     all_of,
-    any_of,
     contents,
-    negation,
     seats_read,
     shape_in,
 )
 from dealprints.counting import kernels
-from dealprints.counting.arrays import Flags, Floats, Ints, Words, distinct_tuples
+from dealprints.counting.arrays import Flags, Floats, Ints, Words, distinct_signed
 from dealprints.counting.limits import Limits, check
 from dealprints.counting.rule import Row, check_terms
 from dealprints.counting.suit_tables import layouts_among
-from dealprints.counting.tallies import SHAPE_BY_LENGTHS, SHAPES, HoldingTests, all_roots, conjuncts, seats_of
+from dealprints.counting.tallies import (
+    SHAPE_BY_LENGTHS,
+    SHAPES,
+    HoldingTests,
+    all_roots,
+    conjuncts,
+    rejoined,
+    seats_of,
+)
 from dealprints.plumbing.threads import in_threads
 
 _STEPS = 6 * 10**9
@@ -54,8 +60,6 @@ class _Rows:
 
 
 class LengthCount:
-    steps = _STEPS
-
     def __init__(self, condition: Condition, groupings: Sequence[Grouping], ways: Floats) -> None:
         self._ways, self._groupings = ways, groupings
         self._shapes: Flags = np.ones((4, len(SHAPES)), np.bool_)
@@ -99,7 +103,7 @@ class LengthCount:
             table[1].take(shapes[:, table[0]]) if table else group_values(grouping, _holdings(shapes))
             for grouping, table in zip(self._groupings, self._tables, strict=True)
         ]
-        example, places = _numbered(columns, len(shapes))
+        example, places = distinct_signed(columns, len(shapes))
         totals: Words = np.zeros((len(example), 2), np.uint64)
         kernels.add_products_by_place(ways[0], ways[1], places, totals)
         limbs = np.array([totals[:, 1] % 2**_LIMB, totals[:, 1] >> _LIMB, totals[:, 0]], np.float64)
@@ -146,20 +150,14 @@ def _by_shapes(condition: Condition, done: dict[Condition, Condition]) -> Condit
             numbers = np.flatnonzero(passing(condition, _alike()))
             done[condition] = shape_in(min(seats), (all_shapes()[number] for number in numbers))
         elif isinstance(condition, AllOf | AnyOf | NoneOf):
-            parts = [_by_shapes(part, done) for part in condition.parts]
-            joined = all_of(parts) if isinstance(condition, AllOf) else any_of(parts)
-            done[condition] = negation(joined) if isinstance(condition, NoneOf) else joined
+            done[condition] = rejoined(condition, [_by_shapes(part, done) for part in condition.parts])
     return done[condition]
-
-
-def _numbered(columns: list[Ints], size: int) -> tuple[Ints, Ints]:
-    return distinct_tuples([column - column.min(initial=0) for column in columns], size)
 
 
 def _merged(parts: list[_Rows]) -> _Rows:
     columns = [np.concatenate(each) for each in zip(*(part.columns for part in parts), strict=True)]
     limbs = np.concatenate([part.limbs for part in parts], axis=1)
-    example, places = _numbered(columns, limbs.shape[1])
+    example, places = distinct_signed(columns, limbs.shape[1])
     check(len(example), _MOST_ROWS, "rows")
     return _Rows(
         [column[example] for column in columns], np.array([np.bincount(places, each) for each in limbs])

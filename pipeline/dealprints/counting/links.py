@@ -1,4 +1,4 @@
-"""Joins the majors to the minors by their lengths.
+"""Step 4: joins the majors to the minors by their lengths.
 
 Two suits' rows make a *pair*. Pairs that lead to the same outcome whatever the other half holds form a
 *class*. Only halves that give each seat 13 cards can be joined, so the classes fall into *blocks* by the
@@ -14,11 +14,12 @@ from dealprints.counting import kernels
 from dealprints.counting.arrays import (
     Flags,
     Ints,
+    chosen_runs,
+    column_symbols,
     distinct_rows,
     distinct_runs,
     distinct_tuples,
     first_of,
-    spans,
     starts_of,
 )
 from dealprints.counting.limits import Limits, check
@@ -105,9 +106,8 @@ def _seat_keys(step: Ints | None, minors: bool) -> Ints:
     """
     if step is None:
         step = np.ones((1, len(SHAPES)), np.int32)
-    symbols = distinct_rows(np.vstack([np.zeros_like(step[:, 0]), step.T]))[1][1:]
     completions = np.zeros((14, 14, 14), np.int32)
-    completions[tuple(SHAPES[:, [2, 3, 0] if minors else [0, 1, 2]].T)] = symbols
+    completions[tuple(SHAPES[:, [2, 3, 0] if minors else [0, 1, 2]].T)] = column_symbols(step)
     keys = distinct_rows(completions.reshape(14 * 14, 14))[1].reshape(14, 14)
     return np.where(completions.any(axis=2), keys, -1)
 
@@ -117,7 +117,7 @@ def _classes(pairs: _Pairs, group_class: Ints) -> Classes:
     kept = np.flatnonzero(pair_class >= 0)
     magnitude = np.frexp(pairs.weight[kept])[1]  # a rough order is enough to keep the sampler's scans short
     kept = kept[np.argsort(pair_class[kept] * 64 - magnitude, kind="stable")]
-    start = starts_of(pair_class[kept], 0)
+    start = starts_of(pair_class[kept])
     block = pairs.group_block[pairs.group[kept[start[:-1]]]]
     return Classes(start, pairs.first_row[kept], pairs.second_row[kept], block)
 
@@ -126,17 +126,17 @@ def _bundled(rule: Rule, found: Ints) -> Links:
     """Bundles the rows of `found`: (class of the majors, class of the minors, outcome), sorted."""
     _, link = distinct_tuples([found[:, 0], found[:, 2]], len(found))
     found = found[np.argsort(link, kind="stable")].astype(np.int64)
-    start = starts_of(link, 0)
+    start = starts_of(link)
     link_class, outcome = found[start[:-1], 0], found[start[:-1], 2]
     _, bundle = distinct_runs(found[:, 1], start, rule.verdicts[outcome])
     model = first_of(bundle)
-    sizes = np.diff(start)[model]
+    member_start, members = chosen_runs(start, model)
     by_bundle = np.argsort(bundle, kind="stable")
     return Links(
         verdict=rule.verdicts[outcome[model]],
-        member_start=np.concatenate([[0], np.cumsum(sizes)]),
-        member=found[spans(start[model], sizes), 1],
-        link_start=starts_of(bundle, 0),
+        member_start=member_start,
+        member=found[members, 1],
+        link_start=starts_of(bundle),
         link_class=link_class[by_bundle],
         link_tag=rule.tags[outcome[by_bundle]],
     )

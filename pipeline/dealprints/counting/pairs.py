@@ -50,7 +50,7 @@ _MOST_CASES = 48  # of the first hand: each is a count of its own
 _PRODUCTS_A_STEP = 4
 
 
-class Split:
+class HandPairs:
     """The deals in which one hand is in a set, by the label of another. Raises TooCostly past the limits."""
 
     def __init__(self, hands: HandValue, labels: HandValue, limits: Limits) -> None:
@@ -103,16 +103,16 @@ class PairCount:
         cut = min((each for each in cuts if each.cases), key=lambda each: len(each.cases), default=None)
         if cut is None:
             raise TooCostly(f"it has too many {TOO_MANY}")
-        self._splits: list[tuple[Split, list[Row]]] = []
+        self._cases: list[tuple[HandPairs, list[Row]]] = []
         for hands in cut.cases:
             labels, rows = cut.labels(hands, condition, groupings)
-            self._splits.append((Split(hands, labels, limits), rows))
-            check(sum(split.steps for split, _ in self._splits), limits.steps, TOO_MANY)
+            self._cases.append((HandPairs(hands, labels, limits), rows))
+            check(sum(pairs.steps for pairs, _ in self._cases), limits.steps, TOO_MANY)
 
     def rows(self, threads: int) -> dict[Row, int]:
         found: Counter[Row] = Counter()
-        for split, rows in self._splits:
-            found.update({rows[label - 1]: deals for label, deals in split.deals().items()})
+        for pairs, rows in self._cases:
+            found.update({rows[label - 1]: deals for label, deals in pairs.deals().items()})
         return found
 
 

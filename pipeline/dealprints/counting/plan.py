@@ -1,4 +1,4 @@
-"""Everything that a count needs, and its cost, worked out before any of the heavy work starts."""
+"""Step 6: everything that a count needs, and its cost, worked out before any of the heavy work starts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,10 @@ from dealprints.cards.counts import multinomial
 from dealprints.conditions.tree import Condition, Grouping
 from dealprints.counting import kernels
 from dealprints.counting.arrays import Floats, Ints, distinct, groups_of
-from dealprints.counting.cells import NO_CELL, Matcher, make_layers
+from dealprints.counting.cells import NO_CELL, make_layers
 from dealprints.counting.limits import TOO_MANY, Limits, check
 from dealprints.counting.links import link_halves
+from dealprints.counting.matcher import Matcher
 from dealprints.counting.rule import Rule, make_rule
 from dealprints.counting.structs import Cells, Classes, Half, Links
 from dealprints.counting.suit_tables import Suits, SuitTable, suit_tables
@@ -127,12 +128,9 @@ def check_runs(plan: Plan, limits: Limits) -> None:
 def plan_steps(plan: Plan) -> int:
     """The cost of counting. The weights are measured nanoseconds, rounded."""
     matcher, links = plan.matcher, plan.links
-    steps = len(links.member) * matcher.minor_cells // 2
-    steps += half_steps(plan.majors, plan.suits.tables[:2]) + half_steps(plan.minors, plan.suits.tables[2:])
-    steps += (
-        len(plan.majors.classes.block) * matcher.major_cells
-        + len(plan.minors.classes.block) * matcher.minor_cells
-    )
+    steps = listing_steps(plan) + len(links.member) * matcher.minor_cells // 2
+    steps += len(plan.majors.classes.block) * matcher.major_cells
+    steps += len(plan.minors.classes.block) * matcher.minor_cells
     for run in plan.runs:
         verdicts = links.verdict[run.bundles.start : run.bundles.stop]
         bundles = np.bincount(verdicts)
@@ -143,7 +141,12 @@ def plan_steps(plan: Plan) -> int:
     return int(steps)
 
 
-def half_steps(half: Half, tables: Sequence[SuitTable]) -> int:
+def listing_steps(plan: Plan) -> int:
+    """The cost of going through the layouts of both halves."""
+    return _half_steps(plan.majors, plan.suits.tables[:2]) + _half_steps(plan.minors, plan.suits.tables[2:])
+
+
+def _half_steps(half: Half, tables: Sequence[SuitTable]) -> int:
     profile_pairs, kind_pairs = class_steps(half, tables)
     in_cache = len(half.first.kind_start) * len(half.second.kind_start) < 100_000
     return (2 if in_cache else 6) * int(profile_pairs.sum() + kind_pairs.sum())

@@ -20,7 +20,7 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import in_ranges, sum_values
 from dealprints.conditions.holding_tables import HOLDINGS, LENGTHS, table_of, table_with
-from dealprints.conditions.linear import contains
+from dealprints.conditions.ranges import contains
 from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,

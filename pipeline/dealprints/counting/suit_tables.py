@@ -23,10 +23,10 @@ from dealprints.conditions.holding_tables import HOLDINGS, LENGTHS, HoldingTable
 from dealprints.counting.arrays import (
     Flags,
     Ints,
+    chosen_runs,
     distinct_rows,
     distinct_runs,
     distinct_tuples,
-    spans,
     starts_of,
 )
 from dealprints.counting.limits import Limits, check
@@ -202,8 +202,7 @@ def _factored(layouts: Layouts, merged: tuple[tuple[int, ...], ...]) -> SuitTabl
         share * len(row_example) + cell_row, cell_start, np.zeros_like(kind_weight)
     )
 
-    sizes = np.diff(cell_start)[model]
-    cells = spans(cell_start[model], sizes)
+    starts, cells = chosen_runs(cell_start, model)
     by_row = np.argsort(cell_row[cells], kind="stable")
     by_profile = np.argsort(profile, kind="stable")
     return SuitTable(
@@ -218,7 +217,7 @@ def _factored(layouts: Layouts, merged: tuple[tuple[int, ...], ...]) -> SuitTabl
         ),
         profiles=Profiles(
             row_start=starts_of(cell_row[cells], len(row_example)),
-            row_profile=np.repeat(np.arange(len(model)), sizes)[by_row],
+            row_profile=np.repeat(np.arange(len(model)), np.diff(starts))[by_row],
             row_weight=share[cells][by_row].astype(np.float64),
             kind_start=starts_of(profile, len(model)),
             kind_weight=kind_weight[by_profile].astype(np.float64),

@@ -20,7 +20,6 @@ from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import all_shapes
 from dealprints.conditions.evaluate import in_ranges
 from dealprints.conditions.holding_tables import HOLDINGS, HoldingTable, table_of, table_with
-from dealprints.conditions.holding_tables import LENGTHS as LENGTHS
 from dealprints.conditions.tree import (
     UNBOUNDED,
     AllOf,
@@ -61,6 +60,12 @@ def conjuncts(condition: Condition) -> list[Condition]:
     if isinstance(condition, NoneOf) and len(condition.parts) > 1:
         return [small for part in condition.parts for small in conjuncts(negation(part))]
     return [condition]
+
+
+def rejoined(condition: AllOf | AnyOf | NoneOf, parts: Iterable[Condition]) -> Condition:
+    """Other parts, joined as the condition joins its own."""
+    joined = all_of(parts) if isinstance(condition, AllOf) else any_of(parts)
+    return negation(joined) if isinstance(condition, NoneOf) else joined
 
 
 def all_roots(*asked: Condition | Grouping) -> list[Condition | Term]:
@@ -105,8 +110,7 @@ class HoldingTests:
             parts = [self.merged(part) for part in condition.parts if part not in tests]
             if tests:
                 parts.append(_as_sum(list(tests.values()), every=isinstance(condition, AllOf)))
-            joined = all_of(parts) if isinstance(condition, AllOf) else any_of(parts)
-            self._merged[condition] = negation(joined) if isinstance(condition, NoneOf) else joined
+            self._merged[condition] = rejoined(condition, parts)
         return self._merged[condition]
 
     def test_of_cards(self, condition: Condition) -> HoldingTest | None:

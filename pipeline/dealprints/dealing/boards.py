@@ -109,8 +109,8 @@ class Deals(Iterator[Board]):
     ) -> None:
         """Write all the boards to a file or to several, by default in the format of each one's ending.
 
-        `show`, such as "ns", hides the other hands and all that would give them away. Boards that took long
-        to find or to solve are kept if dealing gives up or Ctrl-C stops it.
+        `show`, such as "ns", hides the other hands and all that would give them away. If dealing gives up,
+        the boards before that are kept; so are those that `solve` has finished when Ctrl-C stops it.
         """
         for name, value in {"format": format, "show": show}.items():
             if not isinstance(value, str | None):
@@ -132,9 +132,8 @@ class Deals(Iterator[Board]):
                 return len(boards), writer.encode(boards)
 
             # Threads would hold solved boards back, and have next to nothing to do.
-            for count, chunk in (
-                map(encode, batches) if solve else in_threads(encode, batches, options.workers)
-            ):
+            chunks = map(encode, batches) if solve else in_threads(encode, batches, options.workers)
+            for count, chunk in chunks:
                 writer.write(chunk)
                 advance(count)
         if stops:
@@ -235,8 +234,6 @@ def _in_words(filter: Filter, mixed: list[Topic], presets: list[str]) -> str:
 
 
 def _checked_title(typed: str | None) -> str:
-    if not isinstance(typed, str | None):
-        raise InputError(f"a title is text, not {type(typed).__name__}")
     title = " ".join((typed or "").encode(errors="replace").decode().split())
     if len(title) > MOST_TITLE:
         raise InputError(f"the title has {len(title):,} characters, and the limit is {MOST_TITLE}")

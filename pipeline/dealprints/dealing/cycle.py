@@ -43,36 +43,29 @@ class Cycle:
     """The boards that some deal can fill. Those on which the filter means the same share a proposal."""
 
     def __init__(
-        self,
-        statements: Sequence[Statement],
-        boards: Sequence[Setting],
-        *,
-        explain: bool = True,
-        proposer: Proposer | None = None,
+        self, statements: Sequence[Statement], boards: Sequence[Setting], proposer: Proposer | None = None
     ) -> None:
-        """If no deal passes, an error names the cause; without `explain`, `boards` is empty."""
+        """If no deal passes, an error names the cause."""
         proposer, condition = proposer or Proposer(), all_of(each.condition for each in statements)
         proposals = {board: proposer.propose(board.settle(condition)) for board in boards}
         self.proposals = {board: proposal for board, proposal in proposals.items() if proposal.branches}
         self.boards = list(self.proposals)
-        if explain and not self.boards:
+        if not self.boards:
             raise impossibility(statements, boards)
 
     def streams(self, key: str, wanted: int, workers: int, max_tries: int) -> dict[Setting, DealStream]:
         """Each board's stream under this key, sized for `wanted` deals in all."""
         proposals = list(self.proposals.values())
-        if proposals:
-            note_the_wait(min(proposals, key=lambda each: each.rate), wanted, max_tries)
+        note_the_wait(min(proposals, key=lambda each: each.rate), wanted, max_tries)
         streams = {
             proposal: DealStream(proposal, key, wanted, workers, max_tries, proposals.count(proposal) / CYCLE)
             for proposal in proposals
         }
         return {board: streams[proposal] for board, proposal in self.proposals.items()}
 
-    def batches(self, options: DrawOptions, count: int) -> Iterator[Boards]:
-        by_board = list(
-            self.streams(f"deal {options.seed}", count, options.workers, options.max_tries).values()
-        )
+    def batches(self, options: DrawOptions) -> Iterator[Boards]:
+        count, key = options.count, f"deal {options.seed}"
+        by_board = list(self.streams(key, count, options.workers, options.max_tries).values())
         sources = np.array([by_board.index(stream) for stream in by_board])
         slow = any(proposal.slow != ALWAYS for proposal in self.proposals.values())
         step = CYCLE if slow else DEALS_AT_ONCE

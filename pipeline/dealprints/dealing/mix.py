@@ -29,7 +29,8 @@ from dealprints.dealing.cycle import (
     note_the_wait,
     numbered,
 )
-from dealprints.dealing.topics import Level, Topic, Value, levels, may_hold
+from dealprints.dealing.levels import Level, Value, levels, may_hold
+from dealprints.dealing.topics import Topic
 from dealprints.double_dummy.contracts import SOLVED_COLUMNS
 from dealprints.formats.bulk import POINT_COLUMNS, Boards
 from dealprints.plumbing.errors import DealprintsError, warn
@@ -85,32 +86,30 @@ class Mix:
         if not all(by_topic):  # which only the narrower question of each value has shown
             raise impossibility(topics[by_topic.index([])].statements, boards)
         self._kinds = [kind for kinds in by_topic for kind in kinds]
-        self._shares, self._sizes = [topic.share for topic in topics], list(map(len, by_topic))
-        self._densities = [
-            float(share / size)
-            for share, size in zip(self._shares, self._sizes, strict=True)
-            for _ in range(size)
-        ]
-        counts = self._counts(options.count)
-        if missing := [kind for kind, count in zip(self._kinds, counts, strict=True) if not count]:
+        # Topics get their shares, and split them evenly among their values.
+        self._counts, self._densities = list[int](), list[float]()
+        totals = _apportioned(options.count, [topic.share for topic in topics], f"topics {options.seed}")
+        for number, size in enumerate(map(len, by_topic)):
+            self._counts += _apportioned(totals[number], [1] * size, f"values {number} {options.seed}")
+            self._densities += [float(topics[number].share / size)] * size
+        if missing := [kind for kind, count in zip(self._kinds, self._counts, strict=True) if not count]:
             names = [*map(_name, missing[:5]), *["…"] * (len(missing) > 5)]
             message = f"-n is too small: no board is left for {len(missing):,} of {len(self._kinds):,} kinds"
             warn(f"{message} ({'; '.join(names)})")
 
-    def batches(self, count: int) -> Iterator[Boards]:
+    def batches(self) -> Iterator[Boards]:
         import polars as pl
 
-        options, left, place = self._options, self._counts(count), 0
+        options, count, left, place = self._options, self._options.count, self._counts, 0
         labels = pl.DataFrame([kind.labels for kind in self._kinds])
-        stream = cache(partial(self._stream, left))
+        stream = cache(self._stream)
         # Where every sixteen boards can have the same shares they do, so that they belong to any longer set.
         in_cycles = count <= _MOST_IN_CYCLES and not any(CYCLE * boards % count for boards in left)
         while size := min(sum(left), CYCLE if in_cycles or self._is_slow else BATCH):
             slots, numbers = numbered(self._boards, options.first_board, np.arange(place, place + size))
             key, place = f"{options.seed} {numbers[0]}", place + size
-            kinds = np.repeat(np.arange(len(left)), _apportioned(size, left, key))[
-                _shuffled(size, f"order {key}")
-            ]
+            kinds = np.repeat(np.arange(len(left)), _apportioned(size, left, key))
+            kinds = kinds[_shuffled(size, f"order {key}")]
             kept = self._settle(kinds, self._groups[slots], key)
             kinds, slots, numbers = kinds[kept], slots[kept], numbers[kept]
             sources = CYCLE * kinds + self._groups[slots]
@@ -124,27 +123,18 @@ class Mix:
                 raise GaveUp(f"on the boards for {quoted(_name(self._kinds[kinds[found]]), 200)}: {cause}")
             left = (left - np.bincount(kinds, minlength=len(left))).tolist()
 
-    def _stream(self, counts: list[int], source: int) -> DealStream:
+    def _stream(self, source: int) -> DealStream:
         """For one kind on one group of boards."""
         (number, group), options = divmod(source, CYCLE), self._options
         proposal, key = self._proposal(self._kinds[number], group), f"mix {number} {options.seed}"
         assert proposal is not None
-        note_the_wait(proposal, counts[number], options.max_tries)
+        note_the_wait(proposal, self._counts[number], options.max_tries)
         density = self._densities[number] * int(np.count_nonzero(self._groups == group)) / CYCLE
-        return DealStream(proposal, key, counts[number], options.workers, options.max_tries, density)
-
-    def _counts(self, count: int) -> list[int]:
-        """The boards of each kind: topics get their shares, and split them evenly among their values."""
-        by_topic = _apportioned(count, self._shares, f"topics {self._options.seed}")
-        return [
-            boards
-            for number, (share, size) in enumerate(zip(by_topic, self._sizes, strict=True))
-            for boards in _apportioned(share, [1] * size, f"values {number} {self._options.seed}")
-        ]
+        return DealStream(proposal, key, self._counts[number], options.workers, options.max_tries, density)
 
     def _topic_cycle(self, topic: Topic, boards: Sequence[Setting]) -> Cycle:
         try:
-            return Cycle(topic.statements, boards, proposer=self._proposer)
+            return Cycle(topic.statements, boards, self._proposer)
         except DealprintsError as error:
             raise type(error)(f"the topic {quoted(topic.name)}: {error}" if topic.name else error) from None
 

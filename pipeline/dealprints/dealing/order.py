@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from dealprints.bidding.system import System
 from dealprints.cards.seats import Seat, Vulnerability
@@ -14,9 +14,9 @@ from dealprints.conditions.tree import Filter, Grouping
 from dealprints.dealing.cycle import Cycle, DrawOptions
 from dealprints.dealing.mix import Mix
 from dealprints.dealing.seating import Seating, rotations
-from dealprints.dealing.topics import Topic, agreed
+from dealprints.dealing.topics import Topic
 from dealprints.formats.bulk import Boards
-from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError, warn
 from dealprints.plumbing.files import usable_cores
 from dealprints.queries.board_cycle import board_cycle
 
@@ -34,10 +34,10 @@ class Order:
 
     options: DrawOptions
     seating: Seating
-    draw: Callable[[int], Iterator[Boards]]  # so many boards, as the filter sees the table
+    draw: Callable[[], Iterator[Boards]]  # as the filter sees the table
 
     def batches(self, bidder: System | None = None, solve: bool = False) -> Iterator[Boards]:
-        for seen in self.draw(self.options.count):
+        for seen in self.draw():
             boards = self.seating.seated(seen)
             if bidder:
                 boards = boards.with_extras(*_auctions(bidder, seen, boards.dealers))
@@ -54,14 +54,8 @@ def place_order(
     options: DrawOptions,
 ) -> Order:
     """Where no option fixes the dealer or the vulnerability, the script does, or else all the topics."""
-    own_dealer, own_side = (
-        filter.dealer if dealer is None else None,
-        filter.vulnerable if vul is None else None,
-    )
-    if dealer is None and own_dealer is None:
-        own_dealer = agreed([topic.filter.dealer for topic in topics], "dealer", "--dealer")
-    if vul is None and own_side is None:
-        own_side = agreed([topic.filter.vulnerable for topic in topics], "vulnerability", "--vul")
+    own_dealer = _scripted(filter, topics, "dealer") if dealer is None else None
+    own_side = _scripted(filter, topics, "vulnerable") if vul is None else None
     if own_dealer is not None and not rotate:  # which takes a script's dealer round the table
         dealer = own_dealer
     seatings = [Seating(board_cycle(dealer, vul if own_side is None else own_side))]
@@ -72,16 +66,24 @@ def place_order(
     def order(seating: Seating) -> Order:
         if levels or topics[0].name is not None:
             return Order(options, seating, Mix(topics, levels, seating.as_seen(), options).batches)
-        return Order(
-            options, seating, partial(Cycle(topics[0].statements, seating.as_seen()).batches, options)
-        )
+        cycle = Cycle(topics[0].statements, seating.as_seen())
+        return Order(options, seating, partial(cycle.batches, options))
 
     for seating in seatings[:-1]:
-        with suppress(
-            DealprintsError
-        ):  # a hand that is too strong to pass may be possible with another dealer
+        with suppress(DealprintsError):  # a hand too strong to pass may be possible with another dealer
             return order(seating)
     return order(seatings[-1])
+
+
+def _scripted(filter: Filter, topics: Sequence[Topic], setting: Literal["dealer", "vulnerable"]) -> Any:
+    """What the filter's script sets or, failing that, every topic's."""
+    if (own := getattr(filter, setting)) is not None:
+        return own
+    if len(settings := {getattr(topic.filter, setting) for topic in topics}) == 1:
+        return settings.pop()
+    what, flag = ("dealer", "--dealer") if setting == "dealer" else ("vulnerability", "--vul")
+    warn(f"the topics do not all set the same {what}, so it follows the usual cycle; {flag} fixes one")
+    return None
 
 
 def _auctions(system: System, seen: Boards, dealers: NDArray[np.int8]) -> list[pl.Series]:

@@ -23,10 +23,7 @@ from dealprints.queries.board_cycle import Setting, board_cycle, meanings
 from dealprints.queries.describe import describe
 from dealprints.queries.images import FEWEST_SOLVED
 from dealprints.queries.load import load_filter, warn_about
-from dealprints.queries.request import (
-    MOST_DEALS,
-    warn_of_unreachable_rules,
-)
+from dealprints.queries.request import MOST_DEALS, warn_of_unreachable_rules
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,9 +53,9 @@ def explain(
     warn_about(loaded)
     warn_of_unreachable_rules(system, opponents)
     exact, remark = _countable(loaded.condition, board_cycle(None, None, loaded))
-    if is_slow(loaded.condition):
-        remark = _time_to_solve(loaded.condition, n) if not record_fields(loaded.condition) else remark
-    return Explanation("\n".join([*describe(loaded, system=system), remark]), exact)
+    if is_slow(loaded.condition) and not record_fields(loaded.condition):
+        remark = _time_to_solve(loaded.condition, n)
+    return Explanation("\n".join([*describe(loaded), remark]), exact)
 
 
 def _countable(condition: Condition, boards: list[Setting]) -> tuple[bool, str]:

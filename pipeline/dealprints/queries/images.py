@@ -54,11 +54,9 @@ class Drawn:
         return replace(self, **{name: each[chosen] for name, each in vars(self).items() if each is not None})
 
     def meeting(self, condition: Condition) -> Flags:
-        return (
-            np.ones(len(self), bool)
-            if condition == ALWAYS
-            else passing(condition, self.holdings, **self._facts)
-        )
+        if condition == ALWAYS:
+            return np.ones(len(self), bool)
+        return passing(condition, self.holdings, **self._facts)
 
     def values(self, grouping: Grouping) -> NDArray[np.int64]:
         return group_values(grouping, self.holdings, **self._facts)

@@ -7,10 +7,7 @@ from typing import Any
 
 from dealprints.bidding.system import System
 from dealprints.bidding.system_file import find_system, load_system
-from dealprints.conditions.tree import (
-    Filter,
-    Grouping,
-)
+from dealprints.conditions.tree import Filter, Grouping
 from dealprints.counting.hand_tables import hand_table
 from dealprints.counting.hands import hands_meeting
 from dealprints.counting.limits import TRIALS, TooCostly
@@ -45,9 +42,6 @@ def read_groupings(
         raise InputError(
             f"there are {len(texts)} expressions to group by, and the limit is {_MOST_GROUPINGS}"
         )
-    for text in texts:
-        if not isinstance(text, str):
-            raise InputError(f"an expression to group by is text, not {type(text).__name__}")
     read = partial(load_grouping, system=system, opponents=opponents, filter_source=filters or None)
     return tuple(map(read, dict.fromkeys(texts)))
 
@@ -55,10 +49,9 @@ def read_groupings(
 def warn_of_unreachable_rules(*names: PathLike | None) -> None:
     """Warn of each rule in a user's systems that the rules above it leave no hand for."""
     for name in dict.fromkeys(filter(None, names)):
-        if find_system(name).parent == shipped("configs", "systems"):
-            continue
-        for message in _unreachable_rules(load_system(name)):
-            warn(message)
+        if find_system(name).parent != shipped("configs", "systems"):  # which spares reading it
+            for message in _unreachable_rules(load_system(name)):
+                warn(message)
 
 
 @lru_cache(maxsize=16)

@@ -179,18 +179,8 @@ def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
     for labels, row in labelled_rows(odds):
         if id(row) not in figures:
             means = (figure for text, mean in row._means for figure in mean[: len(_figures(odds, text))])
-            figures[id(row)] = _plain(
-                (
-                    row.deals,
-                    row.total,
-                    row.probability,
-                    row.exact,
-                    row.low,
-                    row.high,
-                    *means,
-                    *[row.samples] * len(_samples(odds)),
-                )
-            )
+            samples = [row.samples] * len(_samples(odds))
+            figures[id(row)] = _plain((*(getattr(row, name) for name in COLUMNS), *means, *samples))
         yield dict(zip(columns, _plain(labels) + figures[id(row)], strict=True))
 
 

@@ -7,15 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from dealprints.conditions.tree import (
-    CaseGrouping,
-    Grouping,
-    cost_of,
-    is_slow,
-    roots_of,
-    without_slow_tests,
-)
-from dealprints.counting.arrays import Floats, Ints, distinct_tuples
+from dealprints.conditions.tree import CaseGrouping, Grouping, cost_of, is_slow, roots_of, without_slow_tests
+from dealprints.counting.arrays import Floats, Ints
 from dealprints.counting.rule import Row
 from dealprints.plumbing.errors import DealprintsError, warn
 from dealprints.plumbing.files import PathLike, usable_cores
@@ -26,6 +19,7 @@ from dealprints.queries.board_cycle import Setting
 from dealprints.queries.clusters import Clusters, Sums, sums_by_row
 from dealprints.queries.images import Drawn, library_images
 from dealprints.queries.question import Question
+from dealprints.sampling.estimate import rows_among
 from dealprints.sampling.rejection import DealStream, Proposer
 from dealprints.sampling.sampler import BATCH
 
@@ -171,11 +165,9 @@ def rows_in(
     """The rows that these deals are in, and each deal's place among them."""
     if not groupings:
         return [()], np.zeros(len(drawn), np.intp)
-    columns = [drawn.values(each) for each in groupings]
-    firsts, places = distinct_tuples([column - column.min(initial=0) for column in columns], len(drawn))
-    rows: list[RowKey] = list(zip(*(column[firsts].tolist() for column in columns), strict=True))
+    rows, places = rows_among([drawn.values(each) for each in groupings], len(drawn))
     if shown is None:
-        return rows, places
+        return list(rows), places
     keys = {row: place for place, row in enumerate([None, *(row for row in rows if row in shown)])}
     return list(keys), np.array([keys.get(row, 0) for row in rows], np.intp)[places]
 

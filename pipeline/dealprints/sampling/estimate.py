@@ -15,7 +15,7 @@ import numpy as np
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import group_values, passing
 from dealprints.conditions.tree import ALWAYS, Condition, Grouping
-from dealprints.counting.arrays import distinct_tuples
+from dealprints.counting.arrays import Ints, distinct_signed
 from dealprints.counting.rule import Row
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.plumbing.files import usable_cores
@@ -118,7 +118,7 @@ def simulate_odds(
             holdings = stream.take(wanted)
             if len(holdings) < wanted:
                 raise _too_rare()
-            hits.update(_rows(holdings[passing(condition, holdings)], groupings))
+            hits.update(tally_rows(holdings[passing(condition, holdings)], groupings))
             advance(wanted)
     return Hits(hits, partial(wilson, tries=deals))
 
@@ -188,7 +188,7 @@ def _run(
 
     def batch(start: int) -> tuple[int, Counter[Row]]:
         holdings, _ = proposal.attempt(key, range(start, min(start + BATCH, tries)))
-        return len(holdings), _rows(holdings[passing(condition, holdings)], groupings)
+        return len(holdings), tally_rows(holdings[passing(condition, holdings)], groupings)
 
     kept, hits = 0, Counter[Row]()
     for count, some in in_threads(batch, range(0, tries, BATCH), usable_cores()):
@@ -197,8 +197,15 @@ def _run(
     return kept, hits
 
 
-def _rows(holdings: Holdings, groupings: Sequence[Grouping]) -> Counter[Row]:
-    columns = [group_values(grouping, holdings) for grouping in groupings]
-    example, places = distinct_tuples([column - column.min(initial=0) for column in columns], len(holdings))
-    rows = zip(*(column[example].tolist() for column in columns), strict=True) if columns else [()]
+def tally_rows(holdings: Holdings, groupings: Sequence[Grouping]) -> Counter[Row]:
+    """How many of these deals are in each row."""
+    rows, places = rows_among([group_values(grouping, holdings) for grouping in groupings], len(holdings))
     return Counter(dict(zip(rows, np.bincount(places).tolist(), strict=False)))
+
+
+def rows_among(columns: list[Ints], size: int) -> tuple[list[Row], Ints]:
+    """The rows that so many deals' values make, and each deal's place among them. No column makes one row."""
+    example, places = distinct_signed(columns, size)
+    return list(zip(*(column[example].tolist() for column in columns), strict=True)) if columns else [
+        ()
+    ], places

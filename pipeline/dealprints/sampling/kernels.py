@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dealprints.counting.kernels import weigh_profiles
 from dealprints.plumbing.jit import kernel
 
 if TYPE_CHECKING:
@@ -151,22 +152,12 @@ def _list_kinds(half: Half, class_: int, sizes: Ints, totals: Floats, scratch: A
     """List a class's pairs of kinds in the wanted cells, as counting them does. Returns how many.
 
     A cell is wanted if its size starts at 0, and not -1. Each entry gets its cell's total so far.
-    The loops repeat those of counting's `fill_half`, since a kernel calls kernels of its own file alone.
     """
     classes, one, other, outer, inner = half
     weights, touched = scratch
     entries, entry_totals = listing
     width = len(other.kind_start) - 1
-    count = 0
-    for pair in range(classes.start[class_], classes.start[class_ + 1]):
-        row, other_row = classes.first_row[pair], classes.second_row[pair]
-        for i in range(one.row_start[row], one.row_start[row + 1]):
-            base, weight = one.row_profile[i] * width, one.row_weight[i]
-            for j in range(np.uint64(other.row_start[other_row]), np.uint64(other.row_start[other_row + 1])):
-                both = np.uint64(base + other.row_profile[j])
-                touched[np.uint64(count)] = both
-                count += weights[both] == 0
-                weights[both] += weight * other.row_weight[j]
+    count = weigh_profiles(classes, one, other, class_, scratch)
     entry = 0
     for place in range(count):
         both = np.uint64(touched[place])
@@ -259,9 +250,8 @@ def pick_layouts(
             ends[np.uint32(entries[entry, 0])] += 1
         pairs = class_start[class_ + 1] - class_start[class_]
         for index, deal in enumerate(deals):
-            if (
-                index % _STRIDE == 0
-            ):  # a tight loop touches the next rows, so that the waits for memory overlap
+            # A tight loop touches the next rows, so that the waits for memory overlap.
+            if index % _STRIDE == 0:
                 for ahead in range(index, min(index + _STRIDE, len(deals))):
                     soon = deals[ahead]
                     layouts[soon, first_suit] = words[soon, 0] ^ words[soon, words.shape[1] // 2]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import ALWAYS, Condition, cost_of
-from dealprints.counting.arrays import Ints, Words
+from dealprints.counting.arrays import Ints, Words, running_totals
 from dealprints.sampling.kernels import pick_by_totals
 from dealprints.sampling.randomness import Step, Tries
 from dealprints.sampling.sampler import BATCH, Sampler
@@ -95,9 +94,8 @@ class Proposal:
         return np.concatenate(drawn).take(order, axis=0), np.concatenate(places)[order]
 
     def _pick_branches(self, words: Words) -> Ints:
-        totals = accumulate(branch.sampler.deals for branch in self.branches)
         picks = np.empty(len(words), np.int64)
-        pick_by_totals(words, np.array([divmod(total, 1 << 64) for total in totals], np.uint64), picks)
+        pick_by_totals(words, running_totals(branch.sampler.deals for branch in self.branches), picks)
         return picks
 
 

@@ -6,7 +6,6 @@ without those before it.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from math import ceil, inf, log, log1p, sqrt
 
 import numpy as np
@@ -22,7 +21,7 @@ from dealprints.plumbing.threads import in_threads
 from dealprints.sampling.proposal import Proposal, stage_end
 from dealprints.sampling.randomness import Tries
 from dealprints.sampling.sampler import BATCH
-from dealprints.sampling.search import Builder, ProposalSearch
+from dealprints.sampling.search import ProposalSearch, SamplerCache
 
 DEALS_AT_ONCE = 4 * BATCH  # to ask of a stream, where many are wanted
 _NO_DEALS: Holdings = np.empty((0, 4, 4), np.uint16)
@@ -37,13 +36,13 @@ class Proposer:
     """Makes proposals, sharing work between them. They depend on the condition alone, never on a seed."""
 
     def __init__(self) -> None:
-        self._builder = Builder()
+        self._samplers = SamplerCache()
         self._proposals: dict[Condition, Proposal] = {}
 
     def propose(self, condition: Condition) -> Proposal:
         """For a stream's first deals. It has no branches if it turns out that no deal passes."""
         if condition not in self._proposals:
-            self._proposals[condition] = ProposalSearch(condition, self._builder).stage(0)
+            self._proposals[condition] = ProposalSearch(condition, self._samplers).stage(0)
         return self._proposals[condition]
 
 
@@ -161,7 +160,11 @@ class DealStream:
         if len(tries) <= batch:
             return proposal.candidates(tries)
         size = ceil(len(tries) / ceil(len(tries) / batch))
-        work = partial(_candidates, proposal, tries, size)
+
+        def work(start: int) -> tuple[Holdings, Ints]:
+            holdings, places = proposal.candidates(tries[start : start + size])
+            return holdings, places + start
+
         holdings, places = zip(*in_threads(work, range(0, len(tries), size), self._workers), strict=True)
         return np.concatenate(holdings), np.concatenate(places)
 
@@ -182,18 +185,10 @@ class DealStream:
                 for turn, passes in enumerate(passing(deals.proposal.slow, candidates)):
                     if not (passed[place := places[turn]] or self.gave_up_solving):
                         self._slow_failures = 0 if passes else self._slow_failures + 1
-                        passed[place], holdings[place], deals.tried[place] = (
-                            passes,
-                            candidates[turn],
-                            tried[turn],
-                        )
+                        passed[place], holdings[place] = passes, candidates[turn]
+                        deals.tried[place] = tried[turn]
                 advance(len(places))
         deals.found[:], deals.holdings[:] = passed, holdings
-
-
-def _candidates(proposal: Proposal, tries: Tries, size: int, start: int) -> tuple[Holdings, Ints]:
-    holdings, places = proposal.candidates(tries[start : start + size])
-    return holdings, places + start
 
 
 def _batch_and_overhead(proposal: Proposal) -> tuple[int, float]:

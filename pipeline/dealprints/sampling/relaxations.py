@@ -40,7 +40,7 @@ from dealprints.conditions.tree import (
     seats_read,
 )
 from dealprints.counting.arrays import Ints
-from dealprints.counting.tallies import HoldingTests, conjuncts
+from dealprints.counting.tallies import HoldingTests, conjuncts, rejoined
 
 MOST_ALTERNATIVES = 16
 
@@ -77,7 +77,6 @@ class Relaxations:
         ranked = sorted(uses, key=lambda key: (key[1].adds_up_cards and key[1].bounds[1] > 5, uses[key]))
         self._points = dict(ranked)  # the last of each seat stays
         self._tests = HoldingTests()
-        self._seats = cache(seats_read)
         self._bound = cache(self._bounded)
         self._pieces = cache(self._pieces_of)
         self.features = cache(self._features)
@@ -101,7 +100,7 @@ class Relaxations:
 
     def only_strikes(self, piece: Condition, seats: Collection[Seat]) -> bool:
         """Whether it reads just one of these seats, and of that one holding or the shape."""
-        read = self._seats(piece)
+        read = seats_read(piece)
         return (
             len(read) == 1
             and min(read) in seats
@@ -109,7 +108,7 @@ class Relaxations:
         )
 
     def _pieces_of(self, part: Condition) -> list[Condition]:
-        seats = self._seats(part)
+        seats = seats_read(part)
         levels: list[_Level] = ["all", "rounded", "shape and points", "points", "shape"]
         if self.is_one_test(part):
             levels = ["all"]
@@ -120,12 +119,10 @@ class Relaxations:
     def _bounded(self, condition: Condition, view: _View, upper: bool) -> Condition:
         """A condition within the view that this one implies if `upper`, and else that implies this one."""
         unknown = ALWAYS if upper else NEVER
-        if isinstance(condition, NoneOf):
-            return negation(any_of(self._bound(part, view, not upper) for part in condition.parts))
-        if isinstance(condition, AllOf | AnyOf):
-            join = all_of if isinstance(condition, AllOf) else any_of
-            return join(self._bound(part, view, upper) for part in condition.parts)
-        if not self._seats(condition) <= view.seats:
+        if isinstance(condition, AllOf | AnyOf | NoneOf):
+            upper ^= isinstance(condition, NoneOf)
+            return rejoined(condition, (self._bound(part, view, upper) for part in condition.parts))
+        if not seats_read(condition) <= view.seats:
             return unknown
         if isinstance(condition, ShapeIn):
             return unknown if view.level == "points" else condition
@@ -149,7 +146,7 @@ class Relaxations:
         return _by_lengths(condition, upper) if telling else unknown
 
     def _features(self, piece: Condition) -> Features:
-        features: Features = dict.fromkeys(self._seats(piece), 0)
+        features: Features = dict.fromkeys(seats_read(piece), 0)
         for part in conjuncts(piece):
             if place := self._tests.place_of(part):
                 features[place] = _PRICE_OF_STRIKING

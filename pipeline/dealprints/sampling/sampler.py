@@ -8,22 +8,30 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
-from math import factorial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
+from dealprints.cards.counts import total_deals
 from dealprints.cards.seats import Seat
 from dealprints.conditions.holding_tables import HOLDINGS
-from dealprints.counting.arrays import Ints, Words, distinct, distinct_tuples, groups_of, spans, starts_of
+from dealprints.counting.arrays import (
+    Ints,
+    Words,
+    chosen_runs,
+    distinct,
+    distinct_tuples,
+    groups_of,
+    running_totals,
+    starts_of,
+)
 from dealprints.counting.count import BlockCount, cheapest_count, counting_threads
 from dealprints.counting.folding import FoldedCount
 from dealprints.counting.kernels import run_products
 from dealprints.counting.limits import SAMPLING, TOO_MANY, Limits, check
-from dealprints.counting.plan import RUN_CELLS, Plan, class_steps, half_steps, plan_steps
+from dealprints.counting.plan import RUN_CELLS, Plan, class_steps, listing_steps, plan_steps
 from dealprints.counting.structs import Classes, Half, Links
 from dealprints.counting.suit_tables import SuitTable
 from dealprints.sampling import kernels
@@ -58,7 +66,7 @@ class Sampler:
     """Draws from all deals. `deals` is the exact number that a sampler draws from. All are thread-safe."""
 
     def __init__(self) -> None:
-        self.deals: int = factorial(52) // factorial(13) ** 4
+        self.deals = total_deals()
         self.cost = DrawCost(_SHUFFLING_STEPS, 0, 1)
         cards = np.array([16 * suit + rank for suit in range(4) for rank in range(13)], np.uint8)
         owners = np.full((4, 1, 13), POOL, np.uint8)
@@ -141,8 +149,7 @@ class BundleSampler(PlanSampler):
 
     def _running_totals(self) -> Words:
         found = self._count.totals(counting_threads())
-        totals = accumulate(found[bundle, 1] for bundle in range(len(self._plan.links.verdict)))
-        return np.array([divmod(total, 1 << 64) for total in totals], np.uint64)
+        return running_totals(found[bundle, 1] for bundle in range(len(self._plan.links.verdict)))
 
     def _classes_and_cells(self, words: Words, picks: Ints) -> Ints:
         links, matcher = self._plan.links, self._plan.matcher
@@ -183,14 +190,10 @@ def sampler_for(plan: Plan, limits: Limits) -> Recipe:
     return Recipe(partial(PlanSampler, plan), steps, _draw_cost(plan, keeps_tables=True))
 
 
-def _listing_steps(plan: Plan) -> int:
-    return half_steps(plan.majors, plan.suits.tables[:2]) + half_steps(plan.minors, plan.suits.tables[2:])
-
-
 def _draw_cost(plan: Plan, keeps_tables: bool) -> DrawCost:
     halves = plan.majors.classes, plan.minors.classes
     scanning = sum(len(half.first_row) // len(half.block) for half in halves)
-    shared = 2 * _listing_steps(plan)
+    shared = 2 * listing_steps(plan)
     if not keeps_tables:
         shared += plan_steps(plan) // 2 + _BUNDLE_STEPS * len(plan.links.verdict)
     each = _DRAWING_STEPS + plan.matcher.minor_cells // 2 + scanning
@@ -200,28 +203,19 @@ def _draw_cost(plan: Plan, keeps_tables: bool) -> DrawCost:
 def _of_bundles(plan: Plan, bundles: Ints) -> tuple[Plan, Ints, Ints]:
     """The plan cut down to these bundles, and the old numbers of its classes of the majors and the minors."""
     links = plan.links
-    member_start, members = _runs_of(links.member_start, bundles)
-    link_start, chosen = _runs_of(links.link_start, bundles)
+    member_start, members = chosen_runs(links.member_start, bundles)
+    link_start, chosen = chosen_runs(links.link_start, bundles)
     majors, link_class = np.unique(links.link_class[chosen], return_inverse=True)
     minors, member = np.unique(links.member[members], return_inverse=True)
 
     def cut(half: Half, classes: Ints) -> Half:
-        start, pairs = _runs_of(half.classes.start, classes)
+        start, pairs = chosen_runs(half.classes.start, classes)
         _, first_row, second_row, block = half.classes
         return half._replace(classes=Classes(start, first_row[pairs], second_row[pairs], block[classes]))
 
     kept = Links(links.verdict[bundles], member_start, member, link_start, link_class, links.link_tag[chosen])
-    return (
-        replace(plan, majors=cut(plan.majors, majors), minors=cut(plan.minors, minors), links=kept),
-        majors,
-        minors,
-    )
-
-
-def _runs_of(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """Where the chosen runs start once they stand alone, and the indices of their items."""
-    sizes = starts[chosen + 1] - starts[chosen]
-    return np.concatenate([[0], np.cumsum(sizes)]), spans(starts[chosen], sizes)
+    plan = replace(plan, majors=cut(plan.majors, majors), minors=cut(plan.minors, minors), links=kept)
+    return plan, majors, minors
 
 
 def _counted_from(totals: Words, start: int, end: int) -> Words:
@@ -251,9 +245,8 @@ def _choices(plan: Plan) -> tuple[MajorPicks, Words]:
     run_products(majors[links.link_class[link], cell], matching, totals)
     outer, inner = matcher.outer, matcher.inner
     layers = outer.joint, outer.after, inner.joint, (inner.after > 0).astype(np.float64)
-    return MajorPicks(
-        link.astype(np.int32), cell.astype(np.int32), matching, link_bundle, bundled, minors, layers
-    ), totals
+    link, cell = link.astype(np.int32), cell.astype(np.int32)
+    return MajorPicks(link, cell, matching, link_bundle, bundled, minors, layers), totals
 
 
 def _layout_lists(
@@ -270,8 +263,8 @@ def _layout_lists(
                 np.repeat(np.arange(len(sizes)), sizes),
                 row_weight,
                 np.cumsum(row_weight > 0, axis=1) - 1,
-                starts_of(table.layout_kind[example], 0),
-                starts_of(cell, 0),
+                starts_of(table.layout_kind[example]),
+                starts_of(cell),
                 np.bincount(cell, weights),
                 weights[np.argsort(cell, kind="stable")].astype(np.float64),
             )

@@ -50,7 +50,7 @@ _FEW_HITS = 24  # in a pilot, too few to choose the next piece by
 _GOOD_STEPS, _FAIR_STEPS = 2_000, 11_000
 _HOPE = 4  # a run that outlasts its first stage is taken to go on for this many times each later one
 _DOUBT = 8  # the slower ways of searching gain so much less often than the quick one
-_STEPS_IN_THE_DARK = 4 * 10**9  # to spend in any case while no pilot deal passes
+_STEPS_WITH_NO_HIT = 4 * 10**9  # to spend in any case while no pilot deal passes
 _MOST_STEPS = 8 * 10**9  # for each stage, after which no job starts
 _HOPELESS = 1e-7  # a rate at which the costliest counts are tried before any splitting
 _PLANNING_STEPS = (10**7, 10**7, 4 * 10**7, 10**8, 10**8)  # by the number of seats
@@ -134,7 +134,7 @@ class _Node:
         return sum(part.rate * part.sampler.deals for part in self.parts)
 
 
-class Builder:
+class SamplerCache:
     """Makes samplers for searches, and keeps the last few. What it has kept never changes a result."""
 
     def __init__(self) -> None:
@@ -179,12 +179,12 @@ class Builder:
 
 
 class ProposalSearch:
-    def __init__(self, condition: Condition, builder: Builder) -> None:
+    def __init__(self, condition: Condition, samplers: SamplerCache) -> None:
         self._slow = all_of(part for part in conjuncts(condition) if is_slow(part))
-        self._quick, self._builder = without_slow_tests(condition), builder
-        self._plain, self._branches, self._is_quick, self._aim = builder.plain, 1, True, _GOOD_STEPS
-        self._root = _Node(conjuncts(self._quick), any_of(()))
-        passes = passing(self._quick, builder.plain_pilot)
+        self._quick, self._samplers = without_slow_tests(condition), samplers
+        self._plain, self._branches, self._is_quick, self._aim = samplers.plain, 1, True, _GOOD_STEPS
+        self._root = _Node(conjuncts(self._quick), NEVER)
+        passes = passing(self._quick, samplers.plain_pilot)
         self._salt, hits = sha256(np.packbits(passes).data).hexdigest(), int(np.count_nonzero(passes))
         if self._quick != NEVER:
             self._root.best = _Candidate(
@@ -212,15 +212,14 @@ class ProposalSearch:
         return self._stages[number]
 
     def _is_worth(self, job: int, deals: int) -> bool:
-        if self._is_dark and self._spent < _STEPS_IN_THE_DARK:
+        if self._has_no_hit and self._spent < _STEPS_WITH_NO_HIT:
             return True
         saving = deals * (self._root.cost / self._root.kept - self._aim) if self._root.parts else 0
-        return self._spent + job <= saving / (
-            1 if self._is_quick else _DOUBT
-        ) and self._spent < _MOST_STEPS * (len(self._stages) + 1)
+        saving /= 1 if self._is_quick else _DOUBT
+        return self._spent + job <= saving and self._spent < _MOST_STEPS * (len(self._stages) + 1)
 
     @property
-    def _is_dark(self) -> bool:
+    def _has_no_hit(self) -> bool:
         """Whether no pilot deal has passed yet."""
         return not any(part.hits for part in self._root.parts)
 
@@ -244,7 +243,7 @@ class ProposalSearch:
         for effort in (_QUICK, _CAREFUL, _DEEP, _UTMOST):
             self._is_quick = effort is _QUICK
             yield from self._improve(root, effort)
-            if self._is_dark and self._needs_work(root):
+            if self._has_no_hit and self._needs_work(root):
                 yield from self._try_whole(root, _UTMOST)
 
     def _improve(self, node: _Node, effort: _Effort, hints: Sequence[Condition] = ()) -> Work:
@@ -282,7 +281,7 @@ class ProposalSearch:
     def _needs_work(self, node: _Node) -> bool:
         if node.is_whole or not node.parts:
             return False
-        total = 0 if self._is_dark else self._root.kept
+        total = 0 if self._has_no_hit else self._root.kept
         return self._root.cost > self._aim * total and node.cost > self._aim * total / self._branches
 
     def _try_whole(self, node: _Node, effort: _Effort) -> Work:
@@ -351,7 +350,7 @@ class ProposalSearch:
         if rival and set(rival.pieces) < set(pieces) <= {*rival.pieces, *rival.passes}:
             met = np.logical_and.reduce([rival.passes[each] for each in pieces if each in rival.passes]).sum()
             most_steps = _try_steps(rival.sampler.cost) * _PILOT / int(met) if met >= _FEW_HITS else inf
-        sampler = yield from self._builder.build(all_of(pieces), effort.limits, most_steps)
+        sampler = yield from self._samplers.build(all_of(pieces), effort.limits, most_steps)
         return self._measured(node, pieces, sampler) if sampler else None
 
     def _measured(self, node: _Node, pieces: tuple[Condition, ...], sampler: Sampler) -> _Candidate:
@@ -359,7 +358,7 @@ class ProposalSearch:
         if not tests:
             return _Candidate(pieces, sampler, ALWAYS, 1.0, _PILOT, {})
         others = [each for each in self._relaxations.pieces(node.asks) if each not in pieces]
-        flags = passing_each([*tests, *others], self._builder.pilot(sampler))
+        flags = passing_each([*tests, *others], self._samplers.pilot(sampler))
         passed = [int(np.count_nonzero(each)) for each in flags[: len(tests)]]
         hits = int(np.count_nonzero(np.logical_and.reduce(flags[: len(tests)])))
         rate = hits / _PILOT or max(
@@ -406,7 +405,7 @@ class ProposalSearch:
     def _split(self, node: _Node) -> list[_Node]:
         """Branches for the `or` that asks most beyond shapes and points, for its number of alternatives."""
         assert node.best is not None
-        deals, best, best_worth = self._builder.pilot(self._plain), None, 0.0
+        deals, best, best_worth = self._samplers.pilot(self._plain), None, 0.0
         for ask in node.asks:
             ways = [] if self._relaxations.is_one_test(ask) else alternatives(ask)
             if len(ways) > 1 and self._branches + len(ways) - 1 <= _MOST_BRANCHES:

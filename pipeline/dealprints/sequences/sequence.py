@@ -26,7 +26,7 @@ from dealprints.counting.hands import (
     without,
 )
 from dealprints.counting.limits import COUNTING, TooCostly
-from dealprints.counting.pairs import Split
+from dealprints.counting.pairs import HandPairs
 from dealprints.plumbing.errors import InputError
 
 Key = TypeVar("Key", bound=Hashable)
@@ -164,4 +164,4 @@ def notes_text(turns: list[tuple[str, bool]]) -> str:
 @lru_cache(maxsize=1 << 11)
 def _deals(partners: HandValue, labels: HandValue) -> dict[int, int]:
     """Remembered, since systems that extend one another share most of their sequences."""
-    return Split(partners, labels, COUNTING).deals()
+    return HandPairs(partners, labels, COUNTING).deals()

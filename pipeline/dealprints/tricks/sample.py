@@ -135,7 +135,7 @@ class DealSample:
         spare = ceil((count + CYCLE) / shares.sum()) * len(self._shares)
         spare = count if min(self._shares.values()) == 1 else spare
         options = DrawOptions(spare, 1, self.seed, usable_cores(), MAX_TRIES)
-        for boards in self._cycle.batches(options, spare):
+        for boards in self._cycle.batches(options):
             rounds, places = np.divmod(boards.numbers - 1, CYCLE)
             kept = np.floor((rounds + 1) * shares[places] + 0.5) > np.floor(rounds * shares[places] + 0.5)
             facts = boards.dealers, boards.vulnerabilities, boards.numbers - 1, np.ones(len(boards))
