@@ -4,18 +4,16 @@ import operator
 import random
 from math import trunc
 
-import numpy as np
-
 from dealprints.cards.deals import high_card_points
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.conditions import arithmetic as ar
 from dealprints.conditions.evaluate import passing, sum_values
-from dealprints.conditions.tree import HoldingTerm, ShapeTerm, TableTerm, all_of
+from dealprints.conditions.tree import TableTerm, all_of
 from dealprints.counting.count import count_deals
+from tests.filters.helpers import HOLDINGS
 
-OWNERS = np.random.default_rng(1).permuted(np.tile(np.arange(52) // 13, (300, 1)), axis=1).reshape(-1, 4, 13)
-DEALS = np.stack([(seat == OWNERS) @ (1 << np.arange(13)) for seat in range(4)], axis=1).astype(np.uint16)
+DEALS = HOLDINGS[:300]
 SIGNS = {"=": operator.eq, "<>": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt}
 OPERATIONS = [
     (ar.add, operator.add),
@@ -71,14 +69,6 @@ def test_numbers_bounds_and_comparisons_are_those_of_plain_arithmetic():
         assert passing(condition, DEALS).tolist() == [SIGNS[sign](value, bound) for value in expected]
         nested += not all(isinstance(term, TableTerm) for _, term in number.terms) and len(set(expected)) > 2
     assert nested > 80
-
-
-def test_a_function_of_one_holding_or_one_shape_is_a_single_term():
-    spades, hearts = length(Seat.WEST, Suit.SPADES), length(Seat.WEST, Suit.HEARTS)
-    short = ar.compare(spades, "<", ar.constant(3))
-    of_holding = ar.choose(short, ar.divide(points(Seat.WEST, Suit.SPADES), ar.constant(2)), spades)
-    assert [type(term) for _, term in of_holding.terms] == [HoldingTerm]
-    assert [type(term) for _, term in ar.multiply(spades, hearts).terms] == [ShapeTerm]
 
 
 def test_a_sum_of_tests_across_hands_is_counted_like_its_cases():

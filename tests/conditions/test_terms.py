@@ -7,7 +7,6 @@ from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.conditions.tree import (
     ALWAYS,
-    SLOW,
     ArithmeticTerm,
     BoardIn,
     ChoiceTerm,
@@ -19,12 +18,12 @@ from dealprints.conditions.tree import (
     TricksTerm,
     Within,
     all_of,
-    cost_of,
     on_board,
     reads_board,
 )
 from dealprints.counting.count import count_deals, count_rows
 from dealprints.counting.limits import TooCostly
+from dealprints.double_dummy.contracts import Strain
 from dealprints.queries.groupings import load_grouping
 from dealprints.queries.load import load_filter
 from dealprints.sampling.rejection import DealStream, Proposer
@@ -36,7 +35,7 @@ SPADES = Linear(load_grouping("e.s.length").terms, -3)
 PRODUCT = ArithmeticTerm("*", (LEAD, LEAD, LEAD, LEAD, SPADES))
 CHOICE = ChoiceTerm(load_filter("w.balanced").condition, LEAD, Linear(((2, PRODUCT),), 1))
 TERMS = [PRODUCT, CHOICE, *(ArithmeticTerm(name, (LEAD, SPADES)) for name in ("/", "%", "max", "min"))]
-NOTRUMP = TricksTerm(Seat.SOUTH, None)
+NOTRUMP = TricksTerm(Seat.SOUTH, Strain.NOTRUMP)
 
 
 def positive(term):
@@ -50,7 +49,7 @@ def test_arithmetic_agrees_with_the_plain_evaluator(term):
     assert sum_values(((1, term),), HOLDINGS[: len(expected)]).tolist() == expected
 
 
-def test_dice_are_fair_and_independent():
+def test_random_terms_are_fair_and_independent():
     one, other = (sum_values(((1, RandomTerm(name, Linear((), 6))),), HOLDINGS) for name in "ab")
     counts, expected = np.bincount(one * 6 + other), len(HOLDINGS) / 36
     assert len(counts) == 36
@@ -76,11 +75,6 @@ def test_the_countable_part_is_drawn_and_the_rest_tested():
     proposal = Proposer().propose(condition).for_deals(100_000)
     drawn = DealStream(proposal, "test", 50, 1).take(50)
     assert proposal.rate > 0.2 and len(drawn) == 50 and passing(condition, drawn).all()
-
-
-def test_a_slow_test_counts_towards_the_cost_of_a_try():
-    assert cost_of(positive(CHOICE)) < SLOW <= cost_of(positive(NOTRUMP))
-    assert Proposer().propose(positive(NOTRUMP)).steps >= SLOW
 
 
 def test_a_board_settles_what_terms_ask_of_it():

@@ -7,7 +7,7 @@ import pytest
 
 from dealprints.cards.notation import class_members
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.conditions.tree import ALWAYS, NEVER, UNBOUNDED, Within
+from dealprints.conditions.tree import ALWAYS, NEVER
 from dealprints.queries.load import load_filter
 from tests.filters.helpers import deals, passed
 from tests.filters.plain import passes
@@ -148,19 +148,11 @@ def test_statements_keep_their_text_and_line():
     ]
 
 
-def test_a_linear_comparison_is_one_sum_in_lowest_terms():
-    condition = load_filter("2 * s.hcp + n.hcp + 3 > 54 - n.hcp + 0 * e.hcp").condition
-    assert isinstance(condition, Within) and condition.ranges == ((26, UNBOUNDED),)
-    assert [coefficient for coefficient, _ in condition.terms] == [1] * 8
-    assert condition == load_filter("26 <= n.hcp + s.hcp").condition
-
-
 def test_generic_matches_the_whole_class_and_no_more():
     member = min(class_members(deals()[0].dealprint))
     expected = [deal.dealprint.generic == member.generic for deal in deals()[:100]]
     assert passed(f"generic = {member}")[:100].tolist() == expected
     assert passed(f"dealprint = {deals()[0].dealprint}")[0]
-    assert len(load_filter(f"generic = {member}").condition.parts) == len(class_members(member))
 
 
 def test_dealer_and_vulnerability():

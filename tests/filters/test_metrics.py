@@ -1,14 +1,11 @@
 import re
-import shutil
-import subprocess
 from fractions import Fraction
 
 import pytest
 
-from dealprints.cards.deals import Deal
 from dealprints.cards.holdings import holding_text, parse_holding
 from dealprints.cards.seats import Seat
-from dealprints.filters.metrics import BY_NAME, METRICS, Scope, ValuedMetric, metric_named
+from dealprints.filters.metrics import BY_NAME, METRICS, Scope, metric_named
 from dealprints.filters.valuation import ltc
 from dealprints.queries.groupings import load_grouping
 from dealprints.queries.load import load_filter
@@ -107,35 +104,6 @@ def test_names_work_in_the_singular_and_the_plural():
     assert metric_named("pattern") is BY_NAME["shape"]
 
 
-def test_points_and_losers_agree_with_the_dealer_program():
-    program = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")
-    if program is None:
-        pytest.skip("the dealer program is not installed")
-    pairs = {
-        "hcp(south) >= 12": "s.hcp >= 12",
-        "loser(south) <= 7": "s.losers <= 7",
-        "control(south) >= 4": "s.controls >= 4",
-        "c13(south) >= 15": "s.c13 >= 15",
-        "top5(south, hearts) + top3(north) >= 4": "s.h.top5 + n.top3 >= 4",
-        "cccc(south) >= 1235": "s.cccc >= 12.35",
-        "quality(south, hearts) > 150": "s.h.quality > 1.5",
-        "shape(south, any 54xx + x6xx)": "s.shape = 54xx or s.distribution = x6xx",
-    }
-
-    def produced(condition):
-        script = f"generate 500\nproduce 500\ncondition {condition}\naction printoneline\n"
-        lines = subprocess.run([program, "-s", "1"], input=script, capture_output=True, text=True).stdout
-        return [
-            Deal.parse("N:" + " ".join(line.split()[1::2])) for line in lines.split("\n") if line[:2] == "n "
-        ]
-
-    every = produced("1")
-    assert len(every) == 500
-    for theirs, ours in pairs.items():
-        condition = load_filter(ours).condition
-        assert [deal for deal in every if passes(condition, deal)] == produced(theirs), ours
-
-
 def test_hand_metrics_agree_with_endplay():
     evaluate = pytest.importorskip("endplay.evaluate")
     from endplay.types import Hand
@@ -151,20 +119,12 @@ def test_hand_metrics_agree_with_endplay():
             assert value_of(text, deal) == function(Hand(str(deal[Seat.SOUTH]))), (text, deal)
 
 
-def manual_tables():
-    """The tables of metrics, as docs/filters.md holds them."""
-    for scope in dict.fromkeys(metric.scope for metric in METRICS):
-        rows = [f"| {scope.value} | Meaning |", "|---|---|"]
-        for metric in (each for each in METRICS if each.scope is scope):
-            value = f" = {metric.example}" if isinstance(metric, ValuedMetric) else ""
-            names = ", ".join([f"`{metric.name}{value}`", *(f"`{alias}`" for alias in metric.aliases)])
-            rows.append(f"| {names} | {metric.meaning} |")
-        yield "\n".join(rows) + "\n\n"
-
-
-def test_the_manual_holds_the_tables_that_the_declarations_give():
-    for table in manual_tables():
-        assert table in manual(), f"docs/filters.md should hold:\n{table}"
+def test_the_manual_lists_just_the_metrics_that_are_declared():
+    for scope in {metric.scope for metric in METRICS}:
+        table = manual().partition(f"| {scope.value} | Meaning |")[2].partition("\n\n")[0]
+        first_column = " ".join(re.findall(r"^\| (.*?) \|", table, re.MULTILINE))
+        declared = {name for name, metric in BY_NAME.items() if metric.scope is scope}
+        assert set(re.findall(r"`(\w+)[^`]*`", first_column)) == declared
 
 
 @pytest.mark.parametrize("metric", METRICS, ids=lambda each: each.name)

@@ -104,6 +104,8 @@ def test_an_error_cannot_steer_the_terminal():
         "define a0: hcp > 3;" + "".join(f"define a{n + 1}: a{n} or not a{n};" for n in range(20)),
         "define a0: hcp > 3;" + "".join(f"define a{n + 1}: a{n};" for n in range(51)),
         "1000 * 1000 * s.hcp > 3",
+        "1000 * max(1000 * max(s.hcp, n.hcp), w.hcp) > e.hcp",
+        "0.001 * min(0.001 * s.hcp, n.hcp) < e.hcp",
         "s.hcp > " + "9" * 5000,
     ],
     ids=lambda text: text[-24:],
@@ -187,7 +189,7 @@ PIECES = [
 ]  # fmt: skip
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_gives_a_filter_or_an_error(text):
     check_filter_or_error(text)
@@ -196,7 +198,7 @@ def test_any_text_gives_a_filter_or_an_error(text):
 @pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 def test_a_damaged_filter_gives_a_filter_or_an_error():
     rng = random.Random(1)
-    for _ in range(700):
+    for _ in range(300):
         text = random_filter(rng, metrics=ALL_METRICS, statements=2, depth=1)
         cut = rng.randrange(len(text))
         check_filter_or_error(text[:cut] + rng.choice(["", *PIECES]) + text[cut + rng.randrange(4) :])

@@ -5,18 +5,16 @@ import re
 from fractions import Fraction
 from math import comb
 
-import numpy as np
 import pytest
 
 from dealprints.cards.counts import total_deals
 from dealprints.conditions.evaluate import passing
-from dealprints.conditions.tree import contents
 from dealprints.counting.count import count_deals
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.source import Source
 from dealprints.scripts.describe import describe
 from dealprints.scripts.load import Script, load_script
-from tests.conditions.test_arithmetic import DEALS
+from tests.filters.helpers import HOLDINGS
 from tests.scripts.debian import Writer
 
 
@@ -68,15 +66,12 @@ def test_names_are_shared_and_never_written_out():
     lines = ["a0 = hcp(north) > 11"]
     for n in range(25):
         lines.append(f"a{n + 1} = (a{n} or spades(south) == {n % 5}) and (a{n} or hearts(south) > {n % 4})")
-    condition = read("\n".join([*lines, "a25"])).condition
-    assert len(list(contents(condition))) < 150
-    assert 0 < count_deals(condition) < total_deals()
+    assert 0 < chance("\n".join([*lines, "a25"])) < 1
 
 
 def test_rnd_is_drawn_afresh_at_each_use_through_a_name_too():
-    deals = np.concatenate([np.roll(DEALS, turn, axis=axis) for turn in (1, 2, 3) for axis in (1, 2)])
     for text, share in (("r = rnd(4) s = r r == s", 1 / 4), ("(rnd(1000) % 1000 + 1000) % 1000 < 700", 0.7)):
-        assert passing(read(text).condition, deals).mean() == pytest.approx(share, abs=0.04)
+        assert passing(read(text).filter.condition, HOLDINGS).mean() == pytest.approx(share, abs=0.015)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +108,8 @@ def test_rnd_is_drawn_afresh_at_each_use_through_a_name_too():
         ("score(‸0, x3N, 9)", "expected nv or vul", "x4Hx"),
         ("score(nv, ‸34, 9)", "expected a contract", "x4Hx"),
         ("bktfreq (hcp(north), 1, 9, ‸0)", "size above 0", "0.5"),
+        ("produce ‸10.", "expected a whole number", "produce 100"),
+        ("predeal spades(north) == ‸.05", "expected a whole number", "== 5"),
         ("startboard ‸0", "no such board", "from 1"),
         ("hcp(north) + ‸0.5 * tens(north) >= 15", "0.5 would be read as 50", "whole numbers"),
         ("half = ‸.5\np = hcp(north) + tens(north) * half\np >= 15.0", "read as 50", "whole numbers"),
@@ -181,8 +178,8 @@ def test_included_files_stay_inside_the_folder(tmp_path):
         (tmp_path / "set" / "main.dlr").write_text(f'#include "{name}"\nstrong\n')
         return load_script(tmp_path / "set" / "main.dlr")
 
-    script = including("parts/strong")
-    assert script.condition == read("hcp(north) > 15").condition == read(script.filter.text).condition
+    found = including("parts/strong").filter
+    assert found.condition == read("hcp(north) > 15").filter.condition == read(found.text).filter.condition
     outside = dict.fromkeys(("../secret", "link", tmp_path / "secret"), "outside the script's folder")
     for name, cause in {**outside, "main.dlr": "itself", "parts": "no file", "parts/bad": "bad:2: "}.items():
         with pytest.raises(InputError, match=cause):
@@ -225,7 +222,7 @@ def test_a_script_past_a_limit_is_refused(lines):
 )
 def test_the_deepest_scripts_allowed_can_be_used(step, count):
     script = read("\n".join(chained(step, count)))
-    assert passing(script.condition, DEALS).any() and describe(script)
+    assert passing(script.filter.condition, HOLDINGS[:300]).any() and describe(script)
     with pytest.raises(InputError, match="nested more deeply"):
         read("\n".join(chained(step, count + 4)))
 

@@ -69,6 +69,16 @@ def test_the_reports_and_layouts_of_dealerv2():
     ]
 
 
+def test_pages_of_hands_are_numbered_from_the_first_board():
+    assert re.findall(r"(\d+)\.", body("startboard 17 print(north)", produce=5)) == list(
+        map(str, range(17, 22))
+    )
+
+
+def test_curly_quotes_make_a_string_or_are_part_of_one():
+    assert body('printes(“a”, " “strong” 1NT")', produce=1) == "a “strong” 1NT"
+
+
 def test_buckets_add_up_the_rows_of_a_frequency():
     text = 'produce 500 frequency (hcp(north) - 9, -3, 5), bktfreq "b" (hcp(north) - 9, -3, 4, 3)'
     single, buckets = (
@@ -152,6 +162,18 @@ def test_what_cannot_be_counted_is_marked():
     assert "estimated" in heading
     assert [int(row.split()[1]) for row in rows] == pytest.approx([500, 500], abs=25)
     assert re.fullmatch(r"10\n.* \(estimated .*\n", body("action average hcp(north), average rnd(5)"))
+
+
+def test_an_estimate_that_finds_no_deal_is_marked_too():
+    text = "predeal north SAKQJT98765432 generate 2 tricks(north, spades) < 13 action average 1"
+    with pytest.warns(DealprintsWarning, match="is an estimate"):
+        assert body(text) == "-nan\n"
+
+
+def test_a_zero_divisor_in_a_mean_gets_a_warning(tmp_path):
+    (tmp_path / "a.dlr").write_text("1")
+    with pytest.warns(DealprintsWarning, match="counts as 0"):
+        dealprints.odds(tmp_path / "a.dlr", mean="12 / spades(north)")
 
 
 def test_a_script_that_no_deal_passes(cli, tmp_path):

@@ -21,16 +21,11 @@ def command(
         int | None, typer.Option("-p", "--produce", metavar="N", help="How many deals, however rare.")
     ] = None,
     generate: Annotated[
-        int | None,
-        typer.Option(
-            "-g",
-            "--generate",
-            metavar="N",
-            help="How many tries; exact frequencies are as expected among them.",
-        ),
+        int | None, typer.Option("-g", "--generate", metavar="N", help="How many tries, as in dealer.")
     ] = None,
     seed: Annotated[
-        int | None, typer.Option("-s", "--seed", metavar="SEED", help="The same seed gives the same deals.")
+        int | None,
+        typer.Option("-s", "--seed", metavar="SEED", help="In one release, it gives the same deals."),
     ] = None,
     brief: Annotated[bool, typer.Option("-v", help="Leave out the closing lines.")] = False,
     quiet: Annotated[bool, typer.Option("-q", help="Leave out what printpbn prints.")] = False,

@@ -22,7 +22,7 @@ from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.evaluate import sum_values
 from dealprints.conditions.holding_tables import table_of, table_with, tabulated
-from dealprints.conditions.linear import Range, Target, WholeRanges, merged_ranges
+from dealprints.conditions.ranges import Range, Target, WholeRanges, merged_ranges
 from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
@@ -182,7 +182,7 @@ def among(number: Linear, ranges: WholeRanges) -> Condition:
 
 @lru_cache(maxsize=4096)
 def _compared(terms: Sum, ranges: WholeRanges) -> Condition:
-    """A lone choice or extreme is put in `and` and `or`, from which the dealer can draw part by part."""
+    """A lone choice or extreme is put in `and` and `or`, from which deals can be drawn part by part."""
     match terms:
         case ((1, ChoiceTerm(test, yes, no)),):
             return _either(test, among(yes, ranges), among(no, ranges))
@@ -222,7 +222,7 @@ def bounds(number: Linear) -> tuple[int, int]:
 
 def depth(*parts: Condition | Term) -> int:
     """How deeply conditions and terms nest in these. A term that holds others counts twice."""
-    return max((_facts(part).depth for part in parts), default=0)
+    return max((_reading(part).depth for part in parts), default=0)
 
 
 def _order(term: Term) -> tuple[int, str, int, tuple[Suit, ...]]:
@@ -298,7 +298,7 @@ def _term_bounds(term: Term) -> tuple[int, int]:
 # Tabulating
 
 
-class _Facts(NamedTuple):
+class _Reading(NamedTuple):
     """What a condition or term reads, and how deep it is."""
 
     places: frozenset[tuple[Seat, Suit | None] | None]  # a holding, a shape, or None for anything else
@@ -307,13 +307,13 @@ class _Facts(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def _facts(part: Condition | Term) -> _Facts:
+def _reading(part: Condition | Term) -> _Reading:
     inner: Iterable[Condition | Term]
     match part:
         case HoldingTerm(seat, suit):
-            return _Facts(frozenset({(seat, suit)}), table_of(part).by_length is not None, 0)
+            return _Reading(frozenset({(seat, suit)}), table_of(part).by_length is not None, 0)
         case ShapeTerm(seat) | ShapeIn(seat):
-            return _Facts(frozenset({(seat, None)}), True, 0)
+            return _Reading(frozenset({(seat, None)}), True, 0)
         case AllOf() | AnyOf() | NoneOf():
             inner = part.parts
         case Within(terms):
@@ -323,23 +323,23 @@ def _facts(part: Condition | Term) -> _Facts:
         case ChoiceTerm(test, yes, no):
             inner = (test, *_terms(yes, no))
         case RandomTerm(_, below):
-            return _Facts(frozenset({None}), False, 2 + depth(*_terms(below)))
+            return _Reading(frozenset({None}), False, 2 + depth(*_terms(below)))
         case _:
-            return _Facts(frozenset({None}), False, 0)
-    facts = list(map(_facts, inner))
-    return _Facts(
-        frozenset().union(*(each.places for each in facts)),
-        all(each.lengths_only for each in facts),
-        max((each.depth for each in facts), default=0) + 1 + isinstance(part, ArithmeticTerm | ChoiceTerm),
+            return _Reading(frozenset({None}), False, 0)
+    readings = list(map(_reading, inner))
+    return _Reading(
+        frozenset().union(*(each.places for each in readings)),
+        all(each.lengths_only for each in readings),
+        max((each.depth for each in readings), default=0) + 1 + isinstance(part, ArithmeticTerm | ChoiceTerm),
     )
 
 
 def _as_table(term: ArithmeticTerm | ChoiceTerm) -> Linear:
     """The term as a table, if it reads only one holding or one shape."""
-    facts = _facts(term)
-    places = [place for place in facts.places if place]
+    reading = _reading(term)
+    places = [place for place in reading.places if place]
     seats = {seat for seat, _ in places}
-    if None in facts.places or len(seats) != 1 or (len(places) > 1 and not facts.lengths_only):
+    if None in reading.places or len(seats) != 1 or (len(places) > 1 and not reading.lengths_only):
         return single(term)
     seat, suit = places[0] if len(places) == 1 else (seats.pop(), None)
     return _table_term(

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial, reduce
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
@@ -44,7 +45,6 @@ from dealprints.conditions.tree import (
     cost_of,
     roots_of,
 )
-from dealprints.double_dummy.contracts import Strain
 from dealprints.plumbing.errors import DealprintsError
 
 if TYPE_CHECKING:
@@ -69,27 +69,25 @@ class Known(TypedDict, total=False):
     tricks: NDArray[np.int8] | None  # by [deal, declarer, strain]; without them, deals are solved
 
 
-def passing(condition: Condition, holdings: NDArray[np.uint16], **known: Unpack[Known]) -> Flags:
-    """Which deals pass. `holdings` is indexed [deal, seat, suit]."""
-    facts = _Facts(_is_dear([condition], known), **known)
-    return _by_blocks(lambda batch: batch.meets(condition), holdings, facts, np.bool_)
+def passing(condition: Condition, holdings: Holdings, **known: Unpack[Known]) -> Flags:
+    """Which deals pass."""
+    return _by_blocks(lambda batch: batch.meets(condition), [condition], holdings, known, np.bool_)
 
 
-def passing_each(conditions: Sequence[Condition], holdings: NDArray[np.uint16]) -> list[Flags]:
+def passing_each(conditions: Sequence[Condition], holdings: Holdings) -> list[Flags]:
     """Which deals pass each condition. What the conditions share is tested once."""
-    batch = _Batch(holdings, np.arange(len(holdings)), _Facts(slow=False))
+    batch = _Batch(holdings, np.arange(len(holdings)), {}, slow=False)
     return [batch.meets(condition) for condition in conditions]
 
 
-def sum_values(terms: Sum, holdings: NDArray[np.uint16], **known: Unpack[Known]) -> NDArray[np.int64]:
+def sum_values(terms: Sum, holdings: Holdings, **known: Unpack[Known]) -> NDArray[np.int64]:
     """The value of a sum on each deal."""
-    facts = _Facts(_is_dear([term for _, term in terms], known), **known)
-    return _by_blocks(lambda batch: batch.total(terms), holdings, facts, np.int64)
+    return _by_blocks(
+        lambda batch: batch.total(terms), [term for _, term in terms], holdings, known, np.int64
+    )
 
 
-def group_values(
-    grouping: Grouping, holdings: NDArray[np.uint16], **known: Unpack[Known]
-) -> NDArray[np.int64]:
+def group_values(grouping: Grouping, holdings: Holdings, **known: Unpack[Known]) -> NDArray[np.int64]:
     """For each deal, what `grouping.label` takes: the value of the sum, or the number of the case."""
 
     def values(batch: _Batch) -> Array:
@@ -100,7 +98,7 @@ def group_values(
             [batch.meets(case) for _, case in grouping.cases], range(len(grouping.cases)), UNKNOWN
         )
 
-    return _by_blocks(values, holdings, _Facts(_is_dear(roots_of(grouping), known), **known), np.int64)
+    return _by_blocks(values, roots_of(grouping), holdings, known, np.int64)
 
 
 def one_search(test: Condition | Term) -> tuple[TricksTerm, int, bool] | None:
@@ -116,25 +114,25 @@ def record_fields(asked: Condition | Grouping) -> set[str]:
     return {part.field for part in contents(*roots_of(asked)) if isinstance(part, RecordTest | RecordTerm)}
 
 
-class _Facts(NamedTuple):
-    slow: bool  # whether some test is worth making last, and only on the deals that need it
-    dealers: Array | None = None
-    vulnerabilities: Array | None = None
-    records: pl.DataFrame | None = None
-    tricks: Array | None = None
-
-
-def _is_dear(roots: Sequence[Condition | Term], known: Known) -> bool:
+def _needs_solver(roots: Sequence[Condition | Term], known: Known) -> bool:
     if all(cost_of(root) < SLOW for root in roots):
         return False
     return known.get("tricks") is None or any(isinstance(part, ParTerm) for part in contents(*roots))
 
 
-def _by_blocks(work: Callable[[_Batch], Array], holdings: Array, facts: _Facts, kind: type) -> Array:
+def _by_blocks(
+    work: Callable[[_Batch], Array],
+    roots: Sequence[Condition | Term],
+    holdings: Array,
+    known: Known,
+    kind: type,
+) -> Array:
     results: Array = np.empty(len(holdings), kind)
+    slow = _needs_solver(roots, known)
     for start in range(0, len(holdings), _BLOCK):
         block = holdings[start : start + _BLOCK]
-        results[start : start + _BLOCK] = work(_Batch(block, np.arange(start, start + len(block)), facts))
+        rows = np.arange(start, start + len(block))
+        results[start : start + _BLOCK] = work(_Batch(block, rows, known, slow))
     return results
 
 
@@ -142,36 +140,42 @@ class _Batch:
     """Some deals, and what has been worked out about them or about a batch that they were picked from."""
 
     def __init__(
-        self, holdings: Array, rows: Array, facts: _Facts, origin: tuple[_Batch, Array] | None = None
+        self,
+        holdings: Array,
+        rows: Array,
+        known: Known,
+        slow: bool,
+        origin: tuple[_Batch, Array] | None = None,
     ) -> None:
         self._holdings = holdings
-        self._rows = rows  # their places in the facts
-        self._facts = facts
+        self._rows = rows  # their places in what is known
+        self._known = known
+        self._slow = slow  # some test is worth making last, and only on the deals that need it
         self._origin = origin
-        self._known: dict[Hashable, Array] = {}
+        self._results: dict[Hashable, Array] = {}
 
     def meets(self, condition: Condition) -> Flags:
-        known = self._recalled(condition)  # as `_once` does, with fewer frames for a deep condition
-        if known is None:
-            known = self._known[condition] = self._test(condition)
-        return known
+        result = self._recalled(condition)  # as `_once` does, with fewer frames for a deep condition
+        if result is None:
+            result = self._results[condition] = self._test(condition)
+        return result
 
     def total(self, terms: Sum) -> Array:
         return self._once(terms, lambda: self._add(_tables(terms)))
 
     def _once(self, key: Hashable, work: Callable[[], Array]) -> Array:
-        known = self._recalled(key)
-        if known is None:
-            known = self._known[key] = work()
-        return known
+        result = self._recalled(key)
+        if result is None:
+            result = self._results[key] = work()
+        return result
 
     def _recalled(self, key: Hashable) -> Array | None:
-        known = self._known.get(key)
-        if known is None and self._origin:
+        result = self._results.get(key)
+        if result is None and self._origin:
             batch, picked = self._origin
             if (whole := batch._recalled(key)) is not None:
-                known = self._known[key] = whole.take(picked)
-        return known
+                result = self._results[key] = whole.take(picked)
+        return result
 
     def _test(self, condition: Condition) -> Flags:
         match condition:
@@ -182,16 +186,15 @@ class _Batch:
             case NoneOf():
                 return self._all_are(False, condition.parts)
             case Within() if (
-                self._facts.slow and self._facts.tricks is None and (asked := one_search(condition))
+                self._slow and self._known.get("tricks") is None and (asked := one_search(condition))
             ):
-                return self._takes(*asked[:2]) if asked[2] else ~self._takes(*asked[:2])
+                return self._takes(*asked)
             case Within(terms, ranges):
                 return in_ranges(self.total(terms), ranges)
             case ShapeIn(seat, shapes):
                 return _shape_flags(shapes).take(self._shapes(seat))
             case BoardIn(dealers, vulnerabilities):
-                right_dealer = self._among(self._facts.dealers, dealers)
-                return right_dealer & self._among(self._facts.vulnerabilities, vulnerabilities)
+                return self._among("dealers", dealers) & self._among("vulnerabilities", vulnerabilities)
             case RecordTest():
                 return self._record_passes(condition)
 
@@ -199,11 +202,11 @@ class _Batch:
         """Whether every part has the wanted truth. Once most deals are decided, the rest go on alone."""
         size = len(self._rows)
         batch, places, open_ = self, None, np.ones(size, np.bool_)
-        for part in sorted(parts, key=cost_of) if self._facts.slow else parts:
+        for part in sorted(parts, key=cost_of) if self._slow else parts:
             left = np.count_nonzero(open_)
             if left == 0:
                 break
-            if (len(open_) > _FEW and left <= len(open_) // 3) or (self._facts.slow and left < len(open_)):
+            if (len(open_) > _FEW and left <= len(open_) // 3) or (self._slow and left < len(open_)):
                 picked = np.flatnonzero(open_)
                 places = picked if places is None else places.take(picked)
                 batch, open_ = batch._narrowed(picked), np.ones(left, np.bool_)
@@ -215,9 +218,8 @@ class _Batch:
         return result
 
     def _narrowed(self, picked: Array) -> _Batch:
-        return _Batch(
-            self._holdings.take(picked, axis=0), self._rows.take(picked), self._facts, (self, picked)
-        )
+        holdings, rows = self._holdings.take(picked, axis=0), self._rows.take(picked)
+        return _Batch(holdings, rows, self._known, self._slow, (self, picked))
 
     def _add(self, tables: _Tables) -> Array:
         total = np.zeros(len(self._rows), tables.kind)
@@ -236,7 +238,7 @@ class _Batch:
                 return reduce(np.maximum, lengths)
             case ArithmeticTerm(operator, operands):
                 return reduce(OPERATIONS[operator], map(self._number, operands))
-            case ChoiceTerm(test, yes, no) if self._facts.slow:
+            case ChoiceTerm(test, yes, no) if self._slow:
                 values, holds = np.empty(len(self._rows), np.int64), self.meets(test)
                 for picked, number in ((np.flatnonzero(holds), yes), (np.flatnonzero(~holds), no)):
                     values[picked] = self._narrowed(picked)._number(number)
@@ -244,43 +246,44 @@ class _Batch:
             case ChoiceTerm(test, yes, no):
                 return np.where(self.meets(test), self._number(yes), self._number(no))
             case RandomTerm(name, below):
-                return _die(name, self._holdings) % np.maximum(self._number(below), 1)
+                return _random_bits(name, self._holdings) % np.maximum(self._number(below), 1)
             case RecordTerm(field):
-                records = self._facts.records
-                if records is None or field not in records.columns:
-                    return np.zeros(len(self._rows), np.int64)
-                return records[field].gather(self._rows).fill_null(0).to_numpy()
-            case TricksTerm(declarer, strain) if self._facts.tricks is not None:
-                return self._facts.tricks[:, declarer, Strain.NOTRUMP if strain is None else strain].take(
-                    self._rows
-                )
+                column = self._column(field)
+                return np.zeros(len(self._rows), int) if column is None else column.fill_null(0).to_numpy()
+            case TricksTerm(declarer, strain) if (solved := self._known.get("tricks")) is not None:
+                return solved[:, declarer, strain].take(self._rows)
             case TricksTerm(declarer, strain):
                 from dealprints.double_dummy.solver import tricks
 
-                return tricks(self._holdings, declarer, Strain.NOTRUMP if strain is None else strain)
+                return tricks(self._holdings, declarer, strain)
             case ParTerm(vulnerable, dealer):
                 from dealprints.double_dummy.par import par_scores
 
-                dealers = self._own(self._facts.dealers) if dealer is None else dealer
-                sides = self._own(self._facts.vulnerabilities) if vulnerable is None else vulnerable
+                dealers = self._board("dealers") if dealer is None else dealer
+                sides = self._board("vulnerabilities") if vulnerable is None else vulnerable
                 return par_scores(self._trick_tables(), dealers, sides)
         raise DealprintsError(f"a {type(term).__name__} cannot be worked out")
 
     def _trick_tables(self) -> Array:
-        if self._facts.tricks is not None:
-            return self._facts.tricks.take(self._rows, axis=0)
+        if (solved := self._known.get("tricks")) is not None:
+            return solved.take(self._rows, axis=0)
         from dealprints.double_dummy.solver import tables
 
         return tables(self._holdings)
 
-    def _takes(self, term: TricksTerm, at_least: int) -> Flags:
+    def _takes(self, term: TricksTerm, at_least: int, wanted: bool) -> Flags:
         from dealprints.double_dummy.solver import makes
 
-        strain = Strain.NOTRUMP if term.strain is None else term.strain
-        return makes(self._holdings, term.declarer, strain, at_least)
+        made = makes(self._holdings, term.declarer, term.strain, at_least)
+        return made if wanted else ~made
 
-    def _own(self, values: Array | None) -> Array:
+    def _board(self, fact: Literal["dealers", "vulnerabilities"]) -> Array:
+        values = self._known.get(fact)
         return np.full(len(self._rows), -1) if values is None else values.take(self._rows)
+
+    def _column(self, field: str) -> pl.Series | None:
+        records = self._known.get("records")
+        return None if records is None or field not in records.columns else records[field].gather(self._rows)
 
     def _number(self, number: Linear) -> Array:
         return self.total(number.terms).astype(np.int64) + number.constant
@@ -293,26 +296,20 @@ class _Batch:
             ("shape", seat), lambda: _code(*(self._lengths(seat, suit) for suit in list(Suit)[:3]))
         )
 
-    def _among(self, values: Array | None, allowed: frozenset[int] | None) -> Flags:
-        if allowed is None or values is None:
-            return np.full(len(self._rows), allowed is None)
-        return np.array([value in allowed for value in (0, 1, 2, 3, -1)]).take(values.take(self._rows))
+    def _among(self, fact: Literal["dealers", "vulnerabilities"], allowed: frozenset[int] | None) -> Flags:
+        if allowed is None:
+            return np.ones(len(self._rows), np.bool_)
+        return np.array([value in allowed for value in (0, 1, 2, 3, -1)]).take(self._board(fact))
 
     def _record_passes(self, test: RecordTest) -> Flags:
-        records = self._facts.records
-        if records is None or test.field not in records.columns:
-            return np.zeros(len(self._rows), np.bool_)
-        column = records[test.field].gather(self._rows)
-        if column.dtype.is_nested():
+        column = self._column(test.field)
+        if column is not None and column.dtype.is_nested():
             return np.array(
                 [found is not None and test.passes(found) for found in column.to_list()], np.bool_
             )
-        accepted = [found for found in column.drop_nulls().unique().to_list() if test.passes(found)]
-        return (
-            column.is_in(accepted).fill_null(False).to_numpy()
-            if accepted
-            else np.zeros(len(column), np.bool_)
-        )
+        if column is not None and (accepted := list(filter(test.passes, column.drop_nulls().unique()))):
+            return column.is_in(accepted).fill_null(False).to_numpy()
+        return np.zeros(len(self._rows), np.bool_)
 
 
 def in_ranges(values: Array, ranges: tuple[tuple[int, int], ...]) -> Flags:
@@ -342,7 +339,7 @@ OPERATIONS: dict[str, Callable[[Array, Array], Array]] = {
 }  # fmt: skip
 
 
-def _die(name: str, holdings: Array) -> Array:
+def _random_bits(name: str, holdings: Array) -> Array:
     """63 bits that depend on the name and every card: each hand is stirred in by SplitMix64's finaliser."""
     state = np.full(len(holdings), int.from_bytes(sha256(name.encode()).digest()[:8]), np.uint64)
     for hand in np.ascontiguousarray(holdings, "<u2").view("<u8").reshape(-1, 4).T:

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 from dealprints.cards.holdings import Holding, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.double_dummy.contracts import Strain
 
 UNBOUNDED = 1 << 40  # the far end of a range that has none
 UNKNOWN = -(1 << 62)  # a grouping's value for a deal whose record lacks what it asks
@@ -98,7 +99,7 @@ class ChoiceTerm(_Shared):
 
 @dataclass(frozen=True, eq=False)
 class RandomTerm(_Shared):
-    """Uniform from 0 to `below` - 1. It is a hash of the deal and the name: each name is a die of its own."""
+    """Uniform from 0 to `below` - 1. It is a hash of the deal and the name, so names are independent."""
 
     name: str
     below: Linear
@@ -106,10 +107,10 @@ class RandomTerm(_Shared):
 
 @dataclass(frozen=True)
 class TricksTerm:
-    """The tricks that a declarer takes double dummy, with these trumps or none."""
+    """The tricks that a declarer takes double dummy."""
 
     declarer: Seat
-    strain: Suit | None
+    strain: Strain
 
 
 @dataclass(frozen=True)

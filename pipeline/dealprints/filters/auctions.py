@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import cache
 from itertools import pairwise
 
 from dealprints.cards.calls import BIDS, CALLS, DOUBLE, PASS, REDOUBLE, SPELLINGS, parse_call
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, listed, plain, quoted
+
+_LETTERS = {call: chr(0x100 + place) for place, call in enumerate(CALLS)}
 
 
 def every_call(words: Sequence[str]) -> list[tuple[str, bool]]:
@@ -106,12 +109,28 @@ def _call_or_wildcard(text: str) -> str:
     return level + (strain if strain == "m" else "NT" if strain[0] in "nN" else strain.upper())
 
 
-def calls_matching(wildcard: str) -> tuple[str, ...]:
+def _calls_matching(wildcard: str) -> tuple[str, ...]:
     """Those that one of `read_bidding`'s words, other than `*`, stands for."""
     if wildcard in CALLS or wildcard == "?":
         return CALLS if wildcard == "?" else (wildcard,)
     strain = {"M": "[HS]", "m": "[CD]", "?": "*"}.get(wildcard[1:], wildcard[1:])
     return tuple(bid for bid in BIDS if fnmatchcase(bid, wildcard[0] + strain))
+
+
+def starts_with(auction: list[str], calls: tuple[str, ...]) -> bool:
+    """First passes are skipped, unless the calls themselves begin with some."""
+    start = 0 if first_passes(calls) or calls[0] == "*" else first_passes(auction)
+    return _pattern(calls).match("".join(map(_LETTERS.__getitem__, auction[start:]))) is not None
+
+
+@cache
+def _pattern(calls: tuple[str, ...]) -> re.Pattern[str]:
+    """With a letter for each call, the wildcards are those of file names."""
+    parts = (
+        call if call == "*" else f"[{''.join(map(_LETTERS.__getitem__, _calls_matching(call)))}]"
+        for call in calls
+    )
+    return re.compile(translate("".join(parts) + "*"))
 
 
 def show_auctions(auctions: tuple[tuple[str, ...], ...]) -> str:

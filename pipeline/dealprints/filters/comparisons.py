@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.conditions.linear import Range
+from dealprints.conditions.ranges import Range
 from dealprints.filters import limits
 from dealprints.filters.attributes import EXAMPLE, Context, read_attribute, seats_of
 from dealprints.filters.lexer import Cursor
@@ -128,8 +128,7 @@ def _read_product(cursor: Cursor, context: Context, depth: int) -> Expression:
         if product.multiples and other.multiples:
             raise times.error("attributes cannot be multiplied together", "Multiply by a number: 2 * s.aces.")
         product = product.times(other.constant) if product.multiples else other.times(product.constant)
-        factors = [each.factor for each in product.multiples]
-        if not limits.is_number(product.constant) or not all(map(limits.is_factor, factors)):
+        if not limits.is_within_limits(product):
             raise times.error("this product is past the limits", limits.NUMBERS)
     return product
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import prod
 
-from dealprints.filters.syntax import Definition, NumberTest, ValueTest, choices
+from dealprints.filters.syntax import Definition, Expression, Extreme, NumberTest, ValueTest, choices
 from dealprints.plumbing.source import Token
 
 MAX_DEPTH = 50  # of brackets, `not`, `some` and uses of `define` inside each other
@@ -20,8 +20,13 @@ def is_number(number: Fraction) -> bool:
     return abs(number) <= MAX_NUMBER and 1000 % number.denominator == 0
 
 
-def is_factor(number: Fraction) -> bool:
-    return abs(number) <= MAX_FACTOR and is_number(number)
+def is_within_limits(product: Expression) -> bool:
+    """A multiplier also multiplies what is inside `max` and `min`, which could otherwise overflow."""
+    for factor, part in product.multiples:
+        inner = (each.times(factor) for each in part.operands) if isinstance(part, Extreme) else ()
+        if abs(factor) > MAX_FACTOR or not is_number(factor) or not all(map(is_within_limits, inner)):
+            return False
+    return is_number(product.constant)
 
 
 def check_depth(token: Token, depth: int) -> None:

@@ -110,12 +110,7 @@ def _points_misread(node: NumberTest) -> Iterator[str]:
 
 def _fit_misread(node: NumberTest) -> Iterator[str]:
     attribute, right = node.left.lone_attribute, node.right
-    if (
-        attribute is None
-        or attribute.metric is not BY_NAME["length"]
-        or node.quantifier
-        or "<" in node.operator
-    ):
+    if not attribute or attribute.metric is not BY_NAME["length"] or node.quantifier or "<" in node.operator:
         return
     least = right.constant + (node.operator == ">") if isinstance(right, Expression) else min(right).low
     if least >= _FIT and len(attribute.seats) == 2 and attribute.seats[0].partner in attribute.seats:
@@ -142,11 +137,8 @@ def _looks_ordered(value: Lengths) -> bool:
 
 def _calls_never_made(node: ValueTest, system: Calls) -> Iterator[str]:
     metric = node.metric
-    if (
-        metric.of_system
-        and metric.scope is Scope.HAND
-        and set(node.values).isdisjoint(system.possible(metric.name))
-    ):
+    is_call = metric.of_system and metric.scope is Scope.HAND
+    if is_call and set(node.values).isdisjoint(system.possible(metric.name)):
         yield f"names no {metric.name} that the system '{system.name}' makes."
     if metric is BY_NAME["auction"]:
         for call in filter(None, map(system.unmade, node.values)):

@@ -1,21 +1,17 @@
 """What it is for a deal to have one of some values that are not numbers, and the rows that they make."""
 
-import fnmatch
-import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
-from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import chain, combinations
 from typing import Any, NamedTuple, Protocol
 
-from dealprints.cards.calls import CALLS
 from dealprints.cards.holdings import SMALL_CARDS, TEN, Holding, Suit
 from dealprints.cards.notation import Dealprint, class_members
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.arithmetic import add, among, choose, compare, maximum, of_holding, single, times
-from dealprints.conditions.linear import Range, Target
+from dealprints.conditions.ranges import merged_ranges
 from dealprints.conditions.tree import (
     ALWAYS,
     UNBOUNDED,
@@ -36,12 +32,10 @@ from dealprints.conditions.tree import (
     shape_in,
 )
 from dealprints.double_dummy.contracts import Strain
-from dealprints.filters.auctions import calls_matching, first_passes
 from dealprints.filters.values import NONE, HeldCards, Lengths, side_shapes
 from dealprints.plumbing.text import plain
 
 _FROM_WEST = (Seat.WEST, Seat.NORTH, Seat.EAST, Seat.SOUTH)
-_LETTERS = {call: chr(0x100 + place) for place, call in enumerate(CALLS)}
 
 
 class Calls(Protocol):
@@ -121,8 +115,8 @@ def has_combined(place: Place, wanted: Iterable[Lengths]) -> Condition:
     digits = dict(zip(Suit, (14 * 14, 14, 1), strict=False))
     number = add(*(times(fit(place._replace(suits=(suit,))), worth) for suit, worth in digits.items()))
     shapes = {shape for each in wanted for shape in each.among(side_shapes())}
-    codes = (Fraction(sum(worth * shape[suit] for suit, worth in digits.items())) for shape in shapes)
-    return among(number, Target("=", tuple(Range(code, code) for code in codes)).whole())
+    codes = (sum(worth * shape[suit] for suit, worth in digits.items()) for shape in shapes)
+    return among(number, merged_ranges((code, code) for code in codes))
 
 
 def by_combined(place: Place) -> Grouping:
@@ -161,7 +155,7 @@ def has_generic(_: Place, dealprints: Iterable[Dealprint]) -> Condition:
 
 
 def tricks(declarer: Seat, strain: int) -> Linear:
-    return single(TricksTerm(declarer, None if strain == Strain.NOTRUMP else Suit(strain)))
+    return single(TricksTerm(declarer, Strain(strain)))
 
 
 def makes(place: Place, bids: Iterable[str]) -> Condition:
@@ -269,22 +263,6 @@ def is_contract(found: str, contract: str) -> bool:
 
 def is_seat(found: str, seats: Iterable[Seat]) -> bool:
     return any(found == seat.letter for seat in seats)
-
-
-def starts_with(auction: list[str], calls: tuple[str, ...]) -> bool:
-    """First passes are skipped, unless the calls themselves begin with some."""
-    start = 0 if first_passes(calls) or calls[0] == "*" else first_passes(auction)
-    return _pattern(calls).match("".join(map(_LETTERS.__getitem__, auction[start:]))) is not None
-
-
-@cache
-def _pattern(calls: tuple[str, ...]) -> re.Pattern[str]:
-    """With a letter for each call, the wildcards are those of file names."""
-    parts = (
-        call if call == "*" else f"[{''.join(map(_LETTERS.__getitem__, calls_matching(call)))}]"
-        for call in calls
-    )
-    return re.compile(fnmatch.translate("".join(parts) + "*"))
 
 
 def has_part(text: str, part: str) -> bool:

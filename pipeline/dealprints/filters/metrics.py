@@ -1,4 +1,4 @@
-"""Every metric, declared once. Filters, scripts, `--by`, the plain words and the manual follow from here."""
+"""Every metric, declared once. Filters, scripts, `--by` and the plain words follow from here."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -40,7 +40,6 @@ class Metric:
     name: str
     scope: Scope
     words: str  # as a sentence names it
-    meaning: str  # as the manual defines it
     _: KW_ONLY
     aliases: tuple[str, ...] = ()
     example: str = "1"  # of a value to compare it with
@@ -97,29 +96,24 @@ def _in_twentieths(hundredths: Callable[[Any], int]) -> Callable[[Any], int]:
     return lambda cards: hundredths(cards) // 5
 
 
-def _summed(
-    name: str, words: str, meaning: str, in_suit: Callable[[Holding], int] | None, **more: Any
-) -> Metric:
-    return Metric(name, Scope.SUMMED, words, meaning, in_suit=in_suit, takes_suits=True, **more)
+def _summed(name: str, words: str, in_suit: Callable[[Holding], int] | None, **more: Any) -> Metric:
+    return Metric(name, Scope.SUMMED, words, in_suit=in_suit, takes_suits=True, **more)
 
 
-def _of_shape(name: str, words: str, meaning: str, of_shape: Callable[[Shape], int], **more: Any) -> Metric:
-    return Metric(name, Scope.HAND, words, meaning, of_shape=of_shape, **more)
+def _of_shape(name: str, words: str, of_shape: Callable[[Shape], int], **more: Any) -> Metric:
+    return Metric(name, Scope.HAND, words, of_shape=of_shape, **more)
 
 
 def _honour(name: str, rank: int) -> Metric:
-    return _summed(name, name, f"1 for the {name[:-1]}", weighted(*[0] * rank, 1))
+    return _summed(name, name, weighted(*[0] * rank, 1))
 
 
 def _top(ranks: int) -> Metric:
-    honours = "AKQJT"[:ranks]
-    return _summed(
-        f"top{ranks}", f"cards among {honours}", f"1 for each of {honours}", weighted(*[1] * ranks)
-    )
+    return _summed(f"top{ranks}", f"cards among {'AKQJT'[:ranks]}", weighted(*[1] * ranks))
 
 
 def _short(name: str, length: int) -> Metric:
-    return _summed(name, name, f"1 for a {name[:-1]}", lambda holding: int(holding.bit_count() == length))
+    return _summed(name, name, lambda holding: int(holding.bit_count() == length))
 
 
 def _keycards(place: Place) -> Linear:
@@ -127,229 +121,164 @@ def _keycards(place: Place) -> Linear:
     return arithmetic.add(aces, of_hand(BY_NAME["kings"], place.seat, place.suits))
 
 
-def _holding(name: str, words: str, meaning: str, *, exactly: bool, **more: Any) -> Metric:
+def _holding(name: str, words: str, *, exactly: bool, **more: Any) -> Metric:
     return ValuedMetric(
-        name, Scope.PER_SUIT, words, meaning, read=values.read_cards, takes_suits=True, size=1,
+        name, Scope.PER_SUIT, words, read=values.read_cards, takes_suits=True, size=1,
         test=lambda place, cards: matches.holds(place.seat, place.suits[0], cards, exactly=exactly),
         says=("{who} holds {words} {values}{where}", "{who} does not hold {words} {values}{where}"), **more,
     )  # fmt: skip
 
 
-def _shape(name: str, scope: Scope, words: str, meaning: str, **more: Any) -> Metric:
+def _shape(name: str, scope: Scope, words: str, **more: Any) -> Metric:
     says = ("{who} has the {words} {values}", "{who} does not have the {words} {values}")
-    return ValuedMetric(name, scope, words, meaning, show=values.show_shapes, says=says, **more)
+    return ValuedMetric(name, scope, words, show=values.show_shapes, says=says, **more)
 
 
-def _call(name: str, verb: str, meaning: str, **more: Any) -> Metric:
+def _call(name: str, verb: str, **more: Any) -> Metric:
     return ValuedMetric(
-        name, Scope.HAND, verb, meaning, of_system=True, takes_ranges=True, size=4, show=values.show_calls,
+        name, Scope.HAND, verb, of_system=True, takes_ranges=True, size=4, show=values.show_calls,
         test=partial(matches.calls_in, name), rows=partial(matches.by_call, name),
         says=("{who} would {words} {values}", "{who} would not {words} {values}"), **more,
     )  # fmt: skip
 
 
-def _answer(name: str, verb: str, to: str, meaning: str, example: str) -> Metric:
+def _answer(name: str, verb: str, to: str, example: str) -> Metric:
     none = (f"{{who}} has no opening to {verb}{to}", f"{{who}} has an opening to {verb}{to}")
     idioms = {values.NONE: none, PASS: ("{who} would pass the opening", "{who} would not pass the opening")}
-    return _call(name, verb, meaning, read=values.read_answer, idioms=idioms, example=example)
+    return _call(name, verb, read=values.read_answer, idioms=idioms, example=example)
 
 
-def _recorded_number(name: str, words: str, meaning: str, low: int, high: int, example: str) -> Metric:
+def _recorded_number(name: str, words: str, low: int, high: int, example: str) -> Metric:
     number, known = arithmetic.single(RecordTerm(name, low, high)), matches.recorded(name)
-    return Metric(
-        name, Scope.RECORD, words, meaning, otherwise=lambda _: number, known=known, example=example
-    )
+    return Metric(name, Scope.RECORD, words, otherwise=lambda _: number, known=known, example=example)
 
 
 def _recorded(
-    name: str,
-    words: str,
-    meaning: str,
-    fits: Callable[[Any, Any], bool],
-    fields: Iterable[str] = (),
-    **more: Any,
+    name: str, words: str, fits: Callable[[Any, Any], bool], fields: Iterable[str] = (), **more: Any
 ) -> Metric:
     """It reads these fields of the record, or the one of its own name."""
     fields = tuple(fields) or (name,)
     test, known = partial(matches.field_in, fields, fits), matches.recorded(*fields)
-    return ValuedMetric(name, Scope.RECORD, words, meaning, test=test, known=known, **more)
+    return ValuedMetric(name, Scope.RECORD, words, test=test, known=known, **more)
 
 
-def _text(name: str, words: str, meaning: str, example: str, **more: Any) -> Metric:
+def _text(name: str, words: str, **more: Any) -> Metric:
     more.setdefault("says", ("the {words} contains {values}", "the {words} does not contain {values}"))
-    return _recorded(
-        name,
-        words,
-        meaning,
-        matches.has_part,
-        read=values.read_quoted,
-        show=values.show_quoted,
-        example=example,
-        **more,
-    )
+    return _recorded(name, words, matches.has_part, read=values.read_quoted, show=values.show_quoted, **more)
 
 
 _STARTS = ("the {words} starts {values}", "the {words} does not start {values}")
 
 # fmt: off
 METRICS = (
-    _summed("hcp", "high-card points", "A 4, K 3, Q 2, J 1", high_card_points, example="15:17"),
-    _summed("controls", "controls", "A 2, K 1", weighted(2, 1)),
-    _summed("c13", "6-4-2-1 points", "A 6, K 4, Q 2, J 1", weighted(6, 4, 2, 1)),
+    _summed("hcp", "high-card points", high_card_points, example="15:17"),
+    _summed("controls", "controls", weighted(2, 1)),
+    _summed("c13", "6-4-2-1 points", weighted(6, 4, 2, 1)),
     *map(_honour, ("aces", "kings", "queens", "jacks", "tens"), range(5)),
     *map(_top, (2, 3, 4, 5)),
-    _summed("losers", "losers", "those missing of A, K, Q; of A, K in a doubleton; of A in a singleton",
-            valuation.losers, example="7"),
-    _summed("newlosers", "new losers", "as `losers`, but a missing A counts 1.5, K 1, Q 0.5",
-            missing(3, 2, 1), parts=2),
-    _summed("quicktricks", "quick tricks", "AK 2; AQ 1.5; A or KQ 1; Kx 0.5",
-            best_held({4: "AK", 3: "AQ", 2: "A KQ", 1: "Kx"}), parts=2, aliases=("qt",)),
-    _summed("playingtricks", "playing tricks",
-            "by our own table, as books differ: the best held of AKQ 3; AKJ, AQJ 2.5; AK, AQT, KQJ 2; "
-            "AQ, AJx, KJT, KQx 1.5; A, KQ, KJx, QJx 1; Kx, Qxx 0.5; plus 1 for each card past the third",
-            valuation.playing_halves, parts=2),
-    _summed("stoppers", "stoppers", "1 for A, Kx, Qxx or Jxxx", best_held({1: "A Kx Qxx Jxxx"})),
-    _summed("count", "cards", "the length", int.bit_count),
+    _summed("losers", "losers", valuation.losers, example="7"),
+    _summed("newlosers", "new losers", missing(3, 2, 1), parts=2),
+    _summed("quicktricks", "quick tricks", best_held({4: "AK", 3: "AQ", 2: "A KQ", 1: "Kx"}),
+            parts=2, aliases=("qt",)),
+    _summed("playingtricks", "playing tricks", valuation.playing_halves, parts=2),
+    _summed("stoppers", "stoppers", best_held({1: "A Kx Qxx Jxxx"})),
+    _summed("count", "cards", int.bit_count),
     *map(_short, ("voids", "singletons", "doubletons"), (0, 1, 2)),
-    _summed("distpoints", "shortness points", "void 3, singleton 2, doubleton 1",
-            lambda holding: max(3 - holding.bit_count(), 0)),
-    _summed("lengthpoints", "length points", "1 for each card past the fourth",
-            lambda holding: max(holding.bit_count() - 4, 0)),
-    _summed("points", "high-card plus length points", "`hcp` + `lengthpoints`", None,
-            plus=("hcp", "lengthpoints"), example="13:15"),
+    _summed("distpoints", "shortness points", lambda holding: max(3 - holding.bit_count(), 0)),
+    _summed("lengthpoints", "length points", lambda holding: max(holding.bit_count() - 4, 0)),
+    _summed("points", "high-card plus length points", None, plus=("hcp", "lengthpoints"), example="13:15"),
 
-    Metric("length", Scope.PER_SUIT, "cards", "the number of cards",
-           in_suit=int.bit_count, takes_suits=True, example="5"),
-    Metric("quality", Scope.PER_SUIT, "points of suit quality",
-           "Kaplan and Rubens's suit quality: AKQxx is 4.5. A script counts it in hundredths",
-           in_suit=_in_twentieths(valuation.quality), parts=20, in_hundredths=True, takes_suits=True,
-           example="2.5"),
+    Metric("length", Scope.PER_SUIT, "cards", in_suit=int.bit_count, takes_suits=True, example="5"),
+    Metric("quality", Scope.PER_SUIT, "points of suit quality", in_suit=_in_twentieths(valuation.quality),
+           parts=20, in_hundredths=True, takes_suits=True, example="2.5"),
     Metric("ddtricks", Scope.PER_SUIT, "double-dummy tricks",
-           "as declarer, [double dummy](tricks.md): `s.h.ddtricks`, or `s.nt.ddtricks` at notrump",
            otherwise=lambda place: matches.tricks(place.seat, place.suits[0]),
            takes_suits=True, trumps=True, solved=True, example="10"),
-    Metric("keycards", Scope.PER_SUIT, "keycards", "the four aces and this suit's king: `s.h.keycards`",
-           otherwise=_keycards, takes_suits=True, trumps=True, example="2"),
-    _holding("cards", "at least", "holds at least these; each x is another card, nine or lower",
-             exactly=False, example="AK,KQJx"),
-    _holding("suit", "exactly", "holds exactly these, x again nine or lower; `-` is a void",
-             exactly=True, rows=matches.by_holding, example="AQxxx"),
+    Metric("keycards", Scope.PER_SUIT, "keycards", otherwise=_keycards,
+           takes_suits=True, trumps=True, example="2"),
+    _holding("cards", "at least", exactly=False, example="AK,KQJx"),
+    _holding("suit", "exactly", exactly=True, rows=matches.by_holding, example="AQxxx"),
 
-    _shape("shape", Scope.HAND, "shape",
-           "the lengths in any order; x is any length; `5-4-3-1` works too, and `4=5=3=1` fixes the order",
-           read=values.read_shape, test=matches.has_shape, rows=partial(matches.by_shape, ordered=False),
-           aliases=("pattern",), example="5431,55xx"),
-    _shape("distribution", Scope.HAND, "shape", "the lengths in the order spades, hearts, diamonds, clubs",
-           read=values.read_distribution, test=matches.has_shape,
+    _shape("shape", Scope.HAND, "shape", read=values.read_shape, test=matches.has_shape,
+           rows=partial(matches.by_shape, ordered=False), aliases=("pattern",), example="5431,55xx"),
+    _shape("distribution", Scope.HAND, "shape", read=values.read_distribution, test=matches.has_shape,
            rows=partial(matches.by_shape, ordered=True), example="5431,54xx"),
-    _of_shape("longest", "cards in the longest suit", "the length of the longest suit", max, example="6"),
-    _of_shape("shortest", "cards in the shortest suit", "the length of the shortest suit", min),
-    _of_shape("balanced", "balanced", "yes for 4333, 4432 and 5332",
-              lambda shape: int(shape.pattern in BALANCED), yes_or_no=True),
-    _of_shape("semibalanced", "balanced or semi-balanced", "yes for those, 5422 and 6322",
+    _of_shape("longest", "cards in the longest suit", max, example="6"),
+    _of_shape("shortest", "cards in the shortest suit", min),
+    _of_shape("balanced", "balanced", lambda shape: int(shape.pattern in BALANCED), yes_or_no=True),
+    _of_shape("semibalanced", "balanced or semi-balanced",
               lambda shape: int(shape.pattern in SEMIBALANCED), yes_or_no=True),
-    _of_shape("freakness", "points of freakness",
-              "1 for each card over four or under three in a suit; 2 more for any void, "
-              "else 1 for any singleton", lambda shape: shape.freakness),
-    _of_shape("rule20", "points by the rule of 20", "`hcp` + the two longest lengths",
-              lambda shape: sum(shape.pattern[:2]), plus=("hcp",), example="20"),
-    _of_shape("zar", "Zar points", "`rule20` + `controls` + `longest` − `shortest`",
-              lambda shape: max(shape) - min(shape), plus=("rule20", "controls"), example="26"),
-    Metric("cccc", Scope.HAND, "Kaplan-Rubens points",
-           "the Kaplan-Rubens count, such as 12.35. A script counts it in hundredths",
-           in_suit=_in_twentieths(valuation.cccc_in_suit), of_shape=_in_twentieths(valuation.cccc_of_shape),
-           parts=20, in_hundredths=True, example="12.5"),
-    ValuedMetric("makes", Scope.HAND, "make", "as declarer it makes one of these, double dummy",
+    _of_shape("freakness", "points of freakness", lambda shape: shape.freakness),
+    _of_shape("rule20", "points by the rule of 20", lambda shape: sum(shape.pattern[:2]),
+              plus=("hcp",), example="20"),
+    _of_shape("zar", "Zar points", lambda shape: max(shape) - min(shape),
+              plus=("rule20", "controls"), example="26"),
+    _of_shape("cccc", "Kaplan-Rubens points", _in_twentieths(valuation.cccc_of_shape),
+              in_suit=_in_twentieths(valuation.cccc_in_suit), parts=20, in_hundredths=True, example="12.5"),
+    ValuedMetric("makes", Scope.HAND, "make",
                  read=values.read_bid, test=matches.makes, show=values.show_calls, takes_ranges=True,
                  says=("{who} can make {values}, double dummy", "{who} cannot make {values}, double dummy"),
                  solved=True, example="3NT,4H"),
-    _call("opening", "open", "what the hand would open, given the chance, by the bidding system",
-          read=parse_call, idioms={PASS: ("{who} would not open", "{who} would open")}, example="1C:1S,1NT"),
-    _answer("response", "respond", " to",
-            "its answer to partner's `opening`, the opponents silent; `none` if partner would not open",
-            "2C"),
-    _answer("overcall", "overcall", "",
-            "its call over its right-hand opponent's `opening`; `none` if that hand would not open", "X"),
+    _call("opening", "open", read=parse_call, idioms={PASS: ("{who} would not open", "{who} would open")},
+          example="1C:1S,1NT"),
+    _answer("response", "respond", " to", example="2C"),
+    _answer("overcall", "overcall", "", example="X"),
 
     Metric("fit", Scope.SIDE, "cards in its longest combined suit",
-           "the longest combined suit: `ns.fit`, `ew.fit`, or `ns.hs.fit` among the majors",
            otherwise=matches.fit, takes_suits=True, example="8"),
     Metric("fittricks", Scope.SIDE, "double-dummy tricks in its longest fit",
-           "its double-dummy tricks with that suit as trumps (the higher of two), by the better declarer",
            otherwise=matches.fit_tricks, takes_suits=True, solved=True, example="10"),
-    _shape("combined", Scope.SIDE, "combined shape", "the lengths of its four combined suits, in any order",
-           read=values.read_combined, test=matches.has_combined, rows=matches.by_combined,
-           example="8765,88xx"),
+    _shape("combined", Scope.SIDE, "combined shape", read=values.read_combined, test=matches.has_combined,
+           rows=matches.by_combined, example="8765,88xx"),
 
-    ValuedMetric("dealprint", Scope.DEAL, "dealprint", "the distributions of West, North, East and South",
-                 read=values.read_dealprint, test=matches.has_dealprint, show=values.show_dealprints,
-                 size=4, example="4432-xxxx-4333-xxxx"),
+    ValuedMetric("dealprint", Scope.DEAL, "dealprint", read=values.read_dealprint, test=matches.has_dealprint,
+                 show=values.show_dealprints, size=4, example="4432-xxxx-4333-xxxx"),
     ValuedMetric("generic", Scope.DEAL, "dealprint",
-                 "the dealprint is this one, up to rotation of the table and order of the suits",
                  read=values.read_generic, test=matches.has_generic, size=96, example="4531-3244-4306-2362",
                  says=("the {words} is in the class of {values}",
                        "the {words} is not in the class of {values}")),
-    ValuedMetric("dealer", Scope.DEAL, "dealer", "the board's dealer", read=values.read_seats,
-                 test=matches.dealer_in, rows=matches.by_dealer, known=matches.HAS_DEALER,
-                 show=values.show_seats, example="n"),
-    ValuedMetric("vulnerable", Scope.DEAL, "vulnerability", "the board's vulnerability",
+    ValuedMetric("dealer", Scope.DEAL, "dealer", read=values.read_seats, test=matches.dealer_in,
+                 rows=matches.by_dealer, known=matches.HAS_DEALER, show=values.show_seats, example="n"),
+    ValuedMetric("vulnerable", Scope.DEAL, "vulnerability",
                  read=Vulnerability.parse, test=matches.vulnerability_in, known=matches.HAS_VULNERABILITY,
                  rows=matches.by_vulnerability, show=lambda sides: listed(side.label for side in sides),
                  aliases=("vul", "vulnerability"), example="none,ns,ew,all"),
     ValuedMetric("opener", Scope.DEAL, "opener",
-                 "the first seat from the dealer that opens; `none` if all pass",
                  read=values.read_opener, test=matches.opener_in, rows=matches.by_opener,
                  known=matches.HAS_DEALER, show=values.show_seats, of_system=True, size=4, example="s"),
     ValuedMetric("auction", Scope.DEAL, "system's bidding",
-                 "how the system's bidding starts, after any first passes",
                  read=auctions.read_auction, test=matches.auction_in, known=matches.HAS_DEALER,
                  show=auctions.show_auctions, says=_STARTS, marks=("(",), of_system=True, size=16,
                  example="1NT-P-2C"),
-    Metric("par", Scope.DEAL, "par score for North-South", "North-South's par score, double dummy",
-           otherwise=lambda _: arithmetic.single(ParTerm()), known_in_record=matches.HAS_VULNERABILITY,
-           solved=True, example="400"),
+    Metric("par", Scope.DEAL, "par score for North-South", otherwise=lambda _: arithmetic.single(ParTerm()),
+           known_in_record=matches.HAS_VULNERABILITY, solved=True, example="400"),
 
-    _recorded_number("board", "board number", "the board's number", 0, 2**31, "1:16"),
-    _recorded("contract", "contract", "the final contract, or `Pass`; `3NT` matches it doubled too",
-              matches.is_contract, read=values.read_contract, show=values.show_calls, takes_ranges=True,
-              example="3NT,4SX,6C:7NT"),
-    _recorded("declarer", "declarer", "the declarer's seat",
-              matches.is_seat, read=values.read_seats, show=values.show_seats, example="n,s"),
-    _recorded_number("tricks", "number of declarer's tricks", "the tricks that declarer took", 0, 13, "9"),
-    _recorded_number("score", "score of North-South", "North-South's score", -7600, 7600, "400"),
-    _recorded("lead", "opening lead", "the opening lead: a card, or a suit alone",
-              str.startswith, read=values.read_lead, example="HK"),
-    _recorded("bidding", "players' auction",
-              "how the players' own auction started, after any first passes. `?` is any call and `*` any run "
-              "of calls; `1?` is any bid at that level, `?H` any in hearts, `1M` a major and `1m` a minor",
-              matches.starts_with, ["auction"], read=auctions.read_bidding, show=auctions.show_auctions,
-              says=_STARTS, marks=("*", "?", "("), example="1NT-P-2C"),
-    _recorded("opening_bid", "players' opening bid", "the first bid of that auction",
-              str.__eq__, read=values.read_opening, rows=partial(matches.by_field, "opening_bid", BIDS),
+    _recorded_number("board", "board number", 0, 2**31, example="1:16"),
+    _recorded("contract", "contract", matches.is_contract, read=values.read_contract,
+              show=values.show_calls, takes_ranges=True, example="3NT,4SX,6C:7NT"),
+    _recorded("declarer", "declarer", matches.is_seat, read=values.read_seats,
+              show=values.show_seats, example="n,s"),
+    _recorded_number("tricks", "number of declarer's tricks", 0, 13, example="9"),
+    _recorded_number("score", "score of North-South", -7600, 7600, example="400"),
+    _recorded("lead", "opening lead", str.startswith, read=values.read_lead, example="HK"),
+    _recorded("bidding", "players' auction", auctions.starts_with, ["auction"], read=auctions.read_bidding,
+              show=auctions.show_auctions, says=_STARTS, marks=("*", "?", "("), example="1NT-P-2C"),
+    _recorded("opening_bid", "players' opening bid", str.__eq__, read=values.read_opening,
+              rows=partial(matches.by_field, "opening_bid", BIDS),
               show=values.show_calls, takes_ranges=True, example="1C:1S,1NT"),
-    _recorded("opening_seat", "player who opened", "who made it",
-              matches.is_seat, read=values.read_seats, rows=partial(matches.by_field, "opening_seat", "NESW"),
-              show=values.show_seats, example="s"),
-    _recorded_number("opening_position", "position of the player who opened",
-                     "that player's place from the dealer, 1 to 4", 1, 4, "3"),
-    _text("player", "name", "part of any player's name, in any case", '"north1"',
-          fields=[seat.name.lower() for seat in Seat],
+    _recorded("opening_seat", "player who opened", matches.is_seat, read=values.read_seats,
+              rows=partial(matches.by_field, "opening_seat", "NESW"), show=values.show_seats, example="s"),
+    _recorded_number("opening_position", "position of the player who opened", 1, 4, example="3"),
+    _text("player", "name", fields=[seat.name.lower() for seat in Seat], example='"north1"',
           says=("some player's name contains {values}", "no player's name contains {values}")),
-    _text("event", "event's name", "part of the event's name", '"pairs"'),
-    _text("date", "date", "part of the date, as YYYY-MM-DD", '"2024-05"'),
+    _text("event", "event's name", example='"pairs"'),
+    _text("date", "date", example='"2024-05"'),
 )
-# fmt: on
 
 # What `vul` means in a system's rule.
-OUR_VULNERABILITY = ValuedMetric(
-    "vul",
-    Scope.AUCTION,
-    "vulnerability",
-    "",
-    read=values.read_our_vulnerability,
-    test=matches.our_vulnerability_in,
-    example="none,us,them,all",
-)
+OUR_VULNERABILITY = ValuedMetric("vul", Scope.AUCTION, "vulnerability", read=values.read_our_vulnerability,
+                                 test=matches.our_vulnerability_in, example="none,us,them,all")
+# fmt: on
 
 BY_NAME = {name: metric for metric in METRICS for name in (metric.name, *metric.aliases)}
 SYSTEM_METRICS = tuple(metric.name for metric in METRICS if metric.of_system)

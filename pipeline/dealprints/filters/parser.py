@@ -102,7 +102,9 @@ class _Parser:
         self.uses, self._tests, self._deepest, self.context.in_hand = set(), 0, 0, True
         body = self.condition()
         definition = Definition(
-            *(name, Scope.PER_SUIT if suit_name else Scope.HAND, name, ""),
+            name,
+            Scope.PER_SUIT if suit_name else Scope.HAND,
+            words=name,
             takes_suits=bool(suit_name),
             suit_name=suit_name,
             yes_or_no=True,
@@ -129,7 +131,7 @@ class _Parser:
     def _unit(self) -> Node:
         cursor = self.cursor
         if cursor.peek().text == "use" and not (self.context.in_hand and "use" in self.context.definitions):
-            return self._use()  # it is no keyword, since older filters may have a kind of hand of this name
+            return self._use()  # it is no keyword, so a kind of hand may have this name
         if cursor.peek().text not in ("not", "some") and not opens_condition(cursor):
             return self._comparison()
         first = cursor.take()

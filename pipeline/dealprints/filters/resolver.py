@@ -12,7 +12,7 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import all_shapes
 from dealprints.conditions.arithmetic import add, among, constant, maximum, minimum, times, truth
-from dealprints.conditions.linear import Range, Target, contains
+from dealprints.conditions.ranges import Range, Target, contains
 from dealprints.conditions.tree import (
     ALWAYS,
     Condition,
@@ -25,6 +25,7 @@ from dealprints.conditions.tree import (
 )
 from dealprints.filters.lexer import Source
 from dealprints.filters.matches import Calls, Place
+from dealprints.filters.metrics import Scope
 from dealprints.filters.syntax import (
     Alternatives,
     And,
@@ -144,11 +145,7 @@ class Resolver:
             total, target = node.left, Target(node.operator, node.right)
         total, target = Expression(total.multiples), target.less(total.constant)
         alone = total.lone_attribute
-        if (
-            alone
-            and alone.metric.yes_or_no
-            and (isinstance(alone.metric, Definition) or alone.metric.of_shape)
-        ):
+        if alone and alone.metric.yes_or_no and alone.metric.scope in (Scope.HAND, Scope.PER_SUIT):
             holds, wanted = self._is_kind(alone, bindings), target.whole()
             return any_of(
                 case for value, case in enumerate((negation(holds), holds)) if contains(wanted, value)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.conditions.linear import Range
+from dealprints.conditions.ranges import Range
 from dealprints.double_dummy.contracts import Strain
 from dealprints.filters.lexer import Source
 from dealprints.filters.metrics import METRICS, Metric, Scope, ValuedMetric

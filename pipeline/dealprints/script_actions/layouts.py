@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,15 +42,13 @@ def deals_text(
     )
 
 
-def hand_pages(seats: Sequence[Seat], holdings: Holdings) -> Iterator[bytes]:
+def hand_pages(seats: Sequence[Seat], holdings: Holdings, first: int) -> Iterator[bytes]:
     """The action `print`: for each seat a page of its hands, four abreast."""
     for seat in seats:
         yield f"\n\n{seat.name.title()} hands:\n\n\n\n".encode()
         whole = len(holdings) - len(holdings) % _ABREAST
-        for start in range(0, whole, _ABREAST * _PAGE_ROWS):
-            yield _hands_abreast(holdings[start : min(start + _ABREAST * _PAGE_ROWS, whole), seat], start + 1)
-        if whole < len(holdings):
-            yield _hands_abreast(holdings[whole:, seat], whole + 1)
+        for start, end in pairwise(sorted({*range(0, whole, _ABREAST * _PAGE_ROWS), whole, len(holdings)})):
+            yield _hands_abreast(holdings[start:end, seat], first + start)
         yield b"\f"
 
 

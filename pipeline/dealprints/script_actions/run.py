@@ -71,7 +71,8 @@ def run(
     """What the program `dealer` would print for a script: a file, or its text.
 
     `produce`, `generate` and `seed` win over the script's own. A `produce` given here is met however rare the
-    deals. A script's own is too if it prints them and generates more; otherwise `generate` ends the run.
+    deals. A script's own is too, unless it asks for as many as it generates, or sets `generate` and prints
+    no deals: then `generate` ends the run.
     With `exact`, or with only statistics and no `produce`, averages and frequencies are counted over all
     passing deals, frequencies as expected among `generate` tries; an estimate is marked as one.
     """
@@ -81,9 +82,8 @@ def run(
         loaded = load_script(script)
     else:
         loaded = Script(Source.pasted(script))
-    return b"".join(
-        ScriptRun(loaded, produce, generate, seed, exact).output(closing_lines=closing_lines)
-    ).decode()
+    pieces = ScriptRun(loaded, produce, generate, seed, exact).output(closing_lines=closing_lines)
+    return b"".join(pieces).decode()
 
 
 class ScriptRun:
@@ -134,11 +134,8 @@ class ScriptRun:
             producer = Producer(self._script.filter, self.produce, self._generate, self._seed)
             produced = yield from self._deals(producer, pbn, dealt, advance)
             generated = producer.generated
-            if (
-                closing_lines
-                and pbn
-                and produced * sum(step.action.name == "printpbn" for step in self._steps) % 2
-            ):
+            pbn_deals = produced * sum(step.action.name == "printpbn" for step in self._steps)
+            if closing_lines and pbn and pbn_deals % 2:
                 warn("Debian's dealer has no closing lines after an odd number of PBN deals: add -v.")
         expected = None
         if self._exact and (self._spreads or not self.produce):
@@ -148,7 +145,9 @@ class ScriptRun:
                 warn(f"{passes}, so frequencies in whole numbers say little: raise -g")
         for step in self._steps:
             if step.action.name == "print":
-                yield from hand_pages(step.action.seats, np.concatenate(dealt))
+                yield from hand_pages(
+                    step.action.seats, np.concatenate(dealt), self._script.program.first_board
+                )
             elif step.quantities:
                 yield report(step.action, step.quantities, self._spreads, expected).encode()
         if closing_lines:
@@ -204,10 +203,10 @@ class ScriptRun:
         to_solve = min(_SAMPLED_TO_SOLVE, self._generate)
         odds = answer(Question(self._condition, self._script.filter.predeal), seed=self._seed, solve=to_solve)
         expected = self._generate * Fraction(odds.probability)
-        if not expected:
-            return expected
         if not odds.exact:
             warn("the condition is too costly to count, so how many deals pass is an estimate")
+        if not expected:
+            return expected
         faults = {
             quantity(truth(deals)): token
             for step in self._steps

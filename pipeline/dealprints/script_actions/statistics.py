@@ -25,7 +25,7 @@ from dealprints.plumbing.text import counted
 from dealprints.queries.means import sample_mean
 from dealprints.queries.spreads import Spread, spreads
 from dealprints.sampling.estimate import wilson
-from dealprints.scripts.syntax import Action, Bid
+from dealprints.scripts.syntax import Action, ScoredContract
 from dealprints.scripts.vocabulary import STRAINS
 
 Quantity = tuple[NumberGrouping, ...]  # numbers that are tallied together
@@ -114,11 +114,7 @@ def report(
         places = zip(values, needed[0], action.ranges, strict=True)
         cells[tuple(_row(value + number.offset, rows) for value, number, rows in places)] += deals
     scale = Fraction(1) if size is None else size / (cells.total() or 1)
-    rows = (
-        _one_way(cells, scale, *action.ranges)
-        if len(action.ranges) == 1
-        else _two_way(cells, scale, *action.ranges)
-    )
+    rows = (_one_way if len(action.ranges) == 1 else _two_way)(cells, scale, *action.ranges)
     return "".join(f"{line}\n" for line in (f"Frequency {action.label or ''}:{_mark(spread, cells)}", *rows))
 
 
@@ -182,7 +178,7 @@ def _two_way(cells: Counter[tuple[int, ...]], scale: Fraction, down: range, acro
     yield ""
 
 
-def _contract(contract: Bid, declarer: Seat, spread: Spread) -> str:
+def _contract(contract: ScoredContract, declarer: Seat, spread: Spread) -> str:
     """How one contract does, and how often a game or slam in its strain would have made."""
     size = spread.deals.total()
 
@@ -197,11 +193,9 @@ def _contract(contract: Bid, declarer: Seat, spread: Spread) -> str:
             best = max((level for level in levels if taken >= level + 6), default=contract.level)
             return int(imps(undoubled._replace(level=best).score(taken) - undoubled.score(taken)))
 
-        return (
-            (100 * mean(lambda taken: taken >= levels[0] + 6), mean(gain))
-            if contract.level < levels[0]
-            else (0, 0)
-        )
+        if contract.level >= levels[0]:
+            return 0, 0
+        return 100 * mean(lambda taken: taken >= levels[0] + 6), mean(gain)
 
     side = "NS" if declarer is Seat.SOUTH else "EW"
     made = 100 * mean(lambda taken: taken >= contract.level + 6)

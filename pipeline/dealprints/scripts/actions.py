@@ -5,7 +5,6 @@ from math import prod
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
-from dealprints.double_dummy.contracts import Strain
 from dealprints.plumbing.source import Token
 from dealprints.scripts import vocabulary as words
 from dealprints.scripts.expressions import ExpressionReader
@@ -55,11 +54,9 @@ class ActionReader(ExpressionReader):
     def _action(self, name: str) -> Action:
         if name in ("average", "frequency", "bktfreq"):
             label = self.take().text if self.peek().kind == "string" else None
-            return (
-                Action(name, (self.expression(),), label)
-                if name == "average"
-                else self._frequency(label, name == "bktfreq")
-            )
+            if name == "average":
+                return Action(name, (self.expression(),), label)
+            return self._frequency(label, bucketed=name == "bktfreq")
         if name == "printns":
             return Action("printside", seats=(Seat.SOUTH, Seat.NORTH))
         optional = name in ("printoneline", "printcompact", "evalcontract")
@@ -82,9 +79,8 @@ class ActionReader(ExpressionReader):
             self.expect(",", hint)
             contract = self.contract(hint)
             self.expect(",", hint)
-            return Action(
-                name, seats=(seat,), contract=contract._replace(vulnerable=self.is_vulnerable(hint))
-            )
+            vulnerable = self.is_vulnerable(hint)
+            return Action(name, seats=(seat,), contract=contract._replace(vulnerable=vulnerable))
         seats: set[Seat] = set()
         items: list[Node | str | Seat] = []
         while not (seats or items) or self.accept(","):
@@ -112,17 +108,12 @@ class ActionReader(ExpressionReader):
         self.expect(")", hint)
         items: list[Node | str | Seat] = []
         for seat in seats:
-            for strain in words.STRAINS:
-                trumps = None if strain is Strain.NOTRUMP else Suit(strain)
+            for trumps in (*reversed(Suit), None):
                 items += [",", self._node(Measure, start, [], "trick", seat, trumps)]
         return items[1:]
 
     def _frequency(self, label: str | None, bucketed: bool) -> Action:
-        example = (
-            'bktfreq "K&R" (cccc(north), 10.0, 20.0, 0.5)'
-            if bucketed
-            else 'frequency "points" (hcp(north), 10, 20)'
-        )
+        example = "bktfreq (cccc(north), 10.0, 20.0, 0.5)" if bucketed else "frequency (hcp(north), 10, 20)"
         hint = f"Write it like this: {example}. The bounds are plain numbers."
         self.expect("(", hint)
         items: list[Node] = []

@@ -17,13 +17,14 @@ from dealprints.conditions.tree import (
     Linear,
     ParTerm,
     RandomTerm,
-    TricksTerm,
     all_of,
     any_of,
     negation,
     shape_in,
 )
+from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.scoring import imps
+from dealprints.filters.matches import tricks
 from dealprints.filters.metrics import of_hand
 from dealprints.filters.valuation import weighted
 from dealprints.plumbing.source import Token
@@ -70,13 +71,13 @@ class Value(NamedTuple):
 
 class Compiler:
     def __init__(self, program: Program, name: str) -> None:
-        """Its `name` and its text tell a script's dice from another's."""
+        """Its `name` and its text keep a script's `rnd` independent of another's."""
         self._owner = sha256(f"{name}\n{program.text}".encode(errors="replace")).hexdigest()
         self.warnings: list[str] = []
         self._program = program
         self._names: dict[str, Value] = {}
         self._random: set[str] = set()  # names that are drawn afresh at each use
-        self._dice = self._repeats = self._depth = 0
+        self._draws = self._repeats = self._depth = 0
         for each, body in program.definitions.items():
             if any(map(self._is_random, walk(body))):
                 self._random.add(each)
@@ -133,7 +134,7 @@ class Compiler:
             case Unary(function="not"):
                 return Value(negation(operands[0].test), faults)
             case Unary(function="rnd"):
-                return Value(self._die(operands[0].number), faults)
+                return Value(self._draw(operands[0].number), faults)
             case Unary():
                 return Value(self._imps(node.first, operands[0].number), faults)
             case Score():
@@ -178,7 +179,7 @@ class Compiler:
     def _measure(self, node: Measure) -> Linear:
         program, function, seat = self._program, node.function, node.seat
         if function == "trick":
-            return arithmetic.single(TricksTerm(seat, node.suit))
+            return tricks(seat, Strain.NOTRUMP if node.suit is None else node.suit)
         if function == "par":
             vulnerable = program.vulnerable if node.vulnerable is None else node.vulnerable
             par = ParTerm(vulnerable or Vulnerability.NONE, program.dealer or Seat.NORTH)
@@ -188,9 +189,9 @@ class Compiler:
             return add(*(of_holding(seat, suit, weighted(*program.weights[function])) for suit in suits))
         return times(of_hand(metric, seat, suits), 100 // metric.parts if metric.in_hundredths else 1)
 
-    def _die(self, sides: Linear) -> Linear:
-        self._dice += 1
-        return arithmetic.single(RandomTerm(f"rnd {self._dice} of {self._owner}", sides))
+    def _draw(self, below: Linear) -> Linear:
+        self._draws += 1
+        return arithmetic.single(RandomTerm(f"rnd {self._draws} of {self._owner}", below))
 
     def _imps(self, token: Token, difference: Linear) -> Linear:
         if _may_reach(difference, 411, 420) or _may_reach(difference, 1191, 1290):
@@ -242,16 +243,16 @@ def _holds(seat: Seat, suit: Suit, cards: Holding) -> Condition:
     return among(held, ((cards.bit_count(), UNBOUNDED),))
 
 
-def _score(node: Score, tricks: Linear) -> Linear:
+def _score(node: Score, taken: Linear) -> Linear:
     """The score runs in a straight line over the overtricks, the first three undertricks, and the rest."""
     needed = node.contract.level + 6
 
     def line(start: int) -> Linear:
         first, second = map(node.contract.score, (start, start + 1))
-        return add(times(add(tricks, constant(-start)), second - first), constant(first))
+        return add(times(add(taken, constant(-start)), second - first), constant(first))
 
-    down = choose(among(tricks, ((needed - 3, UNBOUNDED),)), line(needed - 3), line(needed - 5))
-    return choose(among(tricks, ((needed, UNBOUNDED),)), line(needed), down)
+    down = choose(among(taken, ((needed - 3, UNBOUNDED),)), line(needed - 3), line(needed - 5))
+    return choose(among(taken, ((needed, UNBOUNDED),)), line(needed), down)
 
 
 @cache

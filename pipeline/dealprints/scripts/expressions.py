@@ -4,23 +4,22 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from itertools import pairwise, permutations
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from dealprints.cards.holdings import Suit, parse_holding
-from dealprints.cards.shapes import Shape, all_shapes
+from dealprints.cards.shapes import Shape
 from dealprints.double_dummy.contracts import Strain
+from dealprints.filters.values import read_distribution
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.source import Cursor, Source, Token
-from dealprints.plumbing.text import counted, plain, quoted
+from dealprints.plumbing.text import listed, plain, quoted
 from dealprints.scripts import vocabulary as words
 from dealprints.scripts.brace_shapes import LETTERS, read_shapes
 from dealprints.scripts.lexer import Lexer
 from dealprints.scripts.syntax import (
     LEVEL_OF,
     LEVELS,
-    Bid,
     Chain,
     Conditional,
     HasCard,
@@ -31,6 +30,7 @@ from dealprints.scripts.syntax import (
     Number,
     Pattern,
     Score,
+    ScoredContract,
     Unary,
 )
 
@@ -87,8 +87,7 @@ class ExpressionReader(Cursor):
 
     def one_of(self, meanings: Mapping[str, Value], hint: str) -> Value:
         if not self.at(meanings):
-            *others, last = meanings
-            raise self.unexpected(f"{', '.join(others)} or {last}", hint)
+            raise self.unexpected(listed(meanings), hint)
         return meanings[self.take().text]
 
     def unexpected(self, wanted: str, hint: str) -> InputError:
@@ -116,16 +115,21 @@ class ExpressionReader(Cursor):
             raise token.error("this number is too large", f"It may reach {most:,}.")
         return sign * int(digits)
 
+    def whole_number(self, hint: str, most: int = MAX_NUMBER) -> int:
+        if self.peek(self.at(("-",))).kind == "decimal":
+            raise self.unexpected("a whole number", hint)
+        return self.number(hint, most)
+
     def is_vulnerable(self, hint: str) -> bool:
         return self.one_of({"nv": False, "vul": True}, hint)
 
-    def contract(self, hint: str) -> Bid:
+    def contract(self, hint: str) -> ScoredContract:
         """Not vulnerable. Only x3N is `dealer`'s own; z3N and x4Hx may be names elsewhere."""
         found = re.fullmatch("[xz]([1-7])([CDHSN])(x{0,2})", self.peek().typed)
         if not found:
             raise self.unexpected("a contract", hint)
         self.take()
-        return Bid(int(found[1]), Strain.parse(found[2]), len(found[3]), False)
+        return ScoredContract(int(found[1]), Strain.parse(found[2]), len(found[3]), False)
 
     def expression(self) -> Node:
         start = self.index
@@ -224,9 +228,8 @@ class ExpressionReader(Cursor):
             return self._node(Measure, start, [], "length", seat, words.SUITS[function])
         needs_more = function in ("hascard", "shape", "quality", "trick")
         if function == "par" and self.accept(","):
-            return self._node(
-                Measure, start, [], function, seat, None, self.one_of(words.VULNERABILITIES, hint)
-            )
+            vulnerable = self.one_of(words.VULNERABILITIES, hint)
+            return self._node(Measure, start, [], function, seat, None, vulnerable)
         if function in ("cccc", "par") or not (needs_more or self.at((",",))):
             return self._node(Measure, start, [], function, seat, None)
         self.expect(",", hint)
@@ -235,11 +238,8 @@ class ExpressionReader(Cursor):
             return self._node(HasCard, start, [], seat, suit, parse_holding(rank))
         if function == "shape":
             return self._node(HasShape, start, [], seat, *self._shapes(hint))
-        strains: dict[str, Suit | None] = dict(words.SUITS)
-        if function == "trick":
-            strains |= {str(number): Suit(strain) for number, strain in enumerate(words.STRAINS[:4])}
-            strains |= {"4": None, "notrump": None}
-        return self._node(Measure, start, [], function, seat, self.one_of(strains, hint))
+        suit = self.one_of(words.TRUMPS, hint) if function == "trick" else self.one_of(words.SUITS, hint)
+        return self._node(Measure, start, [], function, seat, suit)
 
     def _brace_shape(self) -> Node:
         start, _, token = self.index, self.take(), self.take()
@@ -248,19 +248,18 @@ class ExpressionReader(Cursor):
         hint = (
             "Write it like this: shape{north, 5+M4m(xx) - 5440}, with spaces round a sign between two shapes."
         )
-        name, _, listed = plain(token.typed[1:-1]).partition(",")
+        name, _, text = plain(token.typed[1:-1]).partition(",")
         if name.strip() not in words.SEATS:
             raise token.error(f"{quoted(name.strip())} is not a seat", hint)
         shapes: frozenset[Shape] = frozenset()
         try:
-            patterns = list(read_shapes(listed, _condition_on_lengths))
+            patterns = list(read_shapes(text, _condition_on_lengths))
         except InputError as error:
             raise token.error(str(error), hint) from None
         for pattern, matching in patterns:
             shapes = shapes | matching if pattern.added else shapes - matching
-        return self._node(
-            HasShape, start, [], words.SEATS[name.strip()], shapes, tuple(each for each, _ in patterns)
-        )
+        written = tuple(pattern for pattern, _ in patterns)
+        return self._node(HasShape, start, [], words.SEATS[name.strip()], shapes, written)
 
     def _shapes(self, hint: str) -> tuple[frozenset[Shape], tuple[Pattern, ...]]:
         shapes: set[Shape] = set()
@@ -270,12 +269,10 @@ class ExpressionReader(Cursor):
             added, any_order, token = not sign or sign.text != "-", bool(self.accept("any")), self.peek()
             if token.kind not in ("shape", "number") or len(token.text) != 4:
                 raise self.unexpected("four lengths, each a digit or x", hint)
-            cards = sum(int(digit) for digit in token.text if digit != "x")
-            if cards > 13 or (cards < 13 and "x" not in token.text):
-                raise token.error(
-                    f"the shape {token.text} has {counted(cards, 'card')}", "A hand has 13; x is any length."
-                )
-            matching = _matching(self.take().text, any_order)
+            try:
+                matching = read_distribution(self.take().text)._replace(ordered=not any_order).shapes
+            except InputError as error:
+                raise token.error(str(error), "A hand has 13; x is any length.") from None
             shapes = shapes | matching if added else shapes - matching
             patterns.append(Pattern(added, any_order, token.text))
         return frozenset(shapes), tuple(patterns)
@@ -289,16 +286,6 @@ def _condition_on_lengths(text: str) -> Node:
         if reader.peek().kind == "end":
             return node
     raise InputError(f"{quoted(text.strip())} is not a condition on the lengths s, h, d and c")
-
-
-@cache
-def _matching(pattern: str, any_order: bool) -> frozenset[Shape]:
-    if any_order:
-        return frozenset().union(*(_matching("".join(order), False) for order in permutations(pattern)))
-    shapes = all_shapes()
-    for suit, digit in enumerate(pattern):
-        shapes = shapes if digit == "x" else tuple(shape for shape in shapes if shape[suit] == int(digit))
-    return frozenset(shapes)
 
 
 def _unsupported(token: Token, word: str) -> InputError:

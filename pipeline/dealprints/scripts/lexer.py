@@ -34,6 +34,7 @@ _NOT_NAMES = re.compile(
       | (?P<contract> x[1-7][CDHSN] ) | (?P<shape> x[0-9x]{3} )""",
     re.VERBOSE,
 )
+_CURLY_QUOTES = str.maketrans("“”„″", "????")
 _SPELLINGS = {"&&": "and", "||": "or", "!": "not"}
 
 
@@ -63,7 +64,9 @@ class Lexer:
         if "\0" in source.text:
             raise source.error(source.text.index("\0"), "this is not text", "Save the script as plain text.")
         pieces, copied = [], 0
-        for match in _TOKEN.finditer(plain(source.text)):
+        # Curly quotes stand for straight ones, except between those, where they are part of a string.
+        text = plain(re.sub(r'"[^"\n]*"', lambda string: string[0].translate(_CURLY_QUOTES), source.text))
+        for match in _TOKEN.finditer(text):
             token = Token(str(match.lastgroup), match[0], source, *match.span())
             if token.kind == "include":
                 pieces += [source.text[copied : token.start], self._include(token, match["path"], open_files)]

@@ -11,7 +11,7 @@ from dealprints.plumbing.text import quoted
 from dealprints.scripts.compiler import Faults
 from dealprints.scripts.syntax import COMPARISONS, Chain, HasShape, Name, Node, Program, is_test
 
-_PILOT_DEALS = 1 << 15
+_TRIAL_DEALS = 1 << 15
 
 
 def traps(program: Program) -> Iterator[str]:
@@ -22,7 +22,9 @@ def traps(program: Program) -> Iterator[str]:
         yield body.first.warning(f"there is no condition, so every deal passes. Write: condition {last}")
     for node in program.nodes_used(*roots):
         if isinstance(node, HasShape) and not node.shapes:
-            hint = "" if node.patterns[0][0] else " A list starts empty: write xxxx before the first minus."
+            hint = (
+                "" if node.patterns[0].added else " A list starts empty: write xxxx before the first minus."
+            )
             yield node.first.warning(f"no hand has {quoted(node.text)}.{hint}")
         if isinstance(node, Chain) and node.operator in COMPARISONS:
             yield from _comparison_traps(program, node)
@@ -53,19 +55,19 @@ def _is_bare(node: Node) -> bool:
     return isinstance(node, Chain) and node.span.start == node.operands[0].span.start
 
 
-def zero_divisors(program: Program, faults: Faults, predeal: Condition) -> Iterator[str]:
-    """The divisions of the condition that are by zero on some trial deals, or may be with the solver."""
-    deals = _pilot_deals(program) if faults else None
+def zero_divisors(program: Program, faults: Faults, predeal: Condition, outcome: str) -> Iterator[str]:
+    """The divisions that are by zero on some trial deals, or may be with the solver."""
+    deals = _trial_deals(program) if faults else None
     for token, fault in faults.items():
         if deals is None or is_slow(fault) or passing(all_of([predeal, fault]), deals).any():
-            yield token.warning("this divides by zero on some deals. They do not pass; dealer would stop.")
+            yield token.warning(f"this divides by zero on some deals. {outcome}")
 
 
-def _pilot_deals(program: Program) -> Holdings:
+def _trial_deals(program: Program) -> Holdings:
     owners = np.full((4, 13), -1)
     for (seat, suit), holding in program.cards.items():
         owners[suit, (holding >> np.arange(13) & 1).astype(bool)] = seat
     free = np.repeat(np.arange(4), [13 - np.count_nonzero(owners == seat) for seat in range(4)])
-    dealt = np.tile(owners, (_PILOT_DEALS, 1, 1))
-    dealt[:, owners < 0] = np.random.default_rng(0).permuted(np.tile(free, (_PILOT_DEALS, 1)), axis=1)
+    dealt = np.tile(owners, (_TRIAL_DEALS, 1, 1))
+    dealt[:, owners < 0] = np.random.default_rng(0).permuted(np.tile(free, (_TRIAL_DEALS, 1)), axis=1)
     return np.stack([(dealt == seat) @ (1 << np.arange(13)) for seat in range(4)], axis=1).astype(np.uint16)

@@ -32,7 +32,7 @@ _MOST_WARNINGS = 20
 
 
 class Script:
-    """A script that has been read and checked. `condition` leaves out the predeal; `filter` has both."""
+    """A script that has been read and checked."""
 
     def __init__(self, source: Source) -> None:
         self.program = program = parse(source)
@@ -42,9 +42,9 @@ class Script:
         values, doubts = self.values(*parts)
         tests = [value.test for value in values]
         statements = list(map(_statement, parts, tests, values))
-        self.condition = all_of(statement.condition for statement in statements)
         remarks = [*program.warnings, *traps(program), *doubts]
-        remarks += zero_divisors(program, faults_in_turn(values, tests), predeal)
+        outcome = "They do not pass; dealer would stop."
+        remarks += zero_divisors(program, faults_in_turn(values, tests), predeal, outcome)
         if program.predeals:
             text = " ".join(map(spelled, program.predeals))
             statements.insert(0, Statement(predeal, text, program.predeals[0][0].line))
@@ -74,9 +74,9 @@ class Script:
         return partial(self._grouping, text, parse_expression(text, self.program))
 
     def _grouping(self, text: str, node: Node) -> Grouping:
-        """A division by zero gives 0."""
         (value,), doubts = self.values(node)
-        for message in doubts:
+        outcome = "If such a deal passes, the quotient counts as 0."
+        for message in (*doubts, *zero_divisors(self.program, value.faults, self.filter.predeal, outcome)):
             warn(message)
         if isinstance(value.result, Linear):
             return NumberGrouping(text, *value.result)

@@ -80,11 +80,9 @@ class _StatementReader(ActionReader):
         elif word == "action":
             self._action_list(token)
         elif word in ("generate", "produce"):
-            count = self.number(f"Write it like this: {word} 100.", MAX_TRIES)
+            count = self.whole_number(f"Write it like this: {word} 100.", MAX_TRIES)
             if count < 0:
-                raise token.error(
-                    f"cannot {word} {count} deals", "Give a number from 1, or 0 for the default."
-                )
+                raise token.error(f"cannot {word} {count} deals", "Give 1 or more, or 0 for the default.")
             if (first := getattr(program, word)) and count not in (0, first):
                 self._warn(token, f"only the first `{word}` counts, so it stays at {first}.")
             setattr(program, word, first or count or None)
@@ -97,13 +95,13 @@ class _StatementReader(ActionReader):
         elif word == "opener":  # it matters only to `opc`
             self.one_of(words.SEATS, "Write it like this: opener west.")
         elif word == "startboard":
-            program.first_board = self.number("Write it like this: startboard 17.", MAX_BOARD)
+            program.first_board = self.whole_number("Write it like this: startboard 17.", MAX_BOARD)
             if program.first_board < 1:
                 raise self.previous.error("there is no such board", "Boards are numbered from 1.")
         elif word == "title":
             program.title = self.of_kind("string", 'Write it like this: title "Weak twos".').text
         elif word == "seed":
-            program.seed = abs(self.number("Write it like this: seed 1.", MAX_SEED))
+            program.seed = abs(self.whole_number("Write it like this: seed 1.", MAX_SEED))
         else:
             self._point_count(token)
 
@@ -120,7 +118,7 @@ class _StatementReader(ActionReader):
         hint = "Write it like this: pointcount 4 3 2 1, or altcount 0 3 2 1. The values go from the ace down."
         count = "hcp"
         if token.text == "altcount":
-            number = self.number(hint)
+            number = self.whole_number(hint)
             if not 0 <= number <= 9:
                 raise self.previous.error(f"there is no count pt{number}", "`altcount` changes pt0 to pt9.")
             count, other = f"pt{number}", list(words.POINT_COUNTS)[number]
@@ -170,7 +168,7 @@ class _StatementReader(ActionReader):
         seat = self.one_of(words.SEATS, hint)
         self.expect(")", hint)
         self.expect("==", hint)
-        length = self.number(hint)
+        length = self.whole_number(hint)
         if self._program.lengths.setdefault((seat, suit), length) != length:
             raise token.error("this length is predealt twice", "Keep one of the two.")
         self._check_predeal(token, seat, suit)

@@ -85,7 +85,7 @@ class Unary(Node):
     function: str
 
 
-class Bid(NamedTuple):
+class ScoredContract(NamedTuple):
     """A contract, and whether its declarer is vulnerable."""
 
     level: int
@@ -104,7 +104,7 @@ class Bid(NamedTuple):
 class Score(Node):
     """Declarer's score for as many tricks as the operand."""
 
-    contract: Bid
+    contract: ScoredContract
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +131,7 @@ class Action:
     label: str | None = None
     ranges: tuple[range, ...] = ()
     seats: tuple[Seat, ...] = ()
-    contract: Bid | None = None
+    contract: ScoredContract | None = None
 
     @property
     def expressions(self) -> list[Node]:

@@ -2,38 +2,31 @@
 
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.double_dummy.contracts import Strain
+from dealprints.double_dummy.contracts import FROM_NOTRUMP_DOWN
 from dealprints.filters.metrics import BY_NAME, Metric, Scope
 from dealprints.filters.valuation import ltc
 
-_COUNT_NAMES = ("ten", "jack", "queen", "king", "ace", "top2", "top3", "top4", "top5", "c13")
-
-
-def _metric(name: str) -> Metric:
-    return BY_NAME.get(name) or BY_NAME[f"{name}s"]
-
-
+_HONOURS = ("tens", "jacks", "queens", "kings", "aces")
+_COUNTS = {
+    f"pt{number}": name for number, name in enumerate((*_HONOURS, "top2", "top3", "top4", "top5", "c13"))
+}
 # In the order of dealer's own tables.
 POINT_COUNTS = {
-    **{name: _metric(name) for name in ("hcp", "control")},
-    **{f"pt{number}": _metric(name) for number, name in enumerate(_COUNT_NAMES)},
+    word: BY_NAME[name] for word, name in {"hcp": "hcp", "control": "controls", **_COUNTS}.items()
 }
-_LTC = Metric("ltc", Scope.SUMMED, "modern losers", "", in_suit=ltc, parts=100, in_hundredths=True)
+_LTC = Metric("ltc", Scope.SUMMED, "modern losers", in_suit=ltc, parts=100, in_hundredths=True)
 # What a script can ask of one hand.
 MEASURES = {
     **POINT_COUNTS,
-    **{name: _metric(name) for name in ("length", "loser", "quality", "cccc")},
+    **{name: BY_NAME[name] for name in ("length", "quality", "cccc")},
+    "loser": BY_NAME["losers"],
     "ltc": _LTC,
 }
 SEATS = {seat.name.lower(): seat for seat in Seat}
 SUITS = {suit.name.lower().removesuffix("s"): suit for suit in Suit}
-STRAINS = (
-    Strain.CLUBS,
-    Strain.DIAMONDS,
-    Strain.HEARTS,
-    Strain.SPADES,
-    Strain.NOTRUMP,
-)  # Dealer3 numbers them
+STRAINS = FROM_NOTRUMP_DOWN[::-1]
+# Dealer3 numbers them too, from clubs up. None is notrump.
+TRUMPS = {**SUITS, "notrump": None, **dict(zip("01234", (*reversed(Suit), None), strict=True))}
 SIDES = {"ns": Seat.NORTH, "ew": Seat.EAST}
 VULNERABILITIES = {each.name.lower(): each for each in Vulnerability} | {"both": Vulnerability.ALL}
 
@@ -70,13 +63,12 @@ _OTHERS = ("and", "or", "not", "any", "notrump", "nv", "vul", "none", "ns", "ew"
 KEYWORDS = {
     **{word: word for word in (*FUNCTIONS, *STATEMENTS, *PRINTING, *STATISTICS, *SEATS, *_OTHERS)},
     **{f"{word}s": word for word in (*SUITS, "notrump", "hcp", "loser", "control", "trick", "imp")},
-    **{word: f"pt{number}" for number, word in enumerate(_COUNT_NAMES)},
-    **{f"{word}s": f"pt{number}" for number, word in enumerate(_COUNT_NAMES[:5])},
+    **{spelling: word for word, name in _COUNTS.items() for spelling in (name, name.removesuffix("s"))},
     "NS": "ns",
     "EW": "ew",
 }
 
-# DealerV2's words are no keywords here, since older scripts use them as names.
+# DealerV2's words are no keywords here, since scripts for `dealer` may use them as names.
 V2_FUNCTIONS = ("ltc", "dds", "par")
 V2_STATEMENTS = ("title", "seed", "opener", "startboard")
 V2_ACTIONS = ("bktfreq", "csvrpt", "printrpt", "printns", "printside")

@@ -5,9 +5,7 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import NamedTuple
 
-from dealprints.conditions.tree import (
-    UNBOUNDED,
-)
+from dealprints.conditions.tree import UNBOUNDED
 
 WholeRanges = tuple[tuple[int, int], ...]
 
