@@ -238,8 +238,8 @@ class ExpressionReader(Cursor):
             return self._node(HasCard, start, [], seat, suit, parse_holding(rank))
         if function == "shape":
             return self._node(HasShape, start, [], seat, *self._shapes(hint))
-        suit = self.one_of(words.TRUMPS, hint) if function == "trick" else self.one_of(words.SUITS, hint)
-        return self._node(Measure, start, [], function, seat, suit)
+        named = self.one_of(words.TRUMPS, hint) if function == "trick" else self.one_of(words.SUITS, hint)
+        return self._node(Measure, start, [], function, seat, named)
 
     def _brace_shape(self) -> Node:
         start, _, token = self.index, self.take(), self.take()
