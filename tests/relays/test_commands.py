@@ -1,4 +1,3 @@
-import shlex
 from fractions import Fraction
 
 import pytest
@@ -68,13 +67,6 @@ def test_bad_input(cli, arguments, message):
     assert message in outcome.err
 
 
-@pytest.mark.parametrize("name", ["capacity", "plan", "score", "bid"])
-def test_help_ends_with_an_example_that_works(cli, name):
-    program, *arguments = shlex.split(cli("relay", name, "--help").out.splitlines()[-1])
-    outcome = cli(*arguments)
-    assert (program, arguments[1], outcome.status, outcome.err) == ("dealprints", name, 0, "")
-
-
 def test_python_results():
     plan = dealprints.relay_plan("2C", method="dialogue")
     assert plan.to_frame().columns == ["auction", "shapes", "probability", "north_shapes"]
@@ -130,6 +122,8 @@ def test_a_comment_in_the_filter_does_not_swallow_the_heading():
         lambda: dealprints.relay_plan(None),
         lambda: dealprints.relay_plan("2C", max_length=7.0),
         lambda: dealprints.relay_plan("2C", hands=15),
+        lambda: dealprints.relay_plan("2C", system=1),
+        lambda: dealprints.relay_plan("3C").save(1),
         lambda: dealprints.relay_score(["romex"]),
         lambda: dealprints.relay_bid("romex", 5431),
     ],

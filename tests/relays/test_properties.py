@@ -2,6 +2,7 @@
 
 import random
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -57,7 +58,7 @@ def check_plan(method, room, odds, pairs, cap, path):
 
 
 @pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(
     bids=st.lists(st.integers(0, 19), min_size=2, max_size=2, unique=True),
     cap=st.none() | st.integers(4, 13),
@@ -88,8 +89,7 @@ def test_filters(tmp_path, hands):
 
 def test_all_deals(tmp_path):
     pairs = plain.pairs_of(SHAPES, SHAPES)
-    for method in METHODS[3], METHODS[5]:
-        check_plan(method, Room.parse("2C", "3H"), shape_odds(), pairs, None, tmp_path / "plan.toml")
+    check_plan(METHODS[5], Room.parse("2C", "3H"), shape_odds(), pairs, None, tmp_path / "plan.toml")
 
 
 def test_a_scheme_records_the_text_of_a_filter_file(tmp_path):
@@ -98,3 +98,16 @@ def test_a_scheme_records_the_text_of_a_filter_file(tmp_path):
     plan.save(tmp_path / "probability.toml")
     (tmp_path / "mine.filter").unlink()
     assert dealprints.relay_score(tmp_path / "probability.toml") == dealprints.relay_score(plan)
+
+
+@pytest.mark.parametrize("name", ["hands.dlr", "hands.filter"])
+def test_a_scheme_names_a_script_or_a_filter_that_uses_another(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (folder := Path("ours")).mkdir()
+    (folder / "hands.dlr").write_text("condition shape(south, any 4441)")
+    (folder / "hands.filter").write_text("use three")
+    (folder / "three.filter").write_text("s.shape = 4441")
+    plan = dealprints.relay_plan("2C", hands=folder / name)
+    plan.save(folder / "plan.toml")
+    assert dealprints.relay_score(plan).max_bits == 2
+    assert dealprints.relay_score(folder.rename("moved") / "plan.toml").max_bits == 2

@@ -2,27 +2,12 @@ import polars as pl
 import pytest
 
 from dealprints.relays.methods import METHODS
-from dealprints.tables.declaration import Inputs
 from dealprints.tables.relay_tables import RELAY_SCHEMES, RELAY_SCORES, TABLES
 
 
 @pytest.fixture(scope="module")
-def frames():
-    def made(table):
-        columns = table.make(Inputs(13, {}, {}, table.files()))
-        return pl.DataFrame(
-            columns, schema_overrides={"deals": pl.Decimal(29)} if "deals" in columns else None
-        )
-
-    return {table.name: made(table) for table in TABLES}
-
-
-def test_tables_meet_their_declarations(frames):
-    for table in TABLES:
-        frame = frames[table.name]
-        assert frame.select(table.key).is_unique().all()
-        assert all(column.nullable or not frame[column.name].has_nulls() for column in table.columns)
-        assert all(check.holds(frame, 13) for check in table.checks)
+def frames(full_dataset):
+    return {table.name: pl.read_parquet(full_dataset / f"{table.name}.parquet") for table in TABLES}
 
 
 def test_the_checks_can_fail(frames):

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -67,7 +67,7 @@ def plan(
     from dealprints.relays.api import plan_rows, relay_plan
 
     planned = relay_plan(
-        ask, ceiling=ceiling, method=method, hands=hands, system=system, max_length=max_length
+        ask, ceiling=ceiling, method=cast(Any, method), hands=hands, system=system, max_length=max_length
     )
     if output is not None:
         planned.save(output)

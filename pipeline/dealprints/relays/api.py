@@ -12,8 +12,7 @@ from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.relays import display
 from dealprints.relays.auctions import Bidding, bid_all_deals, odds_of
-from dealprints.relays.display import bid_one_deal
-from dealprints.relays.methods import find_method
+from dealprints.relays.methods import MethodName, find_method
 from dealprints.relays.odds import DEFAULT_SYSTEM, check_system, shape_odds
 from dealprints.relays.rooms import DEFAULT_CEILING, Room, capacities
 from dealprints.relays.scheme_file import read_scheme, write_scheme
@@ -37,7 +36,9 @@ class RelayPlan:
 
     def save(self, path: PathLike) -> None:
         """Write the scheme as a TOML file."""
-        write_scheme(self._bidding.scheme, _text_or_path(path, "the path"))
+        if not isinstance(path, str | os.PathLike):  # a number would be taken for an open file
+            raise InputError(f"the path must be text, not {type(path).__name__}")
+        write_scheme(self._bidding.scheme, path)
 
     def __repr__(self) -> str:
         return display.tree(self._bidding)
@@ -46,27 +47,26 @@ class RelayPlan:
 def relay_capacity(*, ceiling: str = DEFAULT_CEILING) -> pl.DataFrame:
     """For each `bid` up to the ceiling, how many shapes it can stand for (`capacity`), and the share of all
     hands that so many likeliest shapes make up (`coverage`)."""
-    return _frame(capacities(parse_bid(_text(ceiling, "the ceiling"))))
+    return _frame(capacities(parse_bid(ceiling)))
 
 
 def relay_plan(
     ask: str,
     *,
     ceiling: str = DEFAULT_CEILING,
-    method: str = "probability",
+    method: MethodName = "probability",
     hands: PathLike | None = None,
     system: PathLike = DEFAULT_SYSTEM,
     max_length: int | None = None,
 ) -> RelayPlan:
     """Make a scheme for South's answers to North's `ask`, such as `"2C"`.
 
-    `method` is simple, probability, binary, golden, dialogue or best-dialogue. `hands` is a filter that
-    weighs the shapes, and `system` makes any calls in it. Suits longer than `max_length` count as that
-    long: by default 7 for binary and dialogue, and 13 for the others.
+    `hands` is a filter that weighs the shapes, and `system` makes any calls in it. Suits longer than
+    `max_length` count as that long: by default 7 for binary and dialogue, and 13 for the other methods.
     """
-    room = Room.parse(_text(ask, "the ask"), _text(ceiling, "the ceiling"))
-    planner = find_method(_text(method, "the method"))
-    odds = shape_odds(hands, _system(system))
+    room = Room.parse(ask, ceiling)
+    planner = find_method(method)
+    odds = shape_odds(hands, check_system(system))
     return RelayPlan(bid_all_deals(planner.plan(room, odds, max_length), odds))
 
 
@@ -79,7 +79,7 @@ def relay_score(
     """
     loaded = _load(scheme)
     if system is not None:
-        loaded = replace(loaded, hands=loaded.hands._replace(system=_system(system)))
+        loaded = replace(loaded, hands=loaded.hands._replace(system=check_system(system)))
     odds = odds_of(loaded) if hands is None else shape_odds(hands, loaded.hands.system)
     bidding = bid_all_deals(loaded, odds)
     for message in first_few(bidding.warnings()):
@@ -102,30 +102,13 @@ def plan_rows(plan: RelayPlan) -> list[dict[str, Any]]:
 
 
 def bid_rows(scheme: RelayPlan | PathLike, south: str, north: str | None) -> list[dict[str, Any]]:
-    south_shape = Shape.parse(_text(south, "South's shape"))
-    north_shape = None if north is None else Shape.parse(_text(north, "North's shape"))
+    shapes = Shape.parse(south), None if north is None else Shape.parse(north)
     loaded = _load(scheme)
-    return bid_one_deal(bid_all_deals(loaded, odds_of(loaded)), south_shape, north_shape)
+    return display.bid_one_deal(bid_all_deals(loaded, odds_of(loaded)), *shapes)
 
 
 def _load(scheme: RelayPlan | PathLike) -> Scheme:
-    if isinstance(scheme, RelayPlan):
-        return scheme._bidding.scheme
-    return read_scheme(_text_or_path(scheme, "a scheme that is not a plan"))
-
-
-def _system(name: PathLike) -> str:
-    return check_system(_text_or_path(name, "the system"))
-
-
-def _text(value: object, what: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{what} must be text, not {type(value).__name__}")
-    return value
-
-
-def _text_or_path(value: object, what: str) -> str:
-    return _text(os.fspath(value) if isinstance(value, os.PathLike) else value, what)
+    return scheme._bidding.scheme if isinstance(scheme, RelayPlan) else read_scheme(scheme)
 
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:

@@ -62,7 +62,7 @@ def odds_of(scheme: Scheme) -> ShapeOdds:
     try:
         return shape_odds(scheme.hands.filter, scheme.hands.system)
     except InputError as error:
-        raise InputError(f"{scheme.path}:{scheme.hands_line}: in 'hands': {error}") from None
+        raise scheme.hands_error(error) from None
 
 
 def bid_all_deals(scheme: Scheme, odds: ShapeOdds) -> Bidding:

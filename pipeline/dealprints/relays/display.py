@@ -52,7 +52,7 @@ def _auction_row(bidding: Bidding, ending: Stage) -> dict[str, Any]:
         "probability": Fraction(ending.deals, bidding.odds.total),
         "north_shapes": names(Seat.NORTH) if north_shows else None,
         "shows": shows(bidding, souths_last),
-        "deals": ending.deals,
+        "deals": Fraction(ending.deals, bidding.odds.boards),
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.text import quoted
@@ -11,6 +12,8 @@ from dealprints.relays.odds import ShapeOdds
 from dealprints.relays.rooms import Auction, Room
 from dealprints.relays.schemes import Scheme
 
+MethodName = Literal["simple", "probability", "binary", "golden", "dialogue", "best-dialogue"]
+
 # Halving 0-13 would spend a bid on suits of seven or more. Only one suit can be so long, so a relay that
 # learns the other three loses nothing by this cap.
 _HALVING_CAP = 7
@@ -18,7 +21,7 @@ _HALVING_CAP = 7
 
 @dataclass(frozen=True)
 class Method:
-    name: str
+    name: MethodName
     description: str
     meanings: Callable[[Room, ShapeOdds, int], dict[Auction, str]]
     is_dialogue: bool = False
@@ -58,7 +61,7 @@ METHODS = (
 
 
 def find_method(name: str) -> Method:
-    known = {method.name: method for method in METHODS}
+    known: dict[str, Method] = {method.name: method for method in METHODS}
     method = known.get("-".join(name.lower().replace("_", " ").split()))
     if method is None:
         hint = did_you_mean(name, known) or f" The methods are {', '.join(known)}."

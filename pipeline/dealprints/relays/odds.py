@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from math import comb
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from dealprints.cards.counts import multinomial
@@ -14,11 +16,11 @@ from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.files import PathLike
+from dealprints.plumbing.files import PathLike, shipped
 from dealprints.plumbing.text import quoted
 
 if TYPE_CHECKING:
-    from dealprints.conditions.tree import Condition
+    from dealprints.relays.counts import Boards
 
 Shapes = frozenset[Shape]
 Deals = Mapping[Shape, int]  # how many deals, by one hand's shape; never zero
@@ -42,7 +44,7 @@ def likeliest_first(deals: Deals) -> list[Shape]:
 
 
 class Hands(NamedTuple):
-    """The filter that a scheme is meant for, and the bidding system that makes the calls in it."""
+    """A scheme's filter, as its text or its file, and the bidding system that makes the calls in it."""
 
     filter: str | None = None
     system: str = DEFAULT_SYSTEM
@@ -64,6 +66,7 @@ class ShapeOdds:
     hands: Hands
     south: Deals
     count_pairs: Callable[[], Pairs]
+    boards: int = 1  # that the counts are added up over
 
     @cached_property
     def total(self) -> int:
@@ -132,12 +135,12 @@ def _by_fit(shape: Shape, partners: Shapes) -> tuple[Shapes, Shapes]:
     return partners - other, other
 
 
-def check_system(name: str) -> str:
+def check_system(name: PathLike) -> str:
     if name != DEFAULT_SYSTEM:  # which most schemes have, and need not load the filter language for
         from dealprints.bidding.system_file import find_system
 
         find_system(name)
-    return name
+    return os.fspath(name)
 
 
 def shape_odds(hands: PathLike | None = None, system: str = DEFAULT_SYSTEM) -> ShapeOdds:
@@ -145,10 +148,14 @@ def shape_odds(hands: PathLike | None = None, system: str = DEFAULT_SYSTEM) -> S
     if hands is None:
         return _all_deals()
     from dealprints.queries.load import load_filter, warn_about
+    from dealprints.relays.counts import boards_of
 
     loaded = load_filter(hands, system=system)
     warn_about(loaded)
-    return _passing(Hands(loaded.text, system), loaded.condition)
+    # A script's text is no filter, and a file that uses those beside it means nothing elsewhere.
+    uses_own = not all(Path(each).is_relative_to(shipped("configs").resolve()) for each in loaded.used)
+    file = loaded.script or (loaded.file if uses_own else None)
+    return _passing(Hands(file or loaded.text, system), boards_of(loaded))
 
 
 @cache
@@ -158,21 +165,21 @@ def _all_deals() -> ShapeOdds:
 
 
 @lru_cache(maxsize=2)
-def _passing(hands: Hands, condition: Condition) -> ShapeOdds:
+def _passing(hands: Hands, boards: Boards) -> ShapeOdds:
     from dealprints.relays.counts import reads_south_alone, shape_counts
 
     def count_pairs() -> Pairs:
-        if reads_south_alone(condition):
+        if reads_south_alone(boards):
             return _opposite_any_hand(south)
         pairs: dict[Shape, dict[Shape, int]] = {}
-        for (own, north), deals in shape_counts(condition, [Seat.SOUTH, Seat.NORTH]).items():
+        for (own, north), deals in shape_counts(boards, [Seat.SOUTH, Seat.NORTH]).items():
             pairs.setdefault(own, {})[north] = deals
         return pairs
 
-    south = {shapes[0]: deals for shapes, deals in shape_counts(condition, [Seat.SOUTH]).items()}
+    south = {shapes[0]: deals for shapes, deals in shape_counts(boards, [Seat.SOUTH]).items()}
     if not south:
         raise InputError(f"no hand passes the filter {quoted(str(hands), 200)}")
-    return ShapeOdds(hands, south, count_pairs)
+    return ShapeOdds(hands, south, count_pairs, sum(times for _, times in boards))
 
 
 def _opposite_any_hand(south: Deals) -> Pairs:

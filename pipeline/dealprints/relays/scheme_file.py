@@ -44,8 +44,11 @@ def read_scheme(source: PathLike) -> Scheme:
     with file.at(keys["max_length"]):
         cap = file.data.get(keys["max_length"], NO_CAP)
         max_length = check_max_length(int(cap) if re.fullmatch("[0-9]{1,9}", str(cap)) else cap)
+    folder = Path(file.name).parent
     with file.at(keys["system"]):
-        system = DEFAULT_SYSTEM if system is None else _find_system(system, Path(file.name).parent)
+        system = DEFAULT_SYSTEM if system is None else _find_system(system, folder)
+    if hands and os.path.isfile(folder / hands):
+        hands = str(folder / hands)
     if not isinstance(dialogue := file.data.get(keys["dialogue"], False), bool):
         raise file.error("dialogue must be true or false, without quotes", keys["dialogue"])
     meanings, lines = _read_bids(file, keys["bids"], room, max_length, dialogue)
@@ -164,23 +167,27 @@ def _missing_meanings(scheme: Scheme, auction: Auction) -> Iterator[str]:
 
 
 def write_scheme(scheme: Scheme, path: PathLike) -> None:
-    system = scheme.hands.system
-    if os.path.isfile(system) and not os.path.isabs(system):
-        with suppress(ValueError):  # Windows has no way from one drive to another
-            system = Path(os.path.relpath(system, os.path.dirname(os.path.abspath(path)))).as_posix()
-    scheme = replace(scheme, hands=scheme.hands._replace(system=system))
+    hands = Hands(*(_seen_from(path, each or "") for each in scheme.hands))
     with replacing(path) as file:
-        file.write(scheme_text(scheme).encode(errors="replace"))
+        file.write(_text(replace(scheme, hands=hands)).encode(errors="replace"))
 
 
-def scheme_text(scheme: Scheme) -> str:
+def _seen_from(path: PathLike, name: str) -> str:
+    """A relative file's way from the folder of the path. Any other name or text is itself."""
+    if os.path.isfile(name) and not os.path.isabs(name):
+        with suppress(ValueError):  # Windows has no way from one drive to another
+            return Path(os.path.relpath(name, os.path.dirname(os.path.abspath(path)))).as_posix()
+    return name
+
+
+def _text(scheme: Scheme) -> str:
     header = {
         "version": VERSION,
         "description": scheme.description,
         "ask": BIDS[scheme.room.ask],
         "ceiling": BIDS[scheme.room.ceiling],
         "max_length": scheme.max_length,
-        "hands": scheme.hands.filter or "",
+        "hands": scheme.hands.filter,
         **({} if scheme.hands.system == DEFAULT_SYSTEM else {"system": scheme.hands.system}),
         "dialogue": scheme.dialogue,
     }

@@ -61,6 +61,10 @@ class Scheme:
         )
         return f"{self.path}:{line}" if line else self.name
 
+    def hands_error(self, cause: object) -> InputError:
+        place = f"{self.path}:{self.hands_line}" if self.path else self.name
+        return InputError(f"{place}: in 'hands': {cause}")
+
 
 def first_few(problems: Iterable[str]) -> list[str]:
     """Enough to act on. The rest are not even worked out, so a hopeless file is refused quickly."""

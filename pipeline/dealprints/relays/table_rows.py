@@ -1,6 +1,7 @@
 """The rows of the relay tables: the schemes in files, and every method in a few rooms."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -36,11 +37,19 @@ def auction_rows(files: Sequence[Path]) -> list[Row]:
             **row,
             "shapes": " ".join(row["shapes"]),
             "north_shapes": row["north_shapes"] and " ".join(row["north_shapes"]),
+            "deals": _whole(row["deals"], bidding.scheme),
             "probability": float(row["probability"]),
         }
         for labels, bidding in _all_schemes(files)
         for row in display.auction_rows(bidding)
     ]
+
+
+def _whole(deals: Fraction, scheme: Scheme) -> int:
+    if deals.denominator > 1:
+        cause = "an average board has no whole number of deals. Add `dealer = s; vul = none` or the like"
+        raise scheme.hands_error(cause)
+    return int(deals)
 
 
 def score_rows(files: Sequence[Path]) -> list[Row]:
