@@ -12,7 +12,7 @@ from itertools import product
 from measuring import DEALPRINTS, best_of, print_table
 
 from dealprints.combinations.catalogue import holdings, rows
-from dealprints.combinations.holding import EVEN, Holdings
+from dealprints.combinations.holding import EVEN, OurCards
 from dealprints.combinations.solver import Solver
 from dealprints.verification.combination_checks import best_ways
 
@@ -62,7 +62,7 @@ def every_holding() -> None:
     timed = []
     for owners in map("".join, product("NS?", repeat=13)):
         if "SN" not in owners and owners.count("N") >= max(owners.count("S"), 1):
-            cards = Holdings(
+            cards = OurCards(
                 *(sum(1 << 12 - place for place, o in enumerate(owners) if o == hand) for hand in "NS")
             )
             start = time.process_time()

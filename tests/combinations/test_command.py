@@ -1,7 +1,6 @@
 import pytest
 
-from dealprints.combinations.lines import suit
-from dealprints.plumbing.errors import InputError
+from dealprints import InputError, suit
 
 
 def test_a_row_for_each_number_of_tricks(cli):

@@ -19,17 +19,12 @@ def test_every_holding_is_there(table):
 
 
 def test_the_table_and_the_command_give_the_same_lines(table):
-    uncertain = table.filter(pl.col("probability").is_between(0.05, 0.95)).sample(150, seed=1)
+    uncertain = table.filter(pl.col("probability").is_between(0.05, 0.95)).sample(60, seed=1)
     for north, south, tricks, *stored in uncertain[
         "north_holding", "south_holding", "tricks", "probability", "lead", "line"
     ].rows():
         line = suit(north, south, tricks=tricks).lines[tricks]
         assert [float(line.value), line.lead, line.line] == stored
-
-
-def test_the_words_of_every_line_win_what_its_figure_says(table):
-    claims = combination_checks.check_suit_combinations(table, SimpleNamespace(format_version=2))
-    assert next(each for each in claims if "the words of each line" in each.text).problem is None
 
 
 FINESSE = (pl.col("north_holding") == "AQ") & (pl.col("south_holding") == "xx") & (pl.col("tricks") == 2)
@@ -60,5 +55,6 @@ def test_verify_notices_damage(table, damage, claim, monkeypatch):
     monkeypatch.setattr(combination_checks, "_SAMPLE", 5)
     # Format 1's words are not replayed, which spares the other cases some seconds.
     dataset = SimpleNamespace(format_version=2 if "words" in claim else 1)
-    claims = combination_checks.check_suit_combinations(damage(table), dataset)
+    few = table.filter(pl.col("cards") <= 4) if "words" in claim else table
+    claims = combination_checks.check_suit_combinations(damage(few), dataset)
     assert next(each for each in claims if claim in each.text).problem

@@ -7,7 +7,7 @@ from math import comb, gcd
 from typing import Any
 
 from dealprints.cards.holdings import cards_in
-from dealprints.combinations.holding import EIGHT, EVEN, Holdings, with_small_cards
+from dealprints.combinations.holding import EIGHT, EVEN, OurCards, with_small_cards
 from dealprints.combinations.solver import Solver
 from dealprints.plumbing.errors import DealprintsError
 
@@ -16,7 +16,7 @@ _SMALL = 13 - len(_NAMED)
 
 
 @cache
-def holdings() -> list[Holdings]:
+def holdings() -> list[OurCards]:
     """North is the longer hand, or has the highest card. By the cards held, North's length, and rank."""
     found = []
     for owners in product(range(3), repeat=len(_NAMED)):
@@ -31,7 +31,7 @@ def holdings() -> list[Holdings]:
     return sorted(found, key=lambda c: (-c.missing.bit_count(), c.rounds, -c.north, -c.south))
 
 
-def rows(some: Iterable[Holdings]) -> Iterable[tuple[Any, ...]]:
+def rows(some: Iterable[OurCards]) -> Iterable[tuple[Any, ...]]:
     """The rows of `suit_combinations` for these holdings."""
     solver, total = Solver(EVEN), comb(sum(EVEN), EVEN[0])
     for cards in some:

@@ -22,7 +22,7 @@ EIGHT = TEN >> 2
 EVEN = (13, 13)  # vacant places when nothing is known of the other suits
 
 
-class Holdings(NamedTuple):
+class OurCards(NamedTuple):
     """Declarer's two hands."""
 
     north: Holding
@@ -42,10 +42,8 @@ class Holdings(NamedTuple):
         return _written(holding, self.small)
 
 
-def parse_cards(north: str, south: str) -> Holdings:
+def parse_cards(north: str, south: str) -> OurCards:
     """Two holdings as typed. Each x is the lowest card left, and the longer hand has the higher ones."""
-    if not (isinstance(north, str) and isinstance(south, str)):
-        raise InputError("give North's and South's cards as two texts, such as 'AJxx' and 'K9xx'")
     (north_named, north_small), (south_named, south_small) = parse_one_suit(north), parse_one_suit(south)
     if twice := north_named & south_named:
         raise InputError(
@@ -60,7 +58,7 @@ def parse_cards(north: str, south: str) -> Holdings:
     return with_small_cards(north_named, north_small, south_named, south_small)
 
 
-def with_small_cards(north: Holding, north_small: int, south: Holding, south_small: int) -> Holdings:
+def with_small_cards(north: Holding, north_small: int, south: Holding, south_small: int) -> OurCards:
     hands, taken = [north, south], north | south
     order = [1] * south_small + [0] * north_small
     if south.bit_count() + south_small > north.bit_count() + north_small:
@@ -69,7 +67,7 @@ def with_small_cards(north: Holding, north_small: int, south: Holding, south_sma
         lowest = ~taken & (taken + 1)
         hands[hand] |= lowest
         taken |= lowest
-    return Holdings(hands[0], hands[1], (taken ^ north ^ south) & (EIGHT - 1))
+    return OurCards(hands[0], hands[1], (taken ^ north ^ south) & (EIGHT - 1))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -88,11 +86,10 @@ class WestHolding(NamedTuple):
     """A layout: how many cards of each run West has. West is shown with the higher ones."""
 
     west: Holding
-    ways: int  # to choose those cards within their runs
     weight: int  # of the ways to fill West's vacant places
 
 
-def lies(missing: Holding, vacant: tuple[int, int]) -> Iterator[WestHolding]:
+def layouts_of(missing: Holding, vacant: tuple[int, int]) -> Iterator[WestHolding]:
     """Every layout, in the kernels' order. The weights sum to comb(west + east, west)."""
     runs = [cards_in(run) for run in runs_of(missing, WHOLE_SUIT ^ missing)]
     others = sum(vacant) - missing.bit_count()
@@ -100,7 +97,7 @@ def lies(missing: Holding, vacant: tuple[int, int]) -> Iterator[WestHolding]:
         ways = prod(comb(len(run), share) for run, share in zip(runs, shares, strict=True))
         places = vacant[0] - sum(shares)
         west = sum(sum(run[:share]) for run, share in zip(runs, shares, strict=True))
-        yield WestHolding(west, ways, ways * comb(others, places) if places >= 0 else 0)
+        yield WestHolding(west, ways * comb(others, places) if places >= 0 else 0)
 
 
 def defenders_text(holding: Holding, missing: Holding) -> str:

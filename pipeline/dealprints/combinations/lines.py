@@ -1,4 +1,4 @@
-"""The public face of suit combinations."""
+"""`suit`, and the lines that it gives."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from math import comb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.cards.holdings import vacant_places
-from dealprints.combinations.holding import EVEN, Holdings, defenders_text, lies, parse_cards
+from dealprints.combinations.holding import EVEN, OurCards, defenders_text, layouts_of, parse_cards
 from dealprints.combinations.solver import MAX_STEPS, Solution, Solver
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import progress
@@ -113,6 +113,7 @@ def suit(
     The result has `lines` by tricks, `most_tricks`, `probability(tricks)` as a fraction, and `to_frame()`.
     """
     cards = parse_cards(north, south)
+    north, south = cards.text(cards.north), cards.text(cards.south)
     places = _checked_places(vacant, cards)
     solver, most = Solver(places, whole_number(max_steps, "the most steps", 0, 10**18)), None
     if tricks is None:
@@ -120,15 +121,10 @@ def suit(
             solutions, average = solver.for_all(cards, advance)
         goals, most = dict(enumerate(solutions, 1)), _line(cards, places, None, average)
     else:
-        goal = whole_number(
-            tricks,
-            f"the tricks from {cards.text(cards.north)} opposite {cards.text(cards.south)}",
-            1,
-            cards.rounds,
-        )
+        goal = whole_number(tricks, f"the tricks from {north} opposite {south}", 1, cards.rounds)
         goals = {goal: solver.for_goals(cards, [goal])[0]}
     lines = {goal: _line(cards, places, goal, solution) for goal, solution in goals.items()}
-    return Combination(cards.text(cards.north), cards.text(cards.south), places, lines, most)
+    return Combination(north, south, places, lines, most)
 
 
 def row_of(line: Line) -> dict[str, Any]:
@@ -137,7 +133,7 @@ def row_of(line: Line) -> dict[str, Any]:
     return dict(zip(COLUMNS, values, strict=True))
 
 
-def _checked_places(vacant: tuple[int, int], cards: Holdings) -> tuple[int, int]:
+def _checked_places(vacant: tuple[int, int], cards: OurCards) -> tuple[int, int]:
     vacant = vacant_places(vacant)
     if cards.missing.bit_count() > sum(vacant):
         raise InputError(
@@ -147,18 +143,16 @@ def _checked_places(vacant: tuple[int, int], cards: Holdings) -> tuple[int, int]
     return vacant
 
 
-def _line(cards: Holdings, vacant: tuple[int, int], goal: int | None, found: Solution) -> Line:
+def _line(cards: OurCards, vacant: tuple[int, int], goal: int | None, found: Solution) -> Line:
     total, missing = comb(sum(vacant), vacant[0]), cards.missing
-    possible = [pair for pair in zip(lies(missing, vacant), found.tricks, strict=True) if pair[0].weight]
-    possible.sort(key=lambda pair: (pair[0].west.bit_count(), pair[0].west), reverse=True)
+    possible = [
+        (layout.west, Fraction(layout.weight, total), tricks)
+        for layout, tricks in zip(layouts_of(missing, vacant), found.tricks, strict=True)
+        if layout.weight
+    ]
     layouts = tuple(
-        Outcome(
-            defenders_text(lie.west, missing),
-            defenders_text(missing ^ lie.west, missing),
-            Fraction(lie.weight, total),
-            tricks,
-        )
-        for lie, tricks in possible
+        Outcome(defenders_text(west, missing), defenders_text(missing ^ west, missing), chance, tricks)
+        for west, chance, tricks in sorted(possible, key=lambda each: (-each[0].bit_count(), -each[0]))
     )
     return Line(
         goal, Fraction(found.worth, total), Fraction(found.bound, total), found.lead, found.words, layouts

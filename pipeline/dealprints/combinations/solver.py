@@ -10,7 +10,7 @@ import numpy as np
 from dealprints.cards.holdings import Holding
 from dealprints.combinations import plans, positions, search
 from dealprints.combinations.describe import Node, practical_words, words
-from dealprints.combinations.holding import Holdings, lies
+from dealprints.combinations.holding import OurCards, layouts_of
 from dealprints.combinations.search import Scale
 
 MAX_STEPS = 300_000_000  # for one line: some seconds
@@ -42,13 +42,13 @@ class Solver:
         self._scales: dict[tuple[Holding, int, int], Scale] = {}
         self._words: dict[bytes, str] = {}  # many holdings share a plan
 
-    def for_goals(self, cards: Holdings, goals: Sequence[int]) -> list[Solution]:
+    def for_goals(self, cards: OurCards, goals: Sequence[int]) -> list[Solution]:
         """For each number of tricks, the line that makes it most often."""
         position = positions.enter(self._memo, cards.north, cards.south, cards.missing)
         return [self._for_goal(cards, position, goal) for goal in goals]
 
     def for_all(
-        self, cards: Holdings, advance: Callable[[int], None] = lambda _: None
+        self, cards: OurCards, advance: Callable[[int], None] = lambda _: None
     ) -> tuple[list[Solution], Solution]:
         """The lines for 1 trick, for 2, and so on, and the line for the most tricks on average."""
         solutions = []
@@ -61,7 +61,7 @@ class Solver:
         return solutions, self._best(cards, position, 0, cards.rounds, most)[0]
 
     def _best(
-        self, cards: Holdings, position: int, floor: int, goal: int, most: int
+        self, cards: OurCards, position: int, floor: int, goal: int, most: int
     ) -> tuple[Solution, int | None]:
         """The best line, which cannot be worth over `most`. Of lines that tie it is the best against eager
         defenders, and its worth against them follows, unless that took too long to find."""
@@ -81,7 +81,7 @@ class Solver:
         told = self._tell(cards, position) if worth else ()
         return Solution(worth * ways, bound * ways, self._tricks(scale), *told), eager
 
-    def _for_goal(self, cards: Holdings, position: int, goal: int) -> Solution:
+    def _for_goal(self, cards: OurCards, position: int, goal: int) -> Solution:
         """The best line, and after its words those of a practical one, if there is one."""
         best, eager = self._best(cards, position, goal - 1, goal, self._total)
         if eager is None or not 0 < best.worth < self._total:
@@ -93,8 +93,8 @@ class Solver:
         )
         if not to_beat < worth == bound:
             return best
-        won = zip(lies(cards.missing, self._vacant), self._tricks(scale), strict=True)
-        perfect = sum(lie.weight for lie, tricks in won if tricks)
+        won = zip(layouts_of(cards.missing, self._vacant), self._tricks(scale), strict=True)
+        perfect = sum(layout.weight for layout, tricks in won if tricks)
         ways = perfect, worth // scale.ties * scale.ways - _PRACTICAL_ODDS * perfect, eager
         remark = practical_words(self._tell(cards, position)[1], *(Fraction(n, self._total) for n in ways))
         return best._replace(words=f"{best.words}{remark}")
@@ -103,14 +103,12 @@ class Solver:
         """For a line that may count so many tricks in a layout. A layout with perfect defenders weighs `odds`
         times as much as with eager ones: by default, more than all those together."""
         if (missing, tricks, odds) not in self._scales:
-            shares = np.array([lie.weight for lie in lies(missing, self._vacant)], np.int64)
+            shares = np.array([layout.weight for layout in layouts_of(missing, self._vacant)], np.int64)
             ways = gcd(*shares.tolist())
             beyond = self._total // ways * tricks + 1
             times = odds or beyond
-            ties, squares = (
-                _MOST_WORTH // beyond // (times + 1),
-                np.arange(1, 2 * len(shares) + 1, dtype=np.int64) ** 2,
-            )
+            ties = _MOST_WORTH // beyond // (times + 1)
+            squares = np.arange(1, 2 * len(shares) + 1, dtype=np.int64) ** 2
             weights = np.concatenate([shares, shares * times]) // ways * ties
             # Ties go to layouts in which West has the high cards, so that the memo does not choose.
             weights += (weights > 0) * squares // (int(squares.sum()) * tricks // ties + 1)
@@ -122,7 +120,7 @@ class Solver:
         start, layouts = 8 * search.DEMAND, len(scale.weights)
         return bytes(self._cells[start + layouts // 2 : start + layouts])
 
-    def _tell(self, cards: Holdings, position: int) -> tuple[str, str]:
+    def _tell(self, cards: OurCards, position: int) -> tuple[str, str]:
         """The lead and the words of the line just found."""
         memo, nodes = self._memo, self._nodes
         first, lead = plans.make_plan(

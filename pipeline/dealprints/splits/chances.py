@@ -8,7 +8,7 @@ from math import comb, lcm
 from dealprints.cards.holdings import Holding
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import counted
-from dealprints.splits.request import Defender, Evidence, SuitCards
+from dealprints.splits.evidence import Defender, Evidence, SuitCards
 
 
 @dataclass(frozen=True, slots=True)

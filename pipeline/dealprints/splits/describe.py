@@ -7,7 +7,7 @@ from dealprints.cards.holdings import CARD_NAMES, cards_in
 from dealprints.plumbing.rows import percent_text
 from dealprints.plumbing.text import counted
 from dealprints.splits.chances import Lie, chance_on_left
-from dealprints.splits.request import Defender, Evidence
+from dealprints.splits.evidence import Defender, Evidence
 
 
 def fraction_text(chance: Fraction) -> str:

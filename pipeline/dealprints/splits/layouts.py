@@ -1,4 +1,4 @@
-"""The public face of suit splits."""
+"""`split`, and the layouts that it gives."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from dealprints.plumbing.rows import Columns
 from dealprints.plumbing.text import percent
 from dealprints.splits import describe
 from dealprints.splits.chances import Lie, chance_on_left, weigh
-from dealprints.splits.request import Evidence, parse_evidence
+from dealprints.splits.evidence import Evidence, parse_evidence
 
 if TYPE_CHECKING:
     import polars as pl
@@ -101,13 +101,6 @@ def words_of(answer: Split, digits: int | None = None) -> tuple[str, str]:
 
 
 def row_of(layout: Layout) -> dict[str, Any]:
-    chance = layout.probability
-    values = (
-        layout.left,
-        layout.right,
-        layout.ways,
-        float(chance),
-        describe.fraction_text(chance),
-        float(layout.each),
-    )
+    chance, fraction = float(layout.probability), describe.fraction_text(layout.probability)
+    values = (layout.left, layout.right, layout.ways, chance, fraction, float(layout.each))
     return dict(zip(COLUMNS, values, strict=True))
