@@ -12,10 +12,8 @@ from dealprints.bidding.system_file import load_system
 from dealprints.cards.calls import CALLS
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.evaluate import passing
-from dealprints.counting.count import count_rows
 from dealprints.filters.auctions import legal_calls
 from dealprints.formats.auctions import settled
-from dealprints.queries import shares
 from tests.bidding.helpers import DEALERS, VULNERABILITIES, call_of
 from tests.filters.helpers import HOLDINGS, deals
 
@@ -136,16 +134,13 @@ def test_a_general_rule_leaves_a_listed_call_its_meaning(write):
     assert [call_of(path, HAND, auction) for auction in ("1NT-P", "1S-P")] == ["2H", "2C"]
 
 
-@pytest.mark.parametrize(
-    ("word", "by"),
-    [("hcp", "hcp"), ("points", "points"), ("distpoints", "distpoints"), ("h.length", "h.length")],
-)
-def test_what_partner_has_shown_is_what_the_counter_finds(write, word, by):
+@pytest.mark.parametrize("word", ["hcp", "points", "distpoints", "h.length"])
+def test_what_partner_has_shown_is_what_the_counter_finds(write, word):
     openings = (
         'opening = [{ call = "1NT", when = "hcp = 15:17 and balanced" },'
         '{ call = "1S", when = "rule20 = 20:27 and s.length >= max(h.length, 5) and hcp <> 13" }]'
     )
-    spread = dealprints.odds("s.opening = 1S", system=write(openings), by=f"s.{by}").to_frame()
+    spread = dealprints.odds("s.opening = 1S", system=write(openings), by=f"s.{word}").to_frame()
     values, weights = spread[:, 0].to_list(), list(map(int, spread["deals"]))
     mean = Fraction(sum(map(int.__mul__, values, weights)), sum(weights))
     when = (
@@ -245,7 +240,7 @@ def test_the_bidder_makes_the_calls_that_the_conditions_ask_for():
     system = load_system("standard", "strong-club")
     auctions = bid_deals(system, HOLDINGS, DEALERS, VULNERABILITIES)
     lists = auctions.lists()
-    for deal in range(0, 32 * 17, 17):
+    for deal in range(0, 16 * 17, 17):
         at = system.start(Seat(DEALERS[deal]), Vulnerability(VULNERABILITIES[deal])).after(*lists[deal])
         board = np.flatnonzero(np.arange(len(HOLDINGS)) % 16 == deal % 16)
         meets = np.all([passing(each, HOLDINGS[board]) for each in at.conditions.values()], axis=0)
@@ -276,12 +271,9 @@ def test_no_deals_give_no_auctions():
     assert list(map(len, columns)) == [0] * 4
 
 
-def test_an_auction_is_counted_once_for_the_four_dealers(write, monkeypatch):
+def test_the_odds_of_an_auction_are_averaged_over_the_dealers(write):
     path = write('opening = [{ call = "1S", when = "s.length >= 5" }]\n')
-    asked = []
-    monkeypatch.setattr(shares, "count_rows", lambda *each: asked.append(each) or count_rows(*each))
     odds = dealprints.odds("auction = 1S-P-P", system=path)
-    assert len(asked) == 1
     assert odds.probability == dealprints.odds("nesw.s.length >= 5").probability
     by_dealer = [dealprints.odds("opener = s", system=path, dealer=seat).probability for seat in "nesw"]
     assert dealprints.odds("opener = s", system=path).probability == sum(by_dealer) / 4

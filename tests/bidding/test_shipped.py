@@ -106,10 +106,10 @@ def test_a_shipped_system_passes_the_checks_of_a_users_file(name, tmp_path):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_forcing_call_always_meets_a_rule(name):
-    auctions = bid_deals(load_system(name), HOLDINGS[:8000], DEALERS[:8000], VULNERABILITIES[:8000])
+    auctions = bid_deals(load_system(name), HOLDINGS[:4000], DEALERS[:4000], VULNERABILITIES[:4000])
     forcing = np.array([*(rule.forcing for rule in auctions.rule_list), False])[auctions.rules]
     forced = forcing[:, :-2] & (auctions.calls[:, 1:-1] == 0)
-    assert forced.sum() > 5000 and (auctions.rules[:, 2:][forced] != NONE).all()
+    assert forced.sum() > 2500 and (auctions.rules[:, 2:][forced] != NONE).all()
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,9 @@ def test_the_opponents_may_play_another_system():
 
 
 def test_a_deal_with_no_dealer_takes_that_of_its_board():
-    records = system_bid("standard", pl.DataFrame({"deal": [STAYMAN] * 2, "board": [None, 3]}))
-    assert records.select("dealer", "vulnerable").rows() == [("N", "None"), ("S", "EW")]
-    assert [calls[0] for calls in records["auction"]] == ["1NT", "1C"]
+    records = system_bid("standard", pl.DataFrame({"deal": [STAYMAN] * 3, "board": [None, 3, 0]}))
+    assert records.select("dealer", "vulnerable").rows() == [("N", "None"), ("S", "EW"), ("N", "None")]
+    assert [calls[0] for calls in records["auction"]] == ["1NT", "1C", "1NT"]
 
 
 @pytest.mark.parametrize("ending", ["pbn", "lin"])

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dealprints.bidding import kernels
+from dealprints.bidding.kernels import Array
 from dealprints.bidding.program import Program, program_of
 from dealprints.bidding.rules import UNOPENED, Choice, Rulebook
 from dealprints.bidding.shown import SHAPES, Cells, any_hand, summaries
-from dealprints.bidding.words import facts_at
+from dealprints.bidding.words import SEEN_BY, facts_at
 from dealprints.cards.calls import CALLS
-
-Array = NDArray[Any]
-
-_FOR_THE_OTHER_SIDE = np.array([0, 2, 1, 3])  # of the vulnerabilities none, us, them and all
+from dealprints.cards.seats import Seat
 
 
 class _Hands(NamedTuple):
@@ -63,14 +61,10 @@ class Positions:
         return facts_at(self.calls, self.vul, self.forced, shown)
 
     @cached_property
-    def in_force(self) -> Array:
-        return self.programs[0].in_force(self.places[0])
-
-    @property
     def _auctions(self) -> tuple[Array, ...]:
         """Ask for this before the program's arrays, to which it adds."""
         facts, legal = self.facts
-        return self.in_force, legal, facts
+        return self.programs[0].in_force(self.places[0]), legal, facts
 
     def choose(
         self, positions: Array, hands: Array, measures: Callable[[Program], Array]
@@ -98,7 +92,7 @@ class Positions:
         return Positions(
             self.programs[::-1],
             np.column_stack([self.calls[parents], calls.astype(np.int8)]),
-            _FOR_THE_OTHER_SIDE[self.vul[parents]],
+            SEEN_BY[Seat.EAST, self.vul[parents]],  # which swaps us and them
             (theirs, ours),
             (*(each._replace(rows=each.rows[parents]) for each in self.hands[1:]), called),
         )

@@ -6,30 +6,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dealprints.bidding.batch import Positions
-from dealprints.bidding.position import seen_by
+from dealprints.bidding.kernels import Array
 from dealprints.bidding.program import Program
 from dealprints.bidding.rules import Rule, Rulebook
 from dealprints.bidding.system import System
+from dealprints.bidding.words import SEEN_BY
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.calls import BIDS, CALLS, DOUBLE, PASS, STRAINS
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import passing, sum_values
 from dealprints.conditions.tree import ShapeIn
 
 if TYPE_CHECKING:
     import polars as pl
 
-Array = NDArray[Any]
-
 NONE = -1  # no call, no rule, no declarer
 _BLOCK = 1 << 13  # deals at a time: more share more positions, each of which takes 4.5 kB
-_SEEN_BY = np.array([[seen_by(seat, vulnerable) for vulnerable in Vulnerability] for seat in Seat])
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ def bid_deals(
             turns = _turns(
                 (system.books[side], system.books[1 - side]),
                 from_dealer,
-                _SEEN_BY[dealers[rows], vulnerabilities[rows]],
+                SEEN_BY[dealers[rows], vulnerabilities[rows]],
                 None if made is None else made[rows],
             )
             for turn, (live, calls, program, chosen) in enumerate(turns):

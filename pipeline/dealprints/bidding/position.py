@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dealprints.bidding.rules import UNOPENED, Choice, InForce, Rule, Rulebook, choices_of
-from dealprints.bidding.words import COLUMNS, Fact
+from dealprints.bidding.words import COLUMNS, SEEN_BY, Fact
 from dealprints.cards.calls import CALLS, PASS
 from dealprints.cards.seats import Seat, Vulnerability
-from dealprints.conditions.linear import contains
+from dealprints.conditions.ranges import contains
 from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
@@ -46,11 +46,6 @@ class Option(NamedTuple):
 
 def auction_text(calls: Iterable[str]) -> str:
     return "-".join("P" if call == PASS else call for call in calls)
-
-
-def seen_by(seat: Seat, vulnerable: Vulnerability) -> int:
-    """The vulnerability as rules have it: 0 none, 1 us, 2 them, 3 all."""
-    return (0, 2, 1, 3)[vulnerable] if seat in (Seat.EAST, Seat.WEST) else int(vulnerable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,15 +168,16 @@ class Position:
 
     def _fact(self, fact: Fact) -> int:
         if fact[0] in ("position", "vul"):  # which need no kernel
-            return len(self.calls) % 4 + 1 if fact[0] == "position" else seen_by(self.seat, self.vulnerable)
+            return len(self.calls) % 4 + 1 if fact[0] == "position" else self._vul(self.seat)
         return int(self._batch.facts[0][0, COLUMNS[fact]])
 
     @cached_property
     def _batch(self) -> Positions:
         side = self.dealer % 2
-        return _alone(
-            self.books[side], self.books[1 - side], seen_by(self.dealer, self.vulnerable), self.calls
-        )
+        return _alone(self.books[side], self.books[1 - side], self._vul(self.dealer), self.calls)
+
+    def _vul(self, seat: Seat) -> int:
+        return int(SEEN_BY[seat, self.vulnerable])
 
 
 @lru_cache(maxsize=1 << 12)

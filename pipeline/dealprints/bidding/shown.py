@@ -36,7 +36,7 @@ class Deck(NamedTuple):
     hands: NDArray[np.int64]  # by [shape, points]
 
 
-class Split(NamedTuple):
+class CellSplit(NamedTuple):
     """Row i of `cells` holds those where some hand has `least + i` or more, and those where some has less."""
 
     least: int
@@ -88,7 +88,7 @@ def summaries(cells: Cells) -> NDArray[np.int32]:
     return found
 
 
-def split_by(measure: Measure) -> Split:
+def split_by(measure: Measure) -> CellSplit:
     if isinstance(measure, ShapeIn):
         low = high = np.array([[float(shape in measure.shapes)] * POINTS for shape in all_shapes()])
     else:
@@ -96,10 +96,10 @@ def split_by(measure: Measure) -> Split:
     held = _deck().hands > 0
     least, most = low[held].min(), high[held].max()
     if not most - least < _MOST_STEPS:
-        return Split(0, np.array([[any_hand(), any_hand()]]))
+        return CellSplit(0, np.array([[any_hand(), any_hand()]]))
     cells = np.zeros((int(most - least) + 2, 2, len(SHAPES)), np.int64)
     kernels.fill_split(low - least, high - least, any_hand(), cells)
-    return Split(int(least), cells)
+    return CellSplit(int(least), cells)
 
 
 def _greatest(terms: Sum, sign: int) -> NDArray[np.float64]:

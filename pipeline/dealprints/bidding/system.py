@@ -35,12 +35,8 @@ class System:
     def __init__(self, north_south: Rulebook, east_west: Rulebook) -> None:
         self.books = north_south, east_west
         own = north_south.files[0]
-        self.name, self.file, self.description, self.shipped = (
-            own.name,
-            own.file,
-            own.description,
-            own.shipped,
-        )
+        self.name, self.file = own.name, own.file
+        self.description, self.shipped = own.description, own.shipped
         read = dict.fromkeys(north_south.files + east_west.files)
         self.warnings = tuple(warning for each in read for warning in each.warnings)
         self._positions: dict[tuple[Seat, Vulnerability, tuple[str, ...]], Position] = {}

@@ -216,18 +216,19 @@ class _Reader:
                 word = read_word(call := str(entry["call"]))
             except InputError as error:
                 raise self._error(call_line, str(error)) from None
+            suit_names = sorted(names.union(word.suit_names))
             rule = Rule(
                 *(self._file.name, line, path[-1], keys[0].general),
                 call=word.calls[0] if len(word.calls) == 1 else call,
                 word=word,
                 when=self._source(entry["when"], when_line) if "when" in entry else None,
-                parse=partial(self._condition, sorted(names.union(word.suit_names))),
+                parse=partial(self._condition, suit_names),
                 meaning=" ".join(entry.get("meaning", "").split()),
                 forcing=entry.get("forcing", False),
             )
             if not self._trusted:
                 self._check_call(rule, path[0], keys, call_line)
-                self._check_condition(rule, names.union(word.suit_names))
+                self._check_condition(rule, suit_names)
             rules.append(rule)
         return tuple(rules)
 
@@ -266,7 +267,7 @@ class _Reader:
             line, f"{cause}: it is no higher than {bids[-1]}" if bids and rule.call in BIDS else cause
         )
 
-    def _check_condition(self, rule: Rule, names: set[str]) -> None:
+    def _check_condition(self, rule: Rule, names: list[str]) -> None:
         if rule.when is None or rule.body is None:
             return
         self._warnings += cautions(rule.when, rule.body)

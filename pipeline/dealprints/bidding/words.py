@@ -22,15 +22,18 @@ SHOWN: tuple[Fact, ...] = (
     *(("length", s) for s in Suit),
 )
 
+# By [seat, vulnerability], the vulnerability as rules have it: 0 none, 1 us, 2 them, 3 all.
+SEEN_BY = np.array([(0, 1, 2, 3), (0, 2, 1, 3)] * 2)
+
 _STRAINS = range(5)  # the suits from spades down, then notrump
 _X, _XX = CALLS.index(DOUBLE), CALLS.index(REDOUBLE)
 _STRAIN_OF = np.array([-1, *("SHDCN".index(bid[1]) for bid in BIDS), -1, -1])  # by place in CALLS
 _LOWEST_BID = np.array([4, 3, 2, 1, 5])  # of each strain
 
 
-def _word(name: str, meaning: str, **more: Any) -> Metric:
+def _word(name: str, **more: Any) -> Metric:
     suited = name.startswith(".") or ".." in name
-    return Metric(name, Scope.AUCTION_SUIT if suited else Scope.AUCTION, name, meaning, **more)
+    return Metric(name, Scope.AUCTION_SUIT if suited else Scope.AUCTION, name, **more)
 
 
 def _shown_name(player: str, summary: str, metric: str) -> str:
@@ -41,22 +44,20 @@ def _shown_name(player: str, summary: str, metric: str) -> str:
 WORDS = {
     word.name: word
     for word in (
-        _word("position", "1 to 4, counted from the dealer", example="3"),
-        _word("level", "the level of the last bid; 0 before the opening"),
-        _word("ours", "our side made the last bid", yes_or_no=True),
-        _word("doubled", "the last bid is doubled or redoubled", yes_or_no=True),
-        _word("forced", "partner's last call was forcing, and the next player passed", yes_or_no=True),
-        _word("passes", "how many passes in a row have just been made"),
-        _word(".level", "the lowest level at which it can be bid"),
-        _word(".rank", "1 for clubs to 5 for notrump"),
-        _word(".last", "the last bid is in it", yes_or_no=True),
-        _word(
-            ".agreed", "we have shown most cards in it, at the least; of two such, the higher", yes_or_no=True
-        ),
-        *(_word(f"{player}.bids", "calls other than Pass") for player in PLAYERS),
-        *(_word(f"{player}..bids", "bids in it") for player in PLAYERS),
+        _word("position", example="3"),  # 1 to 4, counted from the dealer
+        _word("level"),  # the level of the last bid; 0 before the opening
+        _word("ours", yes_or_no=True),  # our side made the last bid
+        _word("doubled", yes_or_no=True),  # the last bid is doubled or redoubled
+        _word("forced", yes_or_no=True),  # partner's last call was forcing, and the next player passed
+        _word("passes"),  # how many passes in a row have just been made
+        _word(".level"),  # the lowest level at which it can be bid
+        _word(".rank"),  # 1 for clubs to 5 for notrump
+        _word(".last", yes_or_no=True),  # the last bid is in it
+        _word(".agreed", yes_or_no=True),  # our longest fit, by the least shown; of two such, the higher
+        *(_word(f"{player}.bids") for player in PLAYERS),  # calls other than Pass
+        *(_word(f"{player}..bids") for player in PLAYERS),  # bids in it
         *(
-            _word(_shown_name(player, summary, metric), "", parts=MEAN_PARTS if summary == "mean" else 1)
+            _word(_shown_name(player, summary, metric), parts=MEAN_PARTS if summary == "mean" else 1)
             for player in PLAYERS
             for summary in SUMMARIES
             for metric in dict(SHOWN)
@@ -123,8 +124,7 @@ def facts_at(
         own = slice((turns + place) % 4, None, 4)
         put(f"{player}.bids", (calls[:, own] > 0).sum(axis=1))
         put(f"{player}..bids", (strains[:, own, None] == _STRAINS).sum(axis=1))
-    legal = 1 | (1 << _X) - (2 << bid)
-    legal |= np.where((bid > 0) & ~ours & (doubles == 0), 1 << _X, 0) | np.where(
-        ours & (doubles == 1), 1 << _XX, 0
-    )
+    legal = 1 | (1 << _X) - (2 << bid)  # a pass, and every higher bid
+    legal |= np.where((bid > 0) & ~ours & (doubles == 0), 1 << _X, 0)
+    legal |= np.where(ours & (doubles == 1), 1 << _XX, 0)
     return facts, legal

@@ -1,10 +1,8 @@
-"""`dealprints system`."""
-
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dealprints.cli import system_check, system_tree
 from dealprints.cli.app import example
 from dealprints.cli.deal_output import OutputsOption, ShowOption
 from dealprints.cli.filter_options import DealerOption, LibraryOption, OpponentsOption, VulOption, print_words
@@ -16,23 +14,125 @@ from dealprints.cli.record_output import (
     VerboseOption,
     conclude,
 )
-from dealprints.cli.rows import DigitsOption, FormatOption, RowFormat, print_frame
-from dealprints.cli.system_tree import SystemArgument
+from dealprints.cli.rows import (
+    ROW_ENDINGS,
+    DigitsOption,
+    FormatOption,
+    RowFormat,
+    print_frame,
+    print_rows,
+    printing_to,
+)
+from dealprints.plumbing.errors import InputError
+from dealprints.plumbing.files import replacing
 from dealprints.plumbing.progress import note
+from dealprints.plumbing.rows import Columns
+from dealprints.plumbing.text import listed, percent, printable
 
 EXAMPLE = "dealprints system tree standard 1NT"
 
 command = typer.Typer(help="List, check and try out a bidding system.", no_args_is_help=True)
-command.command(epilog=example(system_tree.EXAMPLE))(system_tree.tree)
-command.command(epilog=example(system_check.EXAMPLE))(system_check.check)
 
-_HELP = "A TOML file, or the name of one in configs/systems, such as standard."
+_SYSTEM_HELP = "A shipped system, such as standard, or your own file."
+SystemArgument = Annotated[str, typer.Argument(metavar="SYSTEM", help=_SYSTEM_HELP)]
 
+_TREE: Columns = {
+    "auction": "text",
+    "meaning": "text",
+    "deals": "count",
+    "probability": "share",
+    "share": "share",
+}
+_FAULTS: Columns = {
+    "kind": "text",
+    "auction": "text",
+    "call": "text",
+    "probability": "share",
+    "example": "text",
+}
 _POSITIONS_SHOWN = 30
 _DOUBLE_DUMMY = (
     "Every contract is played double dummy. That leaves out what an auction tells the defenders or "
     "hides from them, the blind opening lead, and how people cope with a convention that they rarely meet."
 )
+
+
+@command.command(epilog=example("dealprints system tree standard 1NT --depth 1"))
+def tree(
+    system: SystemArgument,
+    auction: Annotated[
+        str, typer.Argument(metavar="[AUCTION]", help="Start after these calls, such as 1NT-P-2C.")
+    ] = "",
+    depth: Annotated[int, typer.Option(metavar="N", help="How many calls of North and South to follow.")] = 2,
+    above: Annotated[
+        float, typer.Option(metavar="P", help="Follow only the sequences above this probability: 0.001.")
+    ] = 0,
+    vul: Annotated[
+        str, typer.Option(metavar="SIDE", help="Who is vulnerable: none, ns, ew or all.")
+    ] = "none",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write system notes as .html, or the rows as .csv or .json.",
+        ),
+    ] = None,
+    row_format: FormatOption = RowFormat.TABLE,
+    digits: DigitsOption = None,
+) -> None:
+    """Count how often North and South bid each sequence, exactly."""
+    from dealprints.sequences.tree import grow_tree
+
+    ending = output.suffix.lower() if output else ""
+    if output and ending not in (".html", *ROW_ENDINGS):
+        raise InputError(f"cannot write {output}: its name must end in {listed(['.html', *ROW_ENDINGS])}")
+    grown = grow_tree(system, auction, depth, above, vul)
+
+    def show(row_format: RowFormat) -> None:
+        if row_format.for_people:
+            start = f" {grown.start.text} is bid on {percent(grown.probability)} of deals." * bool(auction)
+            print(printable(f"{grown.system.name}: {grown.setting}{start}"), end="\n\n")
+        print_rows(_TREE, grown.rows(), row_format, digits)
+
+    if output is None:
+        show(row_format)
+        return
+    with replacing(output) as stream:
+        if ending == ".html":
+            from dealprints.reports.jinja import render
+
+            stream.write(render("system_notes.html", tree=grown).encode())
+        else:
+            with printing_to(stream):
+                show(ROW_ENDINGS[ending])
+
+
+@command.command(epilog=example("dealprints system check flannery"))
+def check(
+    system: SystemArgument,
+    overlaps: Annotated[
+        bool, typer.Option("--overlaps", help="Also list the hands that fit a later rule for another call.")
+    ] = False,
+    row_format: FormatOption = RowFormat.TABLE,
+    digits: DigitsOption = None,
+) -> None:
+    """Find the hands that a system has no rule for, and the rules that no deal reaches."""
+    from dealprints.sequences.check import find_faults
+
+    findings = find_faults(system, overlaps)
+    rows = [finding.row() for finding in findings]
+    if not row_format.for_people:
+        print_rows(_FAULTS, rows, row_format, digits)
+    elif findings:
+        for row, finding in zip(rows, findings, strict=True):
+            row["line"] = finding.rule and f"{Path(finding.rule.file).name}:{finding.rule.line}"
+        print_rows({**_FAULTS, "line": "text"}, rows, row_format, digits)
+    else:
+        print("No hole and no dead rule.")
+    if any(finding.kind != "overlap" for finding in findings):
+        raise typer.Exit(1)
 
 
 @command.command(epilog=example("dealprints deal -n 2 --format pbn | dealprints system bid standard -"))
@@ -78,7 +178,7 @@ def agree(
 
 @command.command(epilog=example("dealprints system match standard acol -n 2000"))
 def match(
-    a: Annotated[str, typer.Argument(metavar="A", help=_HELP, show_default=False)],
+    a: Annotated[str, typer.Argument(metavar="A", help=_SYSTEM_HELP, show_default=False)],
     b: Annotated[str, typer.Argument(metavar="B", help="The other team's system.", show_default=False)],
     filter: Annotated[
         str | None, typer.Argument(metavar="[FILTER]", help="Play only such deals.", show_default=False)

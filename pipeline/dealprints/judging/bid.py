@@ -6,13 +6,13 @@ from functools import partial
 import polars as pl
 
 from dealprints.archives.found import board_codes
+from dealprints.archives.outcomes import dealer_or_by_board, vulnerable_or_by_board
 from dealprints.archives.search import RecordSearch, every_record
-from dealprints.archives.sources import FIELDS, Reading, Source
+from dealprints.archives.sources import Reading, Source
 from dealprints.bidding.bidder import bid_deals
 from dealprints.bidding.system import System
 from dealprints.bidding.system_file import warned_system
 from dealprints.cards.arrays import Holdings
-from dealprints.cards.seats import dealer_of, vulnerability_of
 from dealprints.plumbing.files import PathLike
 
 # What happened at the table, which would be misread beside another auction.
@@ -31,7 +31,7 @@ def system_bid(
     `find`. The players, their play and their result are left out. A record with no dealer or vulnerability
     takes that of its board's number, or of board 1.
     """
-    return pl.concat(bidding_by(system, opponents).frames(Reading(sources), FIELDS, limit), rechunk=True)
+    return bidding_by(system, opponents).to_frame(Reading(sources), limit)
 
 
 def bidding_by(system: PathLike, opponents: PathLike | None) -> RecordSearch:
@@ -39,12 +39,10 @@ def bidding_by(system: PathLike, opponents: PathLike | None) -> RecordSearch:
 
 
 def with_boards(records: pl.DataFrame) -> pl.DataFrame:
-    """Every record with a dealer and a vulnerability."""
-    place = (records["board"].fill_null(1) - 1) % 16
-    cycle = range(1, 17)
-    dealers = pl.Series([dealer_of(board).letter for board in cycle]).gather(place)
-    sides = pl.Series([vulnerability_of(board).label for board in cycle]).gather(place)
-    return records.with_columns(pl.col("dealer").fill_null(dealers), pl.col("vulnerable").fill_null(sides))
+    """Every record with a dealer and a vulnerability: those of board 1 if it has no number either."""
+    return records.with_columns(
+        dealer_or_by_board().fill_null("N"), vulnerable_or_by_board().fill_null("None")
+    )
 
 
 def _rebid(system: System, records: pl.DataFrame, holdings: Holdings) -> pl.DataFrame:

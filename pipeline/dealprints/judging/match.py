@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.bidding.bidder import NONE, Auctions, bid_deals
+from dealprints.bidding.kernels import Array
 from dealprints.bidding.position import auction_text
 from dealprints.bidding.system_file import warned_system
 from dealprints.cards.calls import CALLS
@@ -27,8 +28,6 @@ from dealprints.queries.images import Drawn, library_images
 from dealprints.queries.question import Question
 from dealprints.queries.request import read_filter
 from dealprints.queries.survey import GOLDEN
-
-Array = NDArray[Any]
 
 BOARDS = 100_000
 MOST_BOARDS = 2_000_000
