@@ -72,6 +72,7 @@ def s3_url(request, monkeypatch):
         request.config.add_cleanup(stack.close)
         stash[_ENDPOINT] = stack.enter_context(_seaweedfs())
     use_s3_endpoint(monkeypatch, stash[_ENDPOINT])
+    monkeypatch.setattr("dealprints.dataset.location.SECONDS_TO_ANSWER", 90)  # it shares a busy machine
     return f"s3://bucket/{uuid.uuid4().hex}"
 
 

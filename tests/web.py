@@ -36,13 +36,13 @@ class Site:
     endless: str | None = None  # the file that goes on and on, whatever range is asked for
     endless_sent: int = 0
     requests: list = field(default_factory=list)  # (name, first byte, bytes sent) of each for Parquet
-    log: list = field(default_factory=list)  # (name, time, headers) of every request
+    log: list = field(default_factory=list)  # (name, headers) of every request
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, name = self.server.site, urlsplit(self.path).path.lstrip("/")
-        site.log.append((name, time.monotonic(), self.headers))
+        site.log.append((name, self.headers))
         if site.refusals.get(name):
             status, headers = site.refusals[name].pop(0)
             return self._start(status, {**headers, "Content-Length": 0})
@@ -126,6 +126,7 @@ def serving(folder, **behaviour):
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
     monkeypatch.setattr("dealprints.dataset.web.BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("dealprints.dataset.location.SECONDS_TO_ANSWER", 90)  # the machine may be busy
 
 
 def upload(folder, s3_url):

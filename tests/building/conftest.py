@@ -3,21 +3,13 @@ import shutil
 import pytest
 
 from dealprints import build
-from tests.building.helpers import BOTH, TEN, contents
+from tests.building.helpers import BOTH, contents
+from tests.datasets import built
 
 
 @pytest.fixture(scope="session")
 def built_deck(tmp_path_factory):
-    """The folder of a small deck's ten tables, built once. Tests only read it."""
-    folders = {}
-
-    def folder(ranks):
-        if ranks not in folders:
-            folders[ranks] = tmp_path_factory.mktemp(f"deck{ranks}")
-            build(TEN, out=folders[ranks], ranks=ranks)
-        return folders[ranks]
-
-    return folder
+    return lambda ranks: built(ranks, tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture

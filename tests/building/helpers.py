@@ -16,6 +16,15 @@ TEN = (
     *("shapes", "patterns", "partnership_shapes", "fits"),
 )
 BUILD = (sys.executable, "-m", "dealprints", "build")
+_STALLING = """
+import itertools, threading
+from dealprints.cli import main
+from dealprints.dataset.encoders import specific
+encode, calls = specific.encode_chunk, itertools.count()
+specific.encode_chunk = lambda *given: encode(*given) if next(calls) < 2 else threading.Event().wait()
+main()
+"""
+STALLING_BUILD = (sys.executable, "-c", _STALLING, "build")  # which never gets past two chunks
 
 
 def contents(out):

@@ -1,4 +1,4 @@
-"""Tables of odds from configs/tables: the user's own, and the shipped ones against the books."""
+"""Tables of odds that a user declares."""
 
 import json
 from dataclasses import replace
@@ -77,9 +77,8 @@ def test_means_are_exact_or_come_from_the_library_with_their_intervals(declare):
     assert 0 < row["tricks"] - row["tricks_low"] < 0.2 and 0 < row["tricks_high"] - row["tricks"] < 0.2
     assert table.select("samples", "tricks", "tricks_low").row(37) == (0, None, None)
 
-    assert set(dealprints.verify().filter(table="mine")["result"]) == {"ok"}
     rewrite(Path("outputs"), "mine", lambda frame: with_cell(frame, "tricks", 15, lambda mean: mean + 0.01))
-    with pytest.raises(dealprints.DealprintsError, match="for hcp 15, tricks is"):
+    with pytest.raises(dealprints.DealprintsError, match=r"(?s)^1 check failed.*for hcp 15, tricks is"):
         dealprints.verify()
 
 
@@ -95,14 +94,14 @@ def test_a_filter_whose_odds_depend_on_the_board_is_in_filter_odds(declare, monk
 
 
 def test_each_kind_of_column(declare):
-    declare(
-        f'{HEAD}filter = "yarborough"\n[by]\na = "s.qt"\nb = "s.pattern"\nexact = "s.hcp > 3"\nd = "-s.voids"'
-    )
+    columns = 'a = "s.qt"\nb = "s.pattern"\nexact = "s.hcp > 3"\nd = "-s.voids"\nagain = "s.pattern"'
+    declare(f'{HEAD}filter = "yarborough"\n[by]\n{columns}\n[mean]\nx = "n.aces"\ny = "n.aces"')
     dealprints.build("mine")
     table = pl.read_parquet("outputs/mine.parquet")
     assert table.dtypes[:4] == [pl.Float64, pl.String, pl.Boolean, pl.Int32]
+    assert table["again"].equals(table["b"]) and {*table["x"], *table["y"]} == {4 / 3}
     assert int(table["deals"].sum()) * comb(52, 13) == comb(32, 13) * DEALS
-    assert "failed" not in dealprints.verify()["result"]
+    assert set(dealprints.verify().filter(table="mine")["result"]) == {"ok"}
 
 
 def test_a_users_table_goes_wherever_the_others_do_even_without_its_file(declare):
@@ -127,7 +126,8 @@ def test_a_users_table_goes_wherever_the_others_do_even_without_its_file(declare
         lambda frame: frame.drop("flat"),
     ],
 )
-def test_verify_finds_damage_in_a_users_table(declare, change):
+def test_verify_finds_damage_in_a_users_table(declare, monkeypatch, change):
+    monkeypatch.setattr("dealprints.verification.tables.recounted", lambda *_: iter(()))
     declare(ACES)
     dealprints.build("mine")
     rewrite(Path("outputs"), "mine", change)
@@ -201,6 +201,10 @@ def test_a_wrong_declaration_is_named_with_its_line(declare, cli, text, message)
     assert outcome.status == 2
     assert f"mine.toml{message}" in outcome.err
     assert not list(Path().glob("outputs/*.*"))
+
+
+def test_a_wrong_declaration_stops_no_other_table(declare, cli):
+    declare(HEAD)
     assert cli("build", "shapes").status == 0
 
 
@@ -209,25 +213,6 @@ def test_a_name_that_no_table_can_have(declare, name):
     declare(HEAD + BY, name)
     with pytest.raises(dealprints.InputError, match=f"{name}.toml: .* Rename the file"):
         dealprints.build(dry_run=True)
-
-
-@pytest.mark.parametrize(
-    ("table", "rows", "percent"),
-    [
-        ("hand_honours", "aces = 0", 30.38),
-        ("hand_honours", "aces + kings + queens + jacks + tens = 0", 0.05),
-        ("partnership_honours", "aces = 4", 5.52),
-        ("partnership_hcp", "hcp = 20", 8.22),
-        ("partnership_patterns", "side_pattern = '8765'", 23.60),
-        ("partnership_patterns", "side_pattern = '7766'", 10.49),
-        ("partnership_strength", "fit = 8", 45.74),
-        ("suit_holdings", "length = 0", 1.28),
-        ("deal_shortness", "voids > 0", 18.38),
-    ],
-)
-def test_the_books_figures(full_dataset, table, rows, percent):
-    share = dealprints.sql(f"SELECT sum(probability) FROM {table} WHERE {rows}", out=full_dataset).item()
-    assert round(100 * share, 2) == percent
 
 
 def test_a_worker_without_the_file_is_refused(declare):

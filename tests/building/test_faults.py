@@ -12,7 +12,7 @@ import pytest
 
 from dealprints import DealprintsError, build
 from dealprints.dataset import store
-from tests.building.helpers import BOTH, BUILD, contents, globbed, listed, run_build
+from tests.building.helpers import BOTH, STALLING_BUILD, contents, globbed, listed, run_build
 from tests.servers import running, wait_until
 
 TABLES = (*BOTH, "shapes")
@@ -127,7 +127,7 @@ def finished_chunks(out):
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_real_signal_and_resuming(decks, unbroken, tmp_path, stop, status):
     out = shutil.copytree(decks[3], tmp_path / "out")
-    command = [*BUILD, *BOTH, "--out", out, "--ranks", 9, "--workers", 1, "--force"]
+    command = [*STALLING_BUILD, *BOTH, "--out", out, "--ranks", 9, "--workers", 1, "--force"]
 
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

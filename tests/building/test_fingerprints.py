@@ -20,7 +20,7 @@ from dealprints.dataset.builder.plan import imports_of
         ),
         ("from dealprints import cards, Seat, __version__", ["cards.__init__", "cards.seats", "__init__"]),
         ("from . import registry", ["tables.registry"]),
-        ("from .shares import anything", ["tables.shares"]),
+        ("from .columns import anything", ["tables.columns"]),
         ("from ..cards.calls import parse_call", ["cards.calls"]),
         (
             "def f():\n    try:\n        pass\n    except OSError:\n        from .. import cards",

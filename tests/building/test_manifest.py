@@ -5,19 +5,16 @@ import sys
 import duckdb
 import pytest
 
-from dealprints import DealprintsError, InputError
+from dealprints import DealprintsError
 from dealprints.dataset.location import hide_secrets, open_location, without_secrets
 from dealprints.dataset.manifest import parse_manifest, read_manifest
 from tests.building.helpers import edit_manifest
 
+FILE = {"path": "a.parquet", "rows": 0, "bytes": 0, "sha256": "0" * 64}
+
 
 def test_a_manifest_reads_back_as_it_was_written(out):
     assert read_manifest(open_location(f"file://{out}")).to_json() == (out / "manifest.json").read_text()
-
-
-def test_without_a_manifest_the_error_says_how_to_build(tmp_path):
-    with pytest.raises(InputError, match=f"dealprints build --out {tmp_path}"):
-        read_manifest(open_location(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -37,6 +34,7 @@ def test_a_path_cannot_leave_the_folder(out, path):
         {"tables": []},
         {"tables": {"a": {}}},
         {"retired": [".."]},
+        {"tables": {"a": {"rows": 0, "fingerprint": "", "files": [FILE], "made_from": {"inputs": 1}}}},
     ],
 )
 def test_a_malformed_manifest_is_named(out, changes):

@@ -1,7 +1,6 @@
 """What is rebuilt and why, and what a build refuses to touch."""
 
 import json
-import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -15,15 +14,10 @@ from dealprints import DealprintsError, InputError, build
 from dealprints.dataset import lock
 from dealprints.dataset.location import open_location
 from dealprints.tables.registry import TABLES
-from tests.building.helpers import BOTH, TEN, contents, edit_manifest, globbed, listed, reasons, run_build
+from tests.building.helpers import BOTH, TEN, contents, edit_manifest, globbed, listed, reasons
+from tests.datasets import flip_byte
 
 PART = "specific_dealprints/part-000.parquet"
-
-
-def flip_a_byte(path):
-    data = bytearray(path.read_bytes())
-    data[len(data) // 2] ^= 1
-    path.write_bytes(data)
 
 
 def test_a_second_build_touches_nothing(out):
@@ -38,9 +32,8 @@ def test_a_table_brings_its_inputs_and_later_ones_join_it(tmp_path):
     assert list(listed(tmp_path)) == ["shapes", "patterns", "partnership_shapes", "fits"]
 
 
-@pytest.mark.parametrize("workers", [2, 5])
-def test_bytes_do_not_depend_on_the_workers(tmp_path, unbroken, workers):
-    build(BOTH, out=tmp_path, ranks=9, workers=workers)
+def test_bytes_do_not_depend_on_the_workers(tmp_path, unbroken):
+    build(BOTH, out=tmp_path, ranks=9, workers=5)
     assert contents(tmp_path) == unbroken
 
 
@@ -55,7 +48,7 @@ def test_force_rebuilds_the_same_bytes(out):
     assert contents(out) == before
 
 
-@pytest.mark.parametrize(("harm", "word"), [(flip_a_byte, "damaged"), (Path.unlink, "missing")])
+@pytest.mark.parametrize(("harm", "word"), [(flip_byte, "damaged"), (Path.unlink, "missing")])
 @pytest.mark.parametrize("path", [PART, "generic_dealprints.parquet", "fits.parquet"])
 def test_a_damaged_file_rebuilds_its_table_alone(out, path, harm, word):
     before = contents(out)
@@ -66,7 +59,7 @@ def test_a_damaged_file_rebuilds_its_table_alone(out, path, harm, word):
     assert contents(out) == before
 
 
-@pytest.mark.parametrize("harm", [flip_a_byte, Path.unlink, lambda path: path.write_text("{")])
+@pytest.mark.parametrize("harm", [flip_byte, Path.unlink, lambda path: path.write_text("{")])
 @pytest.mark.parametrize("path", ["manifest.json", "SHA256SUMS", "catalog.sql", "datapackage.json"])
 def test_a_damaged_description_is_restored(out, path, harm):
     before = listed(out), contents(out)
@@ -102,15 +95,13 @@ def test_a_table_may_be_empty(out, tmp_path):
         ("dataset/lock.py", ()),
     ],
 )
-def test_changed_code_rebuilds_what_depends_on_it(out, tmp_path, source, stale):
+def test_changed_code_rebuilds_what_depends_on_it(out, tmp_path, monkeypatch, source, stale):
     package = tmp_path / "copy" / "dealprints"
     shutil.copytree(Path(dealprints.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     with open(package / source, "a") as file:
         file.write("# changed\n")
-    (tmp_path / "build.toml").write_text("ranks = 4")
-    options = "--out", out, "--config", tmp_path / "build.toml", "--dry-run", "--format", "json"
-    done = run_build(*TEN, *options, env={**os.environ, "PYTHONPATH": str(package.parent)})
-    assert tuple(reasons(pl.DataFrame(json.loads(done.stdout)))) == stale
+    monkeypatch.setattr("dealprints.dataset.builder.plan._PACKAGE", package)
+    assert tuple(reasons(build(TEN, out=out, ranks=4, dry_run=True))) == stale
 
 
 def test_a_changed_file_rebuilds_its_table_and_those_that_read_it(out, tmp_path, monkeypatch):

@@ -2,18 +2,18 @@
 
 import os
 import socket
-import subprocess
 import sys
 import uuid
+from functools import partial
 
 import pytest
 
 from dealprints import DealprintsError, InputError, build, verify
 from dealprints.dataset import location, lock
-from dealprints.dataset.builder import graph
+from dealprints.dataset.builder import runners
 from dealprints.dataset.location import open_location
 from dealprints.dataset.store import Store
-from tests.building.helpers import BOTH, BUILD, TEN, contents, listed, reasons
+from tests.building.helpers import BOTH, STALLING_BUILD, TEN, contents, listed, reasons
 from tests.servers import (
     LOOPBACK,
     S3_KEY,
@@ -27,11 +27,6 @@ from tests.servers import (
 from tests.web import serving_ftp, upload
 
 # ruff: noqa: F811
-
-
-@pytest.fixture
-def short_lease(monkeypatch):
-    monkeypatch.setattr(lock, "LEASE_SECONDS", 2.0)
 
 
 @pytest.fixture
@@ -96,9 +91,10 @@ def test_a_live_lease_refuses_a_second_build(s3_url):
     assert not contents(s3_url)
 
 
-def test_a_killed_builds_lease_expires_and_its_chunks_are_kept(s3_url, unbroken, short_lease, cli):
+def test_a_killed_builds_lease_expires_and_its_chunks_are_kept(s3_url, unbroken, monkeypatch, cli):
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 1.0)
     place = open_location(s3_url)
-    with running([*BUILD, *BOTH, "--out", s3_url, "--ranks", 9, "--workers", 1]):
+    with running([*STALLING_BUILD, *BOTH, "--out", s3_url, "--ranks", 9, "--workers", 1]):
         wait_until(lambda: any(path.endswith(".receipt") for path in place.fs.find(place.root)), "a chunk")
     assert lock.LEASE in contents(s3_url)
     assert not any(path.endswith((".parquet", ".json")) for path in contents(s3_url))
@@ -134,7 +130,16 @@ def test_keys_in_a_url_are_used_and_never_shown(s3_url, cli, monkeypatch, built_
     assert contents(s3_url) == contents(built_deck(4))  # read without credentials, and holding none
 
 
+def test_a_store_has_a_deadline_only_for_its_first_answer(monkeypatch):
+    """One that is slow while the tables are made has not gone."""
+    probes = []
+    monkeypatch.setattr(location, "_check_answers", probes.append)
+    build(TEN, out=f"memory://{uuid.uuid4().hex}", ranks=2)
+    assert len(probes) == 1
+
+
 def test_an_unreachable_store_is_named(cli, monkeypatch, closed_port):
+    monkeypatch.setattr(location, "SECONDS_TO_ANSWER", 0.5)
     use_s3_endpoint(monkeypatch, f"http://{LOOPBACK}:{closed_port}")
     outcome = cli("build", "--out", "s3://key:hush@bucket/folder")
     assert outcome.status == 1
@@ -162,47 +167,55 @@ def test_a_missing_extra_is_named(monkeypatch, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_named(cli, tmp_path, closed_port, monkeypatch):
-    monkeypatch.setattr(graph, "SECONDS_TO_ANSWER", 2)
+    monkeypatch.setattr(runners, "SECONDS_TO_ANSWER", 1.5)
     outcome = cli("build", "--ranks", 2, "--out", tmp_path, "--scheduler", f"tcp://{LOOPBACK}:{closed_port}")
     assert outcome.status == 1
     assert outcome.err == f"error: cannot reach the dask scheduler at tcp://{LOOPBACK}:{closed_port}\n"
 
 
-def test_a_scheduler_without_workers_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(graph, "SECONDS_WITHOUT_WORKERS", 0.5)
-    with dask_cluster(tmp_path, workers=0) as cluster, pytest.raises(DealprintsError, match="has no workers"):
-        build(out=tmp_path / "out", ranks=2, scheduler=cluster.address)
-
-
-def test_a_worker_that_joins_late_is_checked_too(tmp_path, monkeypatch):
-    """The first check finds nobody, as it does when workers come and go."""
+def test_a_cluster(s3_url, unbroken, tmp_path, monkeypatch):
+    """One story, since a cluster takes long to start: it ends with no workers."""
     from distributed import Client
 
-    monkeypatch.setattr(Client, "run", lambda *_: {})
-    monkeypatch.setattr("dealprints.dataset.builder.plan.version", lambda _: "0.1")
-    with dask_cluster(tmp_path, workers=1) as cluster, pytest.raises(DealprintsError, match="same version"):
-        build("shapes", out=tmp_path / "out", ranks=2, scheduler=cluster.address)
-    assert not contents(tmp_path / "out")
+    def die_once():
+        from dealprints.dataset.encoders import specific
 
+        def encode(*given, encode=specific.encode_chunk):
+            try:
+                os.mkdir(tmp_path / "died")
+            except FileExistsError:
+                return encode(*given)
+            os._exit(1)
 
-def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(s3_url, unbroken, tmp_path):
-    place = open_location(s3_url)
+        specific.encode_chunk = encode
+
+    monkeypatch.setattr(runners, "SECONDS_TO_ANSWER", 90)
     with dask_cluster(tmp_path / "dask") as cluster:
-        build(out=tmp_path / "cluster", ranks=3, scheduler=cluster.address)
+        on_cluster = partial(build, scheduler=cluster.address)
+        on_cluster(out=tmp_path / "cluster", ranks=3)
         build(out=tmp_path / "threads", ranks=3)
         assert contents(tmp_path / "cluster") == contents(tmp_path / "threads")
 
-        command = [*BUILD, *BOTH, "--out", s3_url, "--ranks", 9, "--scheduler", cluster.address]
-        with running(command, stderr=subprocess.PIPE) as process:
-            wait_until(lambda: any("part-" in path for path in place.fs.find(place.root)), "a chunk")
-            cluster.workers[0].kill()
-            assert sum(path.endswith(".receipt") for path in place.fs.find(place.root)) < 17
-            errors = process.communicate()[1]
-        assert process.returncode == 0, errors
-        assert contents(s3_url) == unbroken
+        with Client(cluster.address, timeout=90) as client:
+            client.run(die_once)
+        on_cluster(BOTH, out=s3_url, ranks=9)
+        assert (tmp_path / "died").exists() and contents(s3_url) == unbroken
 
         with pytest.raises(DealprintsError, match="a place that every machine shares"):
-            build("shapes", out=f"memory://{os.getpid()}", ranks=3, scheduler=cluster.address)
-        with pytest.MonkeyPatch.context() as patch, pytest.raises(DealprintsError, match="same version"):
+            on_cluster("shapes", out=f"memory://{os.getpid()}", ranks=3)
+
+        with monkeypatch.context() as patch:
             patch.setattr("dealprints.dataset.builder.plan.version", lambda _: "0.1")
-            build("shapes", out=tmp_path / "other", ranks=3, scheduler=cluster.address)
+            for first_check in (Client.run, lambda *_: {}):  # which misses a worker that joins late
+                patch.setattr(Client, "run", first_check)
+                with pytest.raises(DealprintsError, match="same version"):
+                    on_cluster("shapes", out=tmp_path / "other", ranks=3)
+        assert not contents(tmp_path / "other")
+
+        with Client(cluster.address, timeout=90) as client:
+            for worker in cluster.workers:
+                worker.kill()
+            wait_until(lambda: not client.nthreads(), "the workers' end")
+        monkeypatch.setattr(runners, "SECONDS_WITHOUT_WORKERS", 0.5)
+        with pytest.raises(DealprintsError, match="has no workers"):
+            on_cluster(out=tmp_path / "none", ranks=2)

@@ -2,9 +2,11 @@
 
 import errno
 import os
+import time
 from base64 import b64encode
 from email.utils import formatdate
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +14,7 @@ import dealprints
 from dealprints import DealprintsError
 from dealprints.dataset.release import gather_release
 from dealprints.dataset.web import RETRIES
-from tests.datasets import DEALS_OF_FIVE_RANKS
+from tests.datasets import DEALS_OF_FIVE_RANKS, copy_tables
 from tests.servers import use_s3_endpoint
 from tests.web import ENDLESS_BYTES, serving
 
@@ -21,9 +23,17 @@ TOTAL = "SELECT sum(deals) FROM fits"
 
 
 @pytest.fixture
-def site(dataset):
-    with serving(dataset) as site:
+def site(dataset, tmp_path):
+    with serving(copy_tables(dataset, tmp_path / "site", ["fits"])) as site:
         yield site
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds of each wait between tries, none of which is taken."""
+    waits = []
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append, time=time.time))
+    return waits
 
 
 @pytest.fixture(params=["fetch", "sql", "verify"])
@@ -32,7 +42,7 @@ def read(request, tmp_path):
 
     def run(url):
         if request.param == "verify":
-            assert set(dealprints.verify(url)["result"]) == {"ok"}
+            assert set(dealprints.verify(url).filter(table="fits")["result"]) == {"ok"}
             return
         if request.param == "fetch":
             dealprints.fetch(url, "fits", out=(out := tmp_path / "out"))
@@ -41,14 +51,14 @@ def read(request, tmp_path):
     return run
 
 
-def times_of(site, name):
-    return [time for each, time, _ in site.log if each == name]
+def tries(site):
+    return sum(name == FITS for name, _ in site.log)
 
 
 def test_every_request_names_us_and_asks_for_plain_bytes(site, read):
     site.gzips = "if asked"
     read(site.url)
-    sent = {(headers["User-Agent"], headers["Accept-Encoding"]) for _, _, headers in site.log}
+    sent = {(headers["User-Agent"], headers["Accept-Encoding"]) for _, headers in site.log}
     assert sent == {(f"dealprints/{dealprints.__version__}", "identity")}
 
 
@@ -64,20 +74,17 @@ def test_passing_faults_are_tried_again(site, read, name):
     assert not site.refusals[name]
 
 
-def test_retry_after_is_honoured(site, read):
-    site.refusals[FITS] = [(503, {"Retry-After": 1})]
+def test_retry_after_is_honoured(site, read, waits):
+    site.refusals[FITS] = [(503, {"Retry-After": 7})]
     read(site.url)
-    first, second, *_ = times_of(site, FITS)
-    assert second - first >= 0.95
+    assert waits == [7]
 
 
-def test_the_waits_grow_and_the_tries_end(site, read, monkeypatch):
-    monkeypatch.setattr("dealprints.dataset.web.BACKOFF_SECONDS", 0.01)
+def test_the_waits_grow_and_the_tries_end(site, read, waits):
     site.refusals[FITS] = [(503, {})] * 99
     with pytest.raises(DealprintsError, match=rf"{FITS}: the server answers 503"):
         read(site.url)
-    times = times_of(site, FITS)
-    assert len(times) == RETRIES + 1 and times[-1] - times[-2] >= 0.14
+    assert tries(site) == RETRIES + 1 and waits[-1] == 2 * waits[-2] > 0
 
 
 @pytest.mark.parametrize(
@@ -92,7 +99,7 @@ def test_a_refusal_that_will_last_is_not_tried_again(site, read, refusal, words)
     site.refusals[FITS] = [refusal] * 99
     with pytest.raises(DealprintsError, match=words):
         read(site.url)
-    assert len(times_of(site, FITS)) == 1
+    assert tries(site) == 1
 
 
 def test_a_cut_reply_is_taken_up_again(site, tmp_path):
@@ -113,7 +120,7 @@ def test_a_redirect_to_another_server_carries_no_password(site, read):
     with serving(site.folder) as front:
         front.refusals[FITS] = [(302, {"Location": f"{site.url}/{FITS}"})] * 99
         read(front.url.replace("//", "//me:kept@"))
-    assert {headers["Authorization"] for _, _, headers in site.log} == {None}
+    assert {headers["Authorization"] for _, headers in site.log} == {None}
 
 
 @pytest.mark.parametrize("name", ["manifest.json", FITS])

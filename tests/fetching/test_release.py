@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 import dealprints
-from dealprints.dataset.release import gather_release
+from dealprints.dataset.clean import remove_dataset
+from dealprints.dataset.release import gather_release, remove_release
 from tests.datasets import DEALS, DEALS_OF_FIVE_RANKS, copy_tables, flip_byte, manifest_of
 from tests.web import serving
 
@@ -120,8 +121,9 @@ def test_cleaning_removes_what_was_built_and_nothing_else(dataset, tmp_path):
     write_page(dataset)
     gather_release(dataset, tmp_path / "dist")
     for _ in range(2):
-        run_module("clean", dataset, tmp_path / "dist")
-        assert files(dataset) == own and not (tmp_path / "dist").exists()
+        remove_dataset(dataset)
+        remove_release(tmp_path / "dist")
+        assert files(dataset) == own and not files(tmp_path / "dist")
 
 
 def test_the_workflows_pass_actionlint():

@@ -15,7 +15,7 @@ from dealprints.double_dummy.columns import tables_frame
 from dealprints.double_dummy.contracts import RESULT_COLUMNS
 from dealprints.formats.bulk import deal_texts
 from dealprints.library import solved
-from dealprints.plumbing.errors import DealprintsWarning, InputError
+from dealprints.plumbing.errors import InputError
 from dealprints.tables import solved_tables
 from dealprints.tables.registry import TABLES
 from dealprints.verification import solved_checks
@@ -129,8 +129,7 @@ def test_the_library_needs_no_solver(built, tmp_path, monkeypatch):
     monkeypatch.setattr(dds, "library_path", absent)
     build("solved_deals", out=tmp_path / "out", config=config(tmp_path, DEALS))
     assert read(tmp_path / "out").equals(read(built))
-    with pytest.warns(DealprintsWarning, match="not solved again"):
-        verify(tmp_path / "out")
+    assert verify(tmp_path / "out").filter(result="unchecked")["problem"].to_list() == ["no solver"]
 
 
 def test_the_library_is_made_again_and_made_larger(tmp_path, newly_solved, request):

@@ -107,4 +107,6 @@ def test_the_data_dictionary_is_current_and_has_every_table_under_its_subject(fu
     parts = {part.split()[0]: part for part in written.split("\n### ")[1:]}
     for name in rows:
         assert f"{rows[name]:,} rows" in parts[name]
-        assert all(f"`{column.name}`" in parts[name] for column in TABLES[name].columns)
+        assert all(f"**`{column}`**" in parts[name] for column in TABLES[name].key)
+    assert "`west_spades` to `south_clubs`: How many spades West holds." in written
+    assert "`game_rate` (estimate)" in written and "game_rate_low" not in written

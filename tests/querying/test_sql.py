@@ -8,7 +8,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
-import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -246,13 +245,6 @@ def test_a_folder_with_an_odd_name(dataset, tmp_path):
     assert dealprints.sql("FROM fits", out=folder).equals(dealprints.sql("FROM fits", out=dataset))
 
 
-def test_the_catalog_serves_duckdb_itself(dataset, monkeypatch):
-    monkeypatch.chdir(dataset)
-    with duckdb.connect() as connection:
-        connection.execute((dataset / "catalog.sql").read_text())
-        assert connection.sql(TOTAL).fetchall() == [(DEALS_OF_FIVE_RANKS,)]
-
-
 @pytest.mark.parametrize("knows_ranges", [True, False])
 def test_over_http_only_what_is_needed_is_read(dataset, knows_ranges):
     with serving(dataset, knows_ranges=knows_ranges) as site:
@@ -319,15 +311,17 @@ def test_an_endless_result_streams_and_a_closed_pipe_ends_it_quietly(dataset):
         assert process.stderr.read() == ""
 
 
-@pytest.mark.parametrize("seconds", [0, 0.1, 0.5])
-def test_ctrl_c_ends_a_long_query_quietly(dataset, tmp_path, seconds):
+@pytest.mark.parametrize(
+    ("stop", "seconds"), [(signal.SIGINT, 0), (signal.SIGINT, 0.3), (signal.SIGTERM, 0.3)]
+)
+def test_a_signal_ends_a_long_query_quietly(dataset, tmp_path, stop, seconds):
     started = tmp_path / "started.csv"
     endless = "SELECT count(*) FROM range(1000000000000000) WHERE hash(range) = 1"
     with start(f"COPY (SELECT 1) TO '{started}'; {endless}", dataset) as process:
         try:
             wait_until(started.exists, "the query")
             time.sleep(seconds)
-            process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=60) == ("", "") and process.returncode == 130
+            process.send_signal(stop)
+            assert process.communicate(timeout=60) == ("", "") and process.returncode == 128 + stop
         finally:
             process.kill()

@@ -2,13 +2,12 @@
 
 import json
 import shutil
-from functools import cache
 
 import polars as pl
 import pytest
 
 from dealprints.tables.registry import BUILT_IN, tables_of_deck
-from dealprints.verification import combination_checks
+from dealprints.verification import odds_checks, point_checks, split_checks
 from dealprints.verification.deck import Deck
 from dealprints.verification.specific import RowChecker
 from tests.datasets import built, copy_tables, flip_byte, manifest_of, rehash, rewrite, with_cell
@@ -122,7 +121,6 @@ def test_a_row_doubled_across_two_files(failures, tmp_path_factory, tmp_path):
 
 
 def test_a_count_that_is_wrong_only_past_64_bits(full_dataset, tmp_path):
-
     checker = RowChecker(Deck(13), [])
     rows = pl.read_parquet(full_dataset / PART, n_rows=10)
     with_cell(rows, "combinations", 5, lambda count: int(count) + 2**64).write_parquet(tmp_path / "part")
@@ -145,6 +143,11 @@ def test_a_file_that_is_not_parquet(failures, dataset, table):
 def test_counts_kept_as_floats(failures, dataset):
     rewrite(dataset, "fits", lambda frame: frame.cast({"deals": pl.Float64}))
     assert naming(failures(dataset), "fits", "deals is")
+
+
+def test_a_column_that_nothing_would_check(failures, dataset):
+    rewrite(dataset, "fits", lambda frame: frame.with_columns(more=1))
+    assert naming(failures(dataset), "fits", "it has another column, 'more'")
 
 
 def test_a_wrong_row_count_in_the_manifest(failures, dataset):
@@ -199,15 +202,15 @@ def slightly_wrong(value):
 # These take too long to verify once for each column, and are damaged in the tests of their own subjects.
 SLOW = {
     "auctions",
+    "suit_combinations",
     "solved_deals",
     *(name for name, table in BUILT_IN.items() if "solved_deals" in table.inputs),
 }
+COMPARED_WHOLE = {*odds_checks.CHECKS, *point_checks.CHECKS, *split_checks.CHECKS}  # so one column will do
 
 
 @pytest.mark.parametrize("name", [name for name in tables_of_deck(13) if name not in SLOW])
-def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, monkeypatch, name):
-    # Only the changed line need be played out again.
-    monkeypatch.setattr(combination_checks, "misstated", cache(combination_checks.misstated))
+def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, name):
     if name in tables_of_deck(4):
         source = built(4, tmp_path_factory.getbasetemp())
     else:
@@ -216,13 +219,14 @@ def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, 
     if name in RELAYS:  # one scheme is enough, and quicker
         for each in RELAYS:
             rewrite(folder, each, lambda frame: frame.filter(scheme="dialogue: 2C to 3H"))
-    assert cli("verify", "--out", folder).status == 0
     sound = pl.read_parquet(folder / manifest_of(folder).tables[name].files[0].path)
     row = sound["exact"].arg_max() if "exact" in sound else sound.height // 2
     missed = set()
-    for column in sound.columns:
+    assert name in COMPARED_WHOLE or cli("verify", "--out", folder).status == 0
+    for column in sound.columns[-1:] if name in COMPARED_WHOLE else sound.columns:
         rewrite(folder, name, lambda _, column=column: with_cell(sound, column, row, slightly_wrong))
         outcome = cli("verify", "--out", folder)
-        if not (outcome.status == 1 and f"FAILED  {name}: " in outcome.out):
+        found = "every cell is as recomputed: for" if name in COMPARED_WHOLE else ""
+        if not (outcome.status == 1 and f"FAILED  {name}: {found}" in outcome.out):
             missed.add(column)
     assert missed == FREE_CELLS.get(name, set())

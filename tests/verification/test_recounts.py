@@ -23,17 +23,13 @@ def failures(cli, folder):
     return [line for line in outcome.out.splitlines() if line.startswith("FAILED")]
 
 
-@pytest.mark.parametrize(
-    ("table", "change"),
-    [
-        ("opening_frequencies", swapped("call", "1NT", "Pass")),
-        ("filter_odds", swapped("name", "misfit", "stayman")),
-    ],
-)
-def test_two_rows_swapped_under_fresh_hashes(cli, full_dataset, tmp_path, table, change):
-    rewrite(copy_tables(full_dataset, tmp_path, [table]), table, change)
-    recount, simulation = failures(cli, tmp_path)
-    assert "recounts it" in recount and "a simulation of 200,000 deals" in simulation
+def test_two_rows_swapped_under_fresh_hashes(cli, full_dataset, tmp_path):
+    copy_tables(full_dataset, tmp_path, ["filter_odds", "opening_frequencies"])
+    rewrite(tmp_path, "filter_odds", swapped("name", "misfit", "stayman"))
+    rewrite(tmp_path, "opening_frequencies", swapped("call", "1NT", "Pass"))
+    failed = failures(cli, tmp_path)
+    assert len(failed) == 4 and all("recounts it" in line for line in failed[::2])
+    assert all("a simulation of 200,000 deals" in line for line in failed[1::2])
 
 
 @pytest.fixture(scope="module")

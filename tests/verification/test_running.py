@@ -1,4 +1,3 @@
-import ast
 import json
 import shutil
 from dataclasses import replace
@@ -70,6 +69,21 @@ def test_an_unknown_table_has_its_checksum_checked(dataset):
     assert dealprints.verify(dataset).filter(table="mine")["result"].to_list() == ["ok", "unchecked"]
 
 
+def test_a_table_whose_input_was_built_again_is_told_to_follow(tmp_path, monkeypatch):
+    monkeypatch.setattr("dealprints.verification.tables.recounted", lambda *_: iter(()))
+    monkeypatch.setattr("dealprints.verification.solved_checks._SAMPLE", 1)
+    for deals, table in ((3, "total_tricks"), (4, "solved_deals")):
+        (tmp_path / "few.toml").write_text(f"solved_deals = {deals}")
+        dealprints.build(table, out=tmp_path / "out", config=tmp_path / "few.toml")
+    with pytest.raises(dealprints.DealprintsError, match="from an earlier solved_deals: build it again"):
+        dealprints.verify(tmp_path / "out")
+
+
+def test_the_describing_files_of_an_unfinished_build_are_not_called_checked(dataset):
+    (dataset / "catalog.sql").write_text("FROM '.staging/fits-0/fits.parquet.staged'")
+    assert dealprints.verify(dataset).filter(result="unchecked")["table"].to_list() == ["catalog.sql"]
+
+
 def test_python_raises_with_every_failure(dataset):
     flip_byte(dataset / "fits.parquet")
     (dataset / "shapes.parquet").unlink()
@@ -116,20 +130,3 @@ def test_a_newer_version_is_refused(cli, dataset, tmp_path):
     ):
         outcome = cli(*arguments)
         assert outcome.status == 2 and "version 3" in outcome.err and "Upgrade" in outcome.err
-
-
-def test_the_verifier_shares_no_code_with_the_generator():
-    imported = {
-        node.module
-        for path in (Path(dealprints.__file__).parent / "verification").glob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("dealprints")
-    }
-    outside = {name.removeprefix("dealprints.") for name in imported if "verification" not in name}
-    outside = {name for name in outside if not name.startswith("plumbing.")}
-    assert outside == {
-        "dataset.format_1",
-        "dataset.location",
-        "dataset.manifest",
-        "double_dummy.dds",
-    }  # the last loads the solver

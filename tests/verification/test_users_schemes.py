@@ -3,10 +3,10 @@
 import polars as pl
 import pytest
 
-from dealprints.relays import survey
+from dealprints.relays import table_rows
+from dealprints.verification.claims import Dataset
 from dealprints.verification.deck import Deck
-from dealprints.verification.recount import Recount
-from dealprints.verification.relays import RelayChecks
+from dealprints.verification.relay_checks import CHECKS
 
 SCHEMES = {
     "leaves shapes out": '[bids]\n2D = "4333"\n2H = "5-7 hearts"',
@@ -24,12 +24,15 @@ SCHEMES = {
 
 @pytest.mark.parametrize("name", SCHEMES)
 def test_a_sound_scheme_passes(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(survey, "_planned", list)
+    monkeypatch.setattr(table_rows, "_planned", list)
     path = tmp_path / "mine.toml"
     path.write_text(f'version = 1\nask = "2C"\n{SCHEMES[name]}\n')
     text = dict.fromkeys(["method", "north_shapes"], pl.String)
-    schemes = pl.DataFrame(survey.auction_rows([path]), schema_overrides={**text, "deals": pl.Int128})
-    scores = pl.DataFrame(survey.score_rows([path])).with_columns(pl.col("method", "filter").cast(pl.String))
-    checks = RelayChecks(Recount(Deck(13)))
-    claims = [*checks.schemes(schemes, scores), *checks.scores(scores, schemes)]
+    schemes = pl.DataFrame(table_rows.auction_rows([path]), schema_overrides={**text, "deals": pl.Int128})
+    scores = pl.DataFrame(table_rows.score_rows([path])).with_columns(
+        pl.col("method", "filter").cast(pl.String)
+    )
+    tables = {"relay_schemes": schemes, "relay_scores": scores}
+    dataset = Dataset(Deck(13), {}, tables.get, lambda *_: iter(()))
+    claims = [claim for name, table in tables.items() for claim in CHECKS[name](table, dataset)]
     assert len(claims) > 10 and [claim for claim in claims if claim.problem] == []

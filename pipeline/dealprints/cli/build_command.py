@@ -1,5 +1,3 @@
-"""dealprints build"""
-
 import os
 from dataclasses import asdict
 from typing import Annotated

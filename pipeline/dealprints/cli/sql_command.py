@@ -24,6 +24,7 @@ def command(
     from dealprints.cli.sql_rows import print_answer
     from dealprints.dataset.sql import answering
 
-    with answering(decode(sys.stdin.buffer.read()) if query == "-" else query, out, archive) as answer:
+    text = decode(sys.stdin.buffer.read()) if query == "-" else query
+    with answering(text, out, archive, as_program=True) as answer:
         if answer is not None:
             print_answer(answer, row_format, digits)

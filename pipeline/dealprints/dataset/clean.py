@@ -8,10 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from dealprints.dataset.catalog import CATALOG, CHECKSUMS, DATAPACKAGE
-from dealprints.dataset.commit import contents_of, sweep
+from dealprints.dataset.commit import sweep
 from dealprints.dataset.location import open_location
 from dealprints.dataset.lock import locked
 from dealprints.dataset.manifest import MANIFEST, REPORTS
+from dealprints.dataset.proof import contents_of
 from dealprints.dataset.release import remove_release
 from dealprints.dataset.store import open_store
 from dealprints.plumbing.errors import DealprintsError

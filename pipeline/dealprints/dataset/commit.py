@@ -1,4 +1,4 @@
-"""From staged files to a dataset: what a folder holds, which of that is ours, and the commit.
+"""Staging files, and the commit that makes a dataset of them.
 
 Whenever a commit is stopped, manifest.json lists one whole dataset: the old one or the new.
 
@@ -8,44 +8,23 @@ names, and a second manifest lists those. A build that finds the first kind of m
 
 import hashlib
 import json
-import os
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 
 from dealprints.dataset.catalog import descriptions
 from dealprints.dataset.encoders.encoded import Encoded
-from dealprints.dataset.manifest import (
-    FORMAT_VERSION,
-    MANIFEST,
-    REPORTS,
-    DamagedManifestError,
-    FileEntry,
-    Manifest,
-    NoManifestError,
-    TableEntry,
-    read_manifest,
-)
-from dealprints.dataset.proof import (
-    DESCRIPTIONS,
-    PAGE,
-    is_our_page,
-    is_our_table,
-    marked_ranks,
-    our_descriptions,
-)
+from dealprints.dataset.manifest import FORMAT_VERSION, MANIFEST, REPORTS, FileEntry, Manifest, TableEntry
+from dealprints.dataset.proof import REPORT_PAGE, Contents
 from dealprints.dataset.store import SCRATCH, STAGED, STAGING, Store, is_staged, public_path
-from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.registry import TABLES
 
 _RECEIPT = ".receipt"
-_PART = re.compile(rf"{SPECIFIC.name}/part-\d+\.parquet")
 _STAGED_FILE = re.compile(rf"({STAGING}/(\w+)-[0-9a-f]+)/.+(?:\{STAGED}|\{_RECEIPT})")
 _SCRAP = re.compile(rf"{SCRATCH}/[0-9a-f]{{16}}\.tmp")
-REPORT_PAGE = f"{REPORTS}/{PAGE}"
 
 
 @dataclass(frozen=True)
@@ -98,77 +77,6 @@ def _parse_receipt(data: bytes | None) -> Receipt | None:
 
 def _seal(fields: object) -> str:
     return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
-
-
-def table_path(name: str) -> str:
-    return f"{name}.parquet"
-
-
-def part_path(number: int) -> str:
-    return f"{SPECIFIC.name}/part-{number:03}.parquet"
-
-
-@dataclass(frozen=True)
-class Contents:
-    manifest: Manifest | None
-    strays: dict[str, int]  # files that a build wrote but no manifest lists, each with its deck's ranks
-    ours: frozenset[str]  # the tables' files, the page and the describing files that are proven ours
-    foreign: dict[str, str | None]  # others' files by those names, each with the table that wants it, or None
-
-    @property
-    def decks(self) -> set[int]:
-        return {self.manifest.ranks} if self.manifest else set(self.strays.values())
-
-
-def contents_of(store: Store) -> Contents:
-    """Whose each file is that has one of our names. Any commit wants a listed or a describing one."""
-    try:
-        manifest = read_manifest(store.location) if store.size(MANIFEST) else None
-    except (NoManifestError, DamagedManifestError):
-        manifest = None
-    entries = {public_path(file.path): file for file in manifest.files} if manifest else {}
-    listed = {*map(public_path, manifest.paths), *manifest.retired} if manifest else set()
-    tables = {*filter(store.exists, listed), *(unlisted := _table_files(store))}
-    tables = {path for path in tables if not path.startswith(f"{REPORTS}/")}
-    strays = {path: ranks for path in sorted(tables - listed) if (ranks := marked_ranks(store, path))}
-    ours = {path for path in tables & listed if is_our_table(store, path, entries.get(path))}
-    ours |= {*strays, *our_descriptions(store, manifest), *[REPORT_PAGE] * is_our_page(store, REPORT_PAGE)}
-    present = {*tables, *filter(store.exists, (*DESCRIPTIONS, REPORT_PAGE))}
-    wanted_by = {**unlisted, REPORT_PAGE: REPORTS}
-    foreign = {path: None if path in listed else wanted_by.get(path) for path in sorted(present - ours)}
-    return Contents(manifest, strays, frozenset(ours), foreign)
-
-
-def survey(store: Store, names: Collection[str]) -> Contents:
-    """Refuses if someone else's file has a name that building these tables would take."""
-    held = contents_of(store)
-    in_the_way = [path for path, name in held.foreign.items() if name is None or name in names]
-    folder = store.location.path(SPECIFIC.name)
-    if (
-        store.location.is_local
-        and SPECIFIC.name in names
-        and (os.path.islink(folder) or os.path.isfile(folder))
-    ):
-        in_the_way.append(SPECIFIC.name)
-    if in_the_way:
-        raise InputError(obstacles([*map(store.location.shown, in_the_way)], "or use another --out"))
-    return held
-
-
-def obstacles(paths: Sequence[str], otherwise: str) -> str:
-    first, *others = paths
-    also = f" So {'are' if others[1:] else 'is'} {', '.join(others[:5])}." if others else ""
-    them = "them" if others else "it"
-    return f"{first} is in the way: dealprints did not write it as it is.{also} Move {them}, {otherwise}."
-
-
-def _table_files(store: Store) -> dict[str, str]:
-    """The files that have a table's name, each with its table."""
-    singles = {table_path(name): name for name in TABLES if name != SPECIFIC.name}
-    parts = filter(_PART.fullmatch, store.files_under(SPECIFIC.name))
-    return dict.fromkeys(parts, SPECIFIC.name) | {
-        path: singles[path] for path in filter(store.exists, singles)
-    }
 
 
 def publish(

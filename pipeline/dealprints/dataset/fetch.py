@@ -11,20 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dealprints.dataset.catalog import described
-from dealprints.dataset.commit import (
-    REPORT_PAGE,
-    Contents,
-    contents_of,
-    finish_commit,
-    obstacles,
-    part_path,
-    publish,
-    stage,
-    staging_folder,
-    survey,
-    sweep,
-    table_path,
-)
+from dealprints.dataset.commit import finish_commit, publish, stage, staging_folder, sweep
 from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.format_1 import RENAMED
 from dealprints.dataset.location import Location, open_location
@@ -39,8 +26,8 @@ from dealprints.dataset.manifest import (
     read_manifest,
     table_names,
 )
-from dealprints.dataset.proof import PAGE
-from dealprints.dataset.store import Store, open_store
+from dealprints.dataset.proof import PAGE, REPORT_PAGE, Contents, contents_of, obstacles, survey
+from dealprints.dataset.store import STAGED, Store, open_store, part_path, table_path
 from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.progress import note, progress
@@ -107,8 +94,7 @@ def _open_source(url: PathLike) -> tuple[Location, Manifest]:
     if not offered.tables:
         raise InputError(f"the dataset at {source.name} has no tables")
     for name, entry in offered.tables.items():
-        is_split = len(entry.files) > 1 and name != SPECIFIC.name
-        if name == REPORTS or is_split or not isinstance(entry.made_from.get("config", {}), dict):
+        if name == REPORTS or (len(entry.files) > 1 and name != SPECIFIC.name):
             raise InputError(f"{source.shown(MANIFEST)} describes {name} in a way that no build does")
     return source, offered
 
@@ -146,7 +132,7 @@ def _contents(store: Store, wanted: dict[str, TableEntry], offered: Manifest) ->
     for name, entry in wanted.items():
         for path in _local_paths(name, entry):  # the survey knows only this release's tables
             if path not in ours and store.exists(path):
-                raise InputError(obstacles([store.location.shown(path)], "or use another --out"))
+                raise InputError(obstacles([store.location.shown(path)]))
     return held
 
 
@@ -160,13 +146,11 @@ def _stage(
 ) -> TableEntry:
     folder, staged = staging_folder(name, _content(entry)), []
     for file, path in zip(entry.files, _local_paths(name, entry), strict=True):
-        staged.append(replace(file, path=f"{folder}/{path}.staged"))
-        target = Path(store.location.path(staged[-1].path))
+        staged.append(replace(file, path=f"{folder}/{path}{STAGED}"))
         with store.location.failing_clearly(f"write {store.location.shown(path)}"):
-            if is_copy_of(Path(store.location.path(path)), file):
+            if not store.fault(replace(file, path=path)):
                 store.place(path, staged[-1].path)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            download(source, file, target, advance)
+            _download(source, file, store, staged[-1], advance)
     return replace(entry, files=tuple(staged))
 
 
@@ -217,20 +201,17 @@ def _bytes(entry: TableEntry) -> int:
     return sum(file.bytes for file in entry.files)
 
 
-def is_copy_of(path: Path, file: FileEntry) -> bool:
-    if not path.is_file() or path.stat().st_size != file.bytes:
-        return False
-    with open(path, "rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest() == file.sha256
-
-
-def download(source: Location, file: FileEntry, target: Path, advance: Callable[[int], None]) -> None:
-    """Make `target` the whole, checked file. If that fails, what has arrived is kept for the next try."""
+def _download(
+    source: Location, file: FileEntry, store: Store, staged: FileEntry, advance: Callable[[int], None]
+) -> None:
+    """If that fails, what has arrived is kept for the next try."""
+    target = Path(store.location.path(staged.path))
+    target.parent.mkdir(parents=True, exist_ok=True)
     target.touch()
     advance(target.stat().st_size)
     for may_be_stale in (target.stat().st_size > 0, False):
         _fill(source, file, target, advance)
-        if is_copy_of(target, file):
+        if not store.fault(staged):
             return
         advance(-target.stat().st_size)
         target.write_bytes(b"")

@@ -102,8 +102,8 @@ def joined(blocks: Generator[bytes, None, None], most: float) -> bytes | None:
     return bytes(data)
 
 
-def open_location(out: PathLike) -> Location:
-    """A folder or a URL. An object store is asked one question now, so that a dead one fails at once."""
+def open_location(out: PathLike, *, probe: bool = True) -> Location:
+    """A folder or a URL. A `probe` asks an object store one question, so that a dead one fails at once."""
     text = os.fspath(out)
     if not text or "\0" in text:
         raise InputError("the dataset's place must be a folder or a URL")
@@ -114,7 +114,8 @@ def open_location(out: PathLike) -> Location:
     if protocol in _WEB:
         return _open_web(protocol, url)
     location = _open_url(protocol, url)
-    _check_answers(location)
+    if probe:
+        _check_answers(location)
     return location
 
 
@@ -209,6 +210,8 @@ def _check_answers(location: Location) -> None:
     if location.protocol == "s3" and (endpoint := s3_endpoint(location)):
         where += f" at {without_secrets(endpoint)}"
     with location.failing_clearly(f"reach {where}"), suppress(FileNotFoundError):
+        if location.protocol == "s3":
+            location.fs.connect()  # slow on a busy machine, which is not the store's doing
         location.fs.info(location.path("manifest.json"), **patience)
 
 

@@ -164,6 +164,8 @@ def _table(entry: Any) -> TableEntry:
     made_from = _field(entry, "made_from", dict) if "made_from" in entry else {}
     if DECLARATION in made_from:
         _check_declaration(made_from[DECLARATION])
+    for kind in made_from.keys() & {"config", "code", "files", "inputs", "parts"}:
+        _field(made_from, kind, dict)
     sources = _field(entry, "sources", dict) if "sources" in entry else {}
     texts = {name: _field(sources, name, str) for name in sources}
     return TableEntry(_field(entry, "rows", int), _field(entry, "fingerprint", str), files, made_from, texts)

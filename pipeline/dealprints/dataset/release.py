@@ -15,11 +15,9 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from dealprints.dataset.catalog import CARD, CHECKSUMS, DATAPACKAGE, dataset_card, descriptions
-from dealprints.dataset.commit import REPORT_PAGE, contents_of, obstacles
-from dealprints.dataset.fetch import is_copy_of
 from dealprints.dataset.location import open_location
 from dealprints.dataset.manifest import MANIFEST, FileEntry, Manifest, read_manifest
-from dealprints.dataset.proof import PAGE, is_our_page, our_checksums
+from dealprints.dataset.proof import PAGE, REPORT_PAGE, contents_of, is_our_page, obstacles, our_checksums
 from dealprints.dataset.store import open_store, public_path
 from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.rows import csv_of_frame
@@ -105,7 +103,7 @@ def _copied(dataset: Path, file: FileEntry, draft: Path) -> FileEntry:
     """A release page has no folders, so a slash in the name becomes a dash."""
     name = public_path(file.path).replace("/", "-")
     _copy(dataset / file.path, draft, name)
-    if not is_copy_of(draft / name, file):
+    if _sha256(draft / name) != file.sha256:
         raise DealprintsError(f"{dataset / file.path} is damaged: build again")
     return replace(file, path=name)
 

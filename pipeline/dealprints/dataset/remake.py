@@ -17,7 +17,7 @@ from typing import Any
 import polars as pl
 
 from dealprints.dataset.builder.plan import Fingerprinter
-from dealprints.dataset.encoders.derived import typed_frame
+from dealprints.dataset.encoders.derived import make_frame, typed_frame
 from dealprints.dataset.manifest import DECLARATION
 from dealprints.dataset.sources import digest_of, name_of
 from dealprints.plumbing.errors import DealprintsError, InputError
@@ -60,13 +60,15 @@ def remake(name: str, made_from: dict[str, Any], folder: Path, code: Fingerprint
         if not path.resolve().is_relative_to(folder) and digest_of(path) not in digests.values():
             raise InputError(f"the dataset does not carry the {path.name} that it was made from")
     if table.simulate:
-        pl.DataFrame(table.simulate(inputs), strict=False).write_ipc(folder / "simulated.arrow")
+        rows, names = list(table.simulate(inputs)), [*table.key, "_hits", "_tries"]
+        simulated = pl.DataFrame(rows, names, orient="row", strict=False, infer_schema_length=None)
+        simulated.write_ipc(folder / "simulated.arrow")
     return {"same_code": code.code_of(table) == made_from.get("code", {}).get("dealprints")}
 
 
 def _made(table: Table, inputs: Inputs) -> pl.DataFrame:
     if table.make:
-        return typed_frame(table, table.make(inputs), FULL_DECK)
+        return make_frame(table, inputs)
     assert table.parts and isinstance(table.parts.count, int)
     parts = (table.parts.make(inputs, range(part, part + 1)) for part in range(table.parts.count))
     return pl.concat(typed_frame(table, rows, FULL_DECK) for rows in parts)

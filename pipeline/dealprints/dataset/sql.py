@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 import glob
-import hashlib
-import os
 import re
-import signal
-import socket
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
@@ -20,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from dealprints.dataset.interrupts import on_ctrl_c
 from dealprints.dataset.location import Location, open_location
 from dealprints.dataset.manifest import (
     FORMAT_VERSION,
@@ -29,6 +25,7 @@ from dealprints.dataset.manifest import (
     TableEntry,
     read_manifest,
 )
+from dealprints.dataset.store import Store, open_store
 from dealprints.plumbing.errors import DealprintsError, InputError, did_you_mean, warn
 from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.text import plain, quoted
@@ -134,8 +131,13 @@ def answering(
     archive: PathLike | None,
     params: Parameters | None = None,
     frames: Mapping[str, Any] = {},
+    *,
+    as_program: bool = False,
 ) -> Iterator[Answer | None]:
-    """Runs a query. DuckDB's errors, also those in fetching the result, become ours."""
+    """Runs a query. DuckDB's errors, also those in fetching the result, become ours.
+
+    The program ends on SIGTERM and SIGHUP as on Ctrl-C; a caller in Python may mean otherwise by them.
+    """
     if not isinstance(query, str):
         raise InputError(f"the query must be text, not {type(query).__name__}")
     if not isinstance(params, list | tuple | Mapping | None):
@@ -146,7 +148,7 @@ def answering(
         scratch = stack.enter_context(TemporaryDirectory(prefix="dealprints-"))
         connection = stack.enter_context(duckdb.connect(config={**_SETTINGS, "temp_directory": scratch}))
         # DuckDB looks for a signal only between its tasks, and one task can run for hours.
-        stack.enter_context(on_ctrl_c(connection.interrupt))
+        stack.enter_context(on_ctrl_c(connection.interrupt, or_when_told_to_end=as_program))
         session = _Session(connection, Path(scratch))
         try:
             query = _as_meant(query)
@@ -243,7 +245,9 @@ class _Session:
     def _fault(self, location: Location, name: str, table: TableEntry, is_read: bool) -> str | None:
         """DuckDB checks no checksum, and would meet a missing or cut file only after printing some rows."""
         if self._remote is None:
-            faults = in_threads(partial(_local_fault, location, is_read), table.files, usable_cores())
+            faults = in_threads(
+                partial(_local_fault, open_store(location), is_read), table.files, usable_cores()
+            )
             return next(filter(None, list(faults)), None)
         if is_read and name != SPECIFIC.name:  # of which a query fetches only the pages that it needs
             try:
@@ -301,49 +305,9 @@ class _Session:
         return did_you_mean(name, self._views) or f" The tables are: {', '.join(self._views)}."
 
 
-def _local_fault(location: Location, is_read: bool, file: FileEntry) -> str | None:
-    path = Path(location.path(file.path))
-    if not path.is_file() or path.stat().st_size != file.bytes:
-        return f"{file.path} is missing, or does not have the size that the manifest gives"
-    with location.failing_clearly(f"read {location.shown(file.path)}"), open(path, "rb") as stream:
-        if is_read and hashlib.file_digest(stream, "sha256").hexdigest() != file.sha256:
-            return f"{file.path} is damaged: it does not have the checksum that the manifest gives"
-    return None
+def _local_fault(store: Store, is_read: bool, file: FileEntry) -> str | None:
+    return store.fault(file) if is_read or store.size(file.path) != file.bytes else None
 
 
 def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
-
-
-_SECONDS_BETWEEN_CALLS = 0.1
-
-
-@contextmanager
-def on_ctrl_c(interrupt: Callable[[], object]) -> Iterator[None]:
-    """After Ctrl-C another thread calls `interrupt`, again and again: work that starts later stops too."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    ended, (reader, writer) = threading.Event(), socket.socketpair()  # Windows wakes only a socket
-    writer.setblocking(False)
-    earlier = signal.set_wakeup_fd(writer.fileno())  # gets each signal's number at once
-
-    def watch() -> None:
-        with reader:
-            while number := reader.recv(1):
-                if earlier >= 0 and os.name != "nt":  # asyncio's; on Windows it only wakes the loop
-                    with suppress(OSError):
-                        os.write(earlier, number)
-                while number[0] == signal.SIGINT and not ended.wait(_SECONDS_BETWEEN_CALLS):
-                    interrupt()
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    try:
-        watcher.start()
-        yield
-    finally:
-        signal.set_wakeup_fd(earlier)
-        ended.set()
-        writer.close()
-        watcher.join()

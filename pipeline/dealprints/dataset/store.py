@@ -11,10 +11,19 @@ from pathlib import Path
 
 from dealprints.dataset.location import Location, TooLongError
 from dealprints.dataset.manifest import FileEntry
+from dealprints.tables.dealprint_tables import SPECIFIC
 
 STAGING = ".staging"
 SCRATCH = f"{STAGING}/scratch"
 STAGED = ".staged"  # not ".parquet", so that no glob over the dataset's folder meets half of a table
+
+
+def table_path(name: str) -> str:
+    return f"{name}.parquet"
+
+
+def part_path(number: int) -> str:
+    return f"{SPECIFIC.name}/part-{number:03}.parquet"
 
 
 def is_staged(path: str) -> bool:

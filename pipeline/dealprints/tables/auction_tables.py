@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from dealprints.cards.calls import BIDS, PASS
 from dealprints.cards.counts import total_deals
 from dealprints.tables.columns import AUCTION, CALL, DEALS, PROBABILITY, SYSTEM
-from dealprints.tables.declaration import Check, Column, Inputs, Parts, Table
-from dealprints.tables.filter_tables import by_column, system_files
+from dealprints.tables.declaration import Check, Column, Inputs, Parts, Row, Table
+from dealprints.tables.filter_tables import system_files
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,30 +20,24 @@ _FIRST_CALLS = (BIDS[:2], BIDS[2:5], BIDS[5:], (PASS,))
 _SIMULATED_DEALS = 20_000
 
 
-def _make_part(inputs: Inputs, parts: range) -> Mapping[str, Sequence[Any]]:
+def _make_part(inputs: Inputs, parts: range) -> Iterator[Row]:
     from dealprints.sequences.tree import MOST_DEPTH, each_branch, first_turn, grown
 
-    def rows() -> Iterator[tuple[Any, ...]]:
-        above = inputs.settings["auctions_above"]
-        for path in inputs.files:
-            for first in grown(first_turn(path), None, 1, above):
-                if any(first.call in _FIRST_CALLS[part] for part in parts):
-                    for branch in (
-                        first,
-                        *each_branch(grown(first.sequence, first.deals, MOST_DEPTH, above)),
-                    ):
-                        auction = branch.sequence.text
-                        figures = branch.deals, branch.probability, branch.share
-                        yield path.stem, auction, _parent(auction), branch.call, branch.meaning, *figures
-
-    return by_column(AUCTIONS, rows())
+    above = inputs.settings["auctions_above"]
+    for path in inputs.files:
+        for first in grown(first_turn(path), None, 1, above):
+            if any(first.call in _FIRST_CALLS[part] for part in parts):
+                for branch in (first, *each_branch(grown(first.sequence, first.deals, MOST_DEPTH, above))):
+                    auction = branch.sequence.text
+                    figures = branch.deals, branch.probability, branch.share
+                    yield path.stem, auction, _parent(auction), branch.call, branch.meaning, *figures
 
 
 def _parent(auction: str) -> str | None:
     return "-".join(auction.split("-")[:-2]) or None
 
 
-def _simulate(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+def _simulate(inputs: Inputs) -> Iterator[Row]:
     """By the bidder, which shares nothing with the counter."""
     import numpy as np
 
@@ -56,15 +50,13 @@ def _simulate(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
     boards = [np.full(len(deals), each, np.int8) for each in (Seat.SOUTH, Vulnerability.NONE)]
     # A sequence too rare to be followed is dealt so often with a chance under 1e-10.
     surely_followed = 2 * inputs.settings["auctions_above"] * len(deals) + 36
-    rows = []
     for path in inputs.files:
         hits: Counter[str] = Counter()
         for calls in bid_deals(load_system(path, "silent"), deals, *boards).lists():
             hits.update("-".join(calls[: end + 1]).replace(PASS, "P") for end in range(0, len(calls), 2))
         for auction, some in hits.items():
             if not (parent := _parent(auction)) or hits[parent] > surely_followed:
-                rows.append((path.stem, auction, some, len(deals)))
-    return dict(zip((*AUCTIONS.key, "_hits", "_tries"), zip(*rows, strict=True), strict=True))
+                yield path.stem, auction, some, len(deals)
 
 
 def _children_add_up(frame: pl.DataFrame, _: int) -> bool:
@@ -78,10 +70,9 @@ def _children_add_up(frame: pl.DataFrame, _: int) -> bool:
 
 AUCTIONS = Table(
     name="auctions",
-    meaning="How often North and South bid each sequence, in each bidding system of configs/systems. South "
-    "deals, nobody is vulnerable, and the opponents pass whatever they hold. A sequence above "
-    "`auctions_above` of build.toml has a row for every call that can follow it. Rows lie within their "
-    "parents, so add up only those with one `parent`.",
+    meaning="How often North and South bid each sequence, in each system of configs/systems. South deals, "
+    "nobody is vulnerable, and the opponents always pass. A sequence above the setting `auctions_above` has "
+    "a row for every next call. Add up only rows with one `parent`.",
     columns=(
         SYSTEM,
         AUCTION,

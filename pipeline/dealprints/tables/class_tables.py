@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from dealprints.cards.counts import total_deals
 from dealprints.tables.columns import DEALPRINT, DEALS, FREAKNESS, GENERIC_ID, LONGEST_SUIT, PROBABILITY, P
 from dealprints.tables.dealprint_tables import GENERIC
-from dealprints.tables.declaration import ALL_DEALS, Check, Column, Inputs, Table
-from dealprints.tables.shares import shares
+from dealprints.tables.declaration import ALL_DEALS, Check, Column, Inputs, Table, shares
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dealprints.tables.columns import DENOMINATOR, NUMERATOR, PROBABILITY, TRICKS
-from dealprints.tables.declaration import Check, Column, Inputs, Parts, Table
+from dealprints.tables.declaration import Check, Column, Inputs, Parts, Rows, Table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -13,14 +13,11 @@ if TYPE_CHECKING:
 _PARTS = 4  # few, since each works out its own memo of the smaller positions
 
 
-def _make_part(_: Inputs, parts: range) -> pl.DataFrame:
-    import polars as pl
-
+def _make_part(_: Inputs, parts: range) -> Rows:
     from dealprints.combinations.catalogue import holdings, rows
 
     start, stop = (len(holdings()) * part // _PARTS for part in (parts.start, parts.stop))
-    names = [column.name for column in SUIT_COMBINATIONS.columns]
-    return pl.DataFrame(dict(zip(names, zip(*rows(holdings()[start:stop]), strict=True), strict=True)))
+    return rows(holdings()[start:stop])
 
 
 def _falls_with_tricks(frame: pl.DataFrame, _: int) -> bool:
@@ -29,9 +26,8 @@ def _falls_with_tricks(frame: pl.DataFrame, _: int) -> bool:
 
 SUIT_COMBINATIONS = Table(
     name="suit_combinations",
-    meaning="The best chance of at least so many `tricks` from one suit against the best defence, and the "
-    "line that gives it, for every pair of holdings in which the ace to the eight are named. Each defender "
-    "has 13 vacant places.",
+    meaning="The best chance of at least so many `tricks` from one suit against the best defence, for all "
+    "holdings with the ace to the eight named. Each defender has 13 vacant places.",
     columns=(
         Column(
             "north_holding",
@@ -41,7 +37,7 @@ SUIT_COMBINATIONS = Table(
         Column(
             "south_holding", "text", "The other holding. An x is one of the lowest cards, and - is a void."
         ),
-        Column("cards", "int32", "How many cards of the suit the two hands hold together."),
+        Column("cards", "int32", "How many cards the two holdings have."),
         TRICKS,
         NUMERATOR,
         DENOMINATOR,
@@ -58,7 +54,6 @@ SUIT_COMBINATIONS = Table(
     parts=Parts(_make_part, count=_PARTS),
     key=("north_holding", "south_holding", "tricks"),
     checks=(Check("more tricks are never likelier", _falls_with_tricks),),
-    code=("combinations",),
     full_deck_only=True,
 )
 

@@ -17,7 +17,7 @@ _PLACES = (1, 2, 3, 4)
 
 SPECIFIC = Table(
     "specific_dealprints",
-    "Every way that the four suits can lie around the table, with the number of deals that lie so.",
+    "Every way that the suits can lie round the table.",
     (
         Column(
             "id", "int32", "The dealprint's number, from 1, in ascending order of its text.", kind="label"

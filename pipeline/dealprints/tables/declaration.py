@@ -5,8 +5,9 @@ Declaring is cheap: a module of declarations imports polars, numba and its subje
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
 
 # "deals" is a DECIMAL with as many digits as the deck's total of deals.
 ColumnType = Literal["int32", "int64", "deals", "float64", "text", "bool"]
-# A frame, or Python values by column name. Either is cast to the declared types.
-Rows: TypeAlias = "pl.DataFrame | Mapping[str, Sequence[Any]]"
+Row = tuple[Any, ...]
+# A frame, values by column name, or rows in the order of the columns. Each is cast to the declared types.
+Rows: TypeAlias = "pl.DataFrame | Mapping[str, Sequence[Any]] | Iterable[Row]"
 
 
 @dataclass(frozen=True)
@@ -77,22 +79,26 @@ class Table:
     checks: tuple[Check, ...] = ()
     inputs: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
-    # The table is rebuilt when its declaring module changes, or one of these subpackages or modules
-    # ("splits", "dataset.encoders.specific"), or anything that they import, or a file that `files`
-    # returns or reads.
+    # The table is rebuilt when its declaring module changes, or one of these other subpackages or modules,
+    # or anything that they import, or a file that `files` returns or reads.
     code: tuple[str, ...] = ()
     files: Callable[[], Sequence[Path]] = tuple
     full_deck_only: bool = False
     parts: Parts | None = None
     # What a file of configs/tables says, as JSON. The manifest keeps it: a dataset travels without them.
     declared: Mapping[str, Any] | None = None
-    # For `verify`: the key of some rows, with the `_hits` that each has in so many `_tries` of shuffling.
-    simulate: Callable[[Inputs], Rows] | None = None
+    # For `verify`: of some rows, the key, and then how often it was dealt in how many shuffles.
+    simulate: Callable[[Inputs], Iterable[Row]] | None = None
 
 
 def decimal_digits(ranks: int) -> int:
     """The precision of a column of deals."""
     return len(str(total_deals(ranks)))
+
+
+def shares(counts: Iterable[int | Decimal], total: int) -> list[float]:
+    """Each count's share of the total. Python divides integers of any size with a single rounding."""
+    return [int(count) / total for count in counts]
 
 
 ALL_DEALS = Check(

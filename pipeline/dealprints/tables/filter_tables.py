@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dealprints.cards.counts import total_deals, total_hands
 from dealprints.plumbing.files import config_files, shipped
@@ -24,7 +24,7 @@ from dealprints.tables.columns import (
     SYSTEM,
     seat_hcp,
 )
-from dealprints.tables.declaration import ALL_DEALS, ALL_HANDS, Check, Column, Inputs, Table
+from dealprints.tables.declaration import ALL_DEALS, ALL_HANDS, Check, Column, Inputs, Row, Table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -32,16 +32,11 @@ if TYPE_CHECKING:
 _DEALS_A_HAND = total_deals() // total_hands()
 
 
-def by_column(table: Table, rows: Iterable[Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
-    values = list(zip(*rows, strict=True)) or [()] * len(table.columns)
-    return {column.name: list(each) for column, each in zip(table.columns, values, strict=True)}
-
-
 def _hands_and_share(deals: int) -> tuple[int, float]:
     return deals // _DEALS_A_HAND, deals / total_deals()
 
 
-def _make_hand_strength(_: Inputs) -> Mapping[str, Sequence[Any]]:
+def _make_hand_strength(_: Inputs) -> Iterator[Row]:
     from dealprints.cards.seats import Seat
     from dealprints.cards.shapes import all_shapes
     from dealprints.conditions.tree import ALWAYS
@@ -52,71 +47,58 @@ def _make_hand_strength(_: Inputs) -> Mapping[str, Sequence[Any]]:
     metrics = [load_grouping(f"s.{metric}") for metric in ("hcp", "controls", "losers")]
     shapes = [(str(shape), str(shape.pattern), *shape) for shape in all_shapes()]
     hcp, controls, losers = (metric.label for metric in metrics)
-    rows = (
-        (*shapes[row[0]], hcp(row[1]), controls(row[2]), losers(row[3]), *_hands_and_share(deals))
-        for row, deals in count_rows(ALWAYS, [by_shape(Seat.SOUTH), *metrics]).items()
-    )
-    return by_column(HAND_STRENGTH, rows)
+    for row, deals in count_rows(ALWAYS, [by_shape(Seat.SOUTH), *metrics]).items():
+        yield *shapes[row[0]], hcp(row[1]), controls(row[2]), losers(row[3]), *_hands_and_share(deals)
 
 
-def _make_hand_hcp(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+def _make_hand_hcp(inputs: Inputs) -> Iterator[Row]:
     sums = inputs.tables["hand_strength"].select("hcp", "hands").group_by("hcp").sum().sort("hcp")
-    return by_column(HAND_HCP, ((hcp, hands, hands / total_hands()) for hcp, hands in sums.iter_rows()))
+    return ((hcp, hands, hands / total_hands()) for hcp, hands in sums.iter_rows())
 
 
-def _make_deal_hcp(_: Inputs) -> Mapping[str, Sequence[Any]]:
+def _make_deal_hcp(_: Inputs) -> Iterator[Row]:
     from dealprints.queries.frequencies import deals_by_points
 
-    rows = ((*points, deals, deals / total_deals()) for points, deals in deals_by_points().items())
-    return by_column(DEAL_HCP, rows)
+    return ((*points, deals, deals / total_deals()) for points, deals in deals_by_points().items())
 
 
-def _make_filter_odds(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+def _make_filter_odds(inputs: Inputs) -> Iterator[Row]:
     from dealprints.queries.answer import answer
     from dealprints.queries.load import load_filter
     from dealprints.queries.question import read_question
 
-    rows = []
     for path in inputs.files:
         filter = load_filter(path)
         odds = answer(read_question(filter))
         figures = float(odds.probability), odds.exact, float(odds.low), float(odds.high)
         deals = odds.probability * total_deals()  # on an average board, where it may not be whole
         is_count = odds.exact and deals == int(deals)
-        rows.append(
-            (path.stem, filter.text.strip(), int(deals) if is_count else None, total_deals(), *figures)
-        )
-    return by_column(FILTER_ODDS, rows)
+        yield path.stem, filter.text.strip(), int(deals) if is_count else None, total_deals(), *figures
 
 
-def _make_opening_frequencies(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+def _make_opening_frequencies(inputs: Inputs) -> Iterator[Row]:
     from dealprints.queries.frequencies import deals_by_opening
 
-    rows = (
-        (path.stem, call, *_hands_and_share(deals))
-        for path in inputs.files
-        for call, deals in deals_by_opening(path).items()
-    )
-    return by_column(OPENING_FREQUENCIES, rows)
+    for path in inputs.files:
+        for call, deals in deals_by_opening(path).items():
+            yield path.stem, call, *_hands_and_share(deals)
 
 
-def _simulate_filters(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+def _simulate_filters(inputs: Inputs) -> Iterator[Row]:
     from dealprints.queries.question import read_question
     from dealprints.tables.simulation import simulated
 
-    questions = (((path.stem,), read_question(path)) for path in inputs.files)
-    return simulated(FILTER_ODDS.key, (each for each in questions if not each[1].is_slow))
+    for path in inputs.files:
+        if not (question := read_question(path)).is_slow:
+            yield from simulated(question, path.stem)
 
 
-def _simulate_openings(inputs: Inputs) -> Mapping[str, Sequence[Any]]:
+def _simulate_openings(inputs: Inputs) -> Iterator[Row]:
     from dealprints.queries.question import read_question
     from dealprints.tables.simulation import simulated
 
-    questions = (
-        ((path.stem,), read_question(by="s.opening", system=path, dealer="s", vul="none"))
-        for path in inputs.files
-    )
-    return simulated(OPENING_FREQUENCIES.key, questions)
+    for path in inputs.files:
+        yield from simulated(read_question(by="s.opening", system=path, dealer="s", vul="none"), path.stem)
 
 
 def system_files() -> list[Path]:
@@ -198,8 +180,8 @@ DEAL_HCP = Table(
 
 FILTER_ODDS = Table(
     name="filter_odds",
-    meaning="The odds of each filter in configs/filters, as `dealprints odds NAME` gives them. The shipped "
-    "lessons are left out. `deals` is null for an estimate, or if it is not whole on an average board.",
+    meaning="The odds of each filter in configs/filters, but for the shipped lessons. `deals` is null for an "
+    "estimate, or if it is not whole on an average board.",
     columns=(
         Column("name", "text", "The filter's name."),
         FILTER,

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -18,7 +18,7 @@ from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import read_text
 from dealprints.plumbing.tomlfile import TomlFile
 from dealprints.tables.columns import DEALS, PROBABILITY, SAMPLES
-from dealprints.tables.declaration import ALL_DEALS, Column, ColumnType, Inputs, Rows, Table
+from dealprints.tables.declaration import ALL_DEALS, Column, ColumnType, Inputs, Row, Table
 
 if TYPE_CHECKING:
     from dealprints.conditions.tree import Grouping
@@ -162,9 +162,11 @@ class _OddsFile:
 
         asked: dict[str, Any] = {key: text for key, text in self._texts.items() if key != "description"}
         try:
-            return read_question(**asked, by=list(self._by.values()), mean=list(self._mean.values()))
+            question = read_question(**asked, by=list(self._by.values()), mean=list(self._mean.values()))
         except InputError as error:
             raise self._placed(error, asked) from None
+        groupings, means = _by_column(self._by, question.groupings), _by_column(self._mean, question.means)
+        return replace(question, groupings=groupings, means=means)
 
     def _placed(self, error: InputError, asked: dict[str, Any]) -> InputError:
         """The error at the line of the first key that cannot be read with those before it."""
@@ -229,13 +231,19 @@ class _OddsFile:
             "probability": [float(row.probability) for _, row in rows],
         }
 
-    def _simulate(self, _: Inputs) -> Rows:
+    def _simulate(self, _: Inputs) -> Iterator[Row]:
         from dealprints.tables.simulation import simulated
 
-        return simulated(list(self._by), [((), self._question())])
+        return simulated(self._question())
 
     def _refusal(self, reason: str, *key: str) -> InputError:
         return self._file.error(f"the table {self._name} is refused: {reason}", *(key or ("by",)))
+
+
+def _by_column(texts: Mapping[str, str], groupings: tuple[Grouping, ...]) -> tuple[Grouping, ...]:
+    """A question has each expression once, though two columns may share it."""
+    by_text = dict(zip(dict.fromkeys(texts.values()), groupings, strict=True))
+    return tuple(by_text[text] for text in texts.values())
 
 
 def _type_of(grouping: Grouping) -> ColumnType:

@@ -13,12 +13,12 @@ from dealprints.tables.odds_files import declared_table, is_same_question
 
 FULL_DECK = 13
 
-# The order of reading starts with these, and goes on by name.
+# A build and a manifest list the tables of these first, and then the rest by module.
 _FIRST = ("dealprint_tables", "class_tables", "shape_tables", "filter_tables", "split_tables")
 _found = {path.stem for path in Path(__file__).parent.glob("[a-z]*_tables.py")}
 _declared = [
     (module, table)
-    for module in (*(name for name in _FIRST if name in _found), *sorted(_found.difference(_FIRST)))
+    for module in (*_FIRST, *sorted(_found.difference(_FIRST)))
     for table in import_module(f"dealprints.tables.{module}").TABLES
 ]
 
@@ -28,15 +28,8 @@ _RESERVED = re.compile(r"reports|deals|con|prn|aux|nul|(com|lpt)\d")
 
 SUBJECTS = {
     "One hand": (
-        *(
-            "patterns",
-            "shapes",
-            "hand_hcp",
-            "hand_strength",
-            "hand_honours",
-            "hand_quicktricks",
-            "hand_freakness",
-        ),
+        *("patterns", "shapes", "hand_hcp", "hand_strength", "hand_honours", "hand_quicktricks"),
+        "hand_freakness",
     ),
     "A partnership": (
         *("partnership_hcp", "partnership_patterns", "partnership_strength", "partnership_honours"),

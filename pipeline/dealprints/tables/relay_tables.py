@@ -13,7 +13,6 @@ from dealprints.tables.declaration import Check, Column, Inputs, Table
 if TYPE_CHECKING:
     import polars as pl
 
-_CODE = ("relays", "counting", "filters")
 _CEILING = Column("ceiling", "text", "The highest bid that may describe a hand.")
 _CAPACITY = Column(
     "capacity", "int64", "The most shapes that relays from there can tell apart by the ceiling."
@@ -33,19 +32,19 @@ def _columns(table: Table, rows: Sequence[Mapping[str, Any]]) -> dict[str, list[
 
 
 def _capacity(_: Inputs) -> dict[str, list[Any]]:
-    from dealprints.relays.survey import capacity_rows
+    from dealprints.relays.table_rows import capacity_rows
 
     return _columns(RELAY_CAPACITY, capacity_rows())
 
 
 def _schemes(inputs: Inputs) -> dict[str, list[Any]]:
-    from dealprints.relays.survey import auction_rows
+    from dealprints.relays.table_rows import auction_rows
 
     return _columns(RELAY_SCHEMES, auction_rows(inputs.files))
 
 
 def _scores(inputs: Inputs) -> dict[str, list[Any]]:
-    from dealprints.relays.survey import score_rows
+    from dealprints.relays.table_rows import score_rows
 
     return _columns(RELAY_SCORES, score_rows(inputs.files))
 
@@ -89,7 +88,6 @@ RELAY_CAPACITY = Table(
     ),
     _capacity,
     key=("ceiling", "bid"),
-    code=("relays",),
     full_deck_only=True,
 )
 
@@ -111,7 +109,6 @@ RELAY_SCHEMES = Table(
     _schemes,
     key=("scheme", "auction"),
     checks=(Check("each planned scheme's probabilities sum to 1", _plans_are_complete),),
-    code=_CODE,
     files=_scheme_files,
     full_deck_only=True,
 )
@@ -128,14 +125,14 @@ RELAY_SCORES = Table(
             "text",
             "The ask, ceiling and filter in words. Planned schemes with the same room compare fairly.",
         ),
-        Column("description", "text", "What the scheme or its method is, in a sentence."),
+        Column("description", "text", "What the scheme or its method is."),
         Column("ask", "text", "North's first bid."),
         _CEILING,
         replace(FILTER, nullable=True),
         Column("max_length", "int32", "In the scheme's ranges, a longer suit counts as this long."),
         Column("dialogue", "bool", "Whether North describes too; otherwise North only relays."),
         _CAPACITY,
-        Column("auctions", "int32", "How many complete auctions the scheme has."),
+        Column("auctions", "int32", "How many complete auctions it has."),
         _COVERAGE,
         Column("bits", "float64", "The mutual information of the auction and South's shape, in bits."),
         Column("max_bits", "float64", "The entropy of South's shape, which `bits` cannot pass."),
@@ -158,7 +155,6 @@ RELAY_SCORES = Table(
     _scores,
     key=("scheme",),
     checks=(Check("best-dialogue finds the fit at least as often as dialogue", _best_dialogue_is_best),),
-    code=_CODE,
     files=_scheme_files,
     full_deck_only=True,
 )

@@ -21,8 +21,7 @@ from dealprints.tables.columns import (
     SUITS,
     seat_lengths,
 )
-from dealprints.tables.declaration import ALL_DEALS, ALL_HANDS, Column, Inputs, Table
-from dealprints.tables.shares import shares
+from dealprints.tables.declaration import ALL_DEALS, ALL_HANDS, Column, Inputs, Table, shares
 
 if TYPE_CHECKING:
     import polars as pl
@@ -116,7 +115,7 @@ TABLES = (
                 "The share of all hands that has any one variant.",
                 kind="share",
             ),
-            Column("cumulative_variants", "int32", "The variants of this row and of all rows above it."),
+            Column("cumulative_variants", "int32", "The running total of `variants`."),
         ),
         _patterns,
         key=("pattern",),

@@ -1,17 +1,17 @@
 """Plain shuffles, against which `verify` holds what the counter says of a user's filter or system."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import group_values, passing
 from dealprints.queries.question import Question
+from dealprints.tables.declaration import Row
 
 _DEALS = 200_000
 _LEAST_TRIES = 1_000  # fewer could show nothing
@@ -26,30 +26,16 @@ def shuffled(count: int) -> Holdings:
     return np.packbits(held, axis=3, bitorder="little").view("<u2")[..., 0]
 
 
-def simulated(
-    key: Sequence[str], questions: Iterable[tuple[tuple[str, ...], Question]]
-) -> Mapping[str, Sequence[Any]]:
-    """As `Table.simulate` gives them. A row's key is that of its question, and then its values."""
+def simulated(question: Question, *first: str) -> Iterator[Row]:
+    """As `Table.simulate` gives them. A row's key is `first`, and then its values."""
     deals = shuffled(_DEALS)
-    rows = []
-    for first, question in questions:
-        settled, *others = replace(question.where_allowed(), means=()).by_board()
-        if others or len(given := deals[passing(settled.given, deals)]) < _LEAST_TRIES:
-            continue
-        found = given[passing(settled.condition, given)]
-        values = [group_values(each, found).tolist() for each in settled.groupings]
-        tally: Counter[tuple[Any, ...]] = Counter()
-        for codes, hits in Counter(zip(*values, strict=True)).items() if values else [((), len(found))]:
-            tally[tuple(each.label(code) for each, code in zip(settled.groupings, codes, strict=True))] += (
-                hits
-            )
-        for labels, hits in tally.items():
-            rows.append(
-                (
-                    *first,
-                    *(float(each) if type(each) is Fraction else each for each in labels),
-                    hits,
-                    len(given),
-                )
-            )
-    return {name: [row[place] for row in rows] for place, name in enumerate([*key, "_hits", "_tries"])}
+    settled, *others = replace(question.where_allowed(), means=()).by_board()
+    if others or len(given := deals[passing(settled.given, deals)]) < _LEAST_TRIES:
+        return
+    found = given[passing(settled.condition, given)]
+    values = [group_values(each, found).tolist() for each in settled.groupings]
+    tally: Counter[Row] = Counter()
+    for codes, hits in Counter(zip(*values, strict=True)).items() if values else [((), len(found))]:
+        labels = (each.label(code) for each, code in zip(settled.groupings, codes, strict=True))
+        tally[tuple(float(each) if type(each) is Fraction else each for each in labels)] += hits
+    yield from ((*first, *key, hits, len(given)) for key, hits in tally.items())

@@ -48,14 +48,14 @@ def _load_solver() -> None:
 
 
 def _fit_tricks(side: str) -> Column:
-    return Column(f"{side}_fit_tricks", "int32", "Their most tricks with any such suit as trumps.")
+    return Column(f"{side}_fit_tricks", "int32", f"The most tricks with trumps as long as `{side}_fit`.")
 
 
 SOLVED_DEALS = Table(
     name="solved_deals",
-    meaning="Random deals, solved double dummy: a sample, so what it gives are estimates.",
+    meaning="Random deals, solved double dummy: a sample, which gives estimates.",
     columns=(
-        Column("board", "int64", "The deal's number, the same in a table of any size.", kind="label"),
+        Column("board", "int64", "The deal's number, which decides its cards.", kind="label"),
         Column("dealer", "text", "N, E, S or W, by the usual cycle of boards."),
         Column("vulnerable", "text", "None, NS, EW or All, by the same cycle."),
         Column("deal", "text", "The cards in PBN form, from North."),

@@ -46,12 +46,12 @@ def _each_sums_to_one(frame: pl.DataFrame, _: int) -> bool:
 
 SUIT_SPLITS = Table(
     name="suit_splits",
-    meaning="Each way that 1 to 13 missing cards of a suit can be split between two hidden hands, "
-    "given how many are missing and the vacant places.",
+    meaning="Each way that 1 to 13 missing cards can split between two hidden hands, given their number and "
+    "the vacant places.",
     columns=(
-        Column("missing", "int32", "How many cards of the suit the two hands hold together."),
-        Column("left_vacant", "int32", "The left hand's vacant places: its cards that are not known."),
-        Column("right_vacant", "int32", "The right hand's vacant places."),
+        Column("missing", "int32", "How many cards of the suit are hidden."),
+        Column("left_vacant", "int32", "The left hand's vacant places: its unknown cards."),
+        Column("right_vacant", "int32", "The right hand's vacant places: its unknown cards."),
         Column("left_cards", "int32", "How many of the missing cards the left hand holds."),
         Column("right_cards", "int32", "How many of the missing cards the right hand holds."),
         Column("ways", "int32", "The ways to choose the left hand's cards from the missing ones."),
@@ -66,7 +66,6 @@ SUIT_SPLITS = Table(
             "for each number of cards and pair of places, the fractions sum to exactly 1", _each_sums_to_one
         ),
     ),
-    code=("splits",),
     full_deck_only=True,
 )
 

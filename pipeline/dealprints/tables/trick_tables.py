@@ -1,18 +1,13 @@
 """What the cards are worth in tricks, estimated from `solved_deals`; and the Laws' scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import groupby, product
-from typing import Any
 
 from dealprints.tables.columns import FIT, HCP, SAMPLES, TRICKS
-from dealprints.tables.declaration import Column, Inputs, Rows, Table
+from dealprints.tables.declaration import Column, Inputs, Row, Table
 
 _PLAYED_IN = Column("played_in", "text", "`notrump`, or `suit` for the side's longest combined suit.")
 _GREATEST_SWING = 2 * 7600  # 7NT redoubled and vulnerable takes no trick, at both tables
-
-
-def _by_column(columns: Iterable[Column], rows: Iterable[tuple[Any, ...]]) -> Rows:
-    return dict(zip((column.name for column in columns), zip(*rows, strict=True), strict=True))
 
 
 def _estimates(name: str, meaning: str, key: tuple[Column, ...], **figures: str) -> Table:
@@ -25,10 +20,10 @@ def _estimates(name: str, meaning: str, key: tuple[Column, ...], **figures: str)
             for each, text in {figure: words, **ends}.items()
         ]
 
-    def make(inputs: Inputs) -> Rows:
+    def make(inputs: Inputs) -> Iterator[Row]:
         from dealprints.tricks import worth
 
-        return _by_column(columns, getattr(worth, name)(worth.Sides.of(inputs.tables["solved_deals"])))
+        yield from getattr(worth, name)(worth.Sides.of(inputs.tables["solved_deals"]))
 
     return Table(
         name,
@@ -76,25 +71,22 @@ EVALUATORS = _estimates(
 )
 
 
-def _contract_scores(_: Inputs) -> Rows:
+def _contract_scores(_: Inputs) -> Iterator[Row]:
     from dealprints.double_dummy.contracts import FROM_NOTRUMP_DOWN
     from dealprints.double_dummy.scoring import score
 
     cases = product(range(1, 8), FROM_NOTRUMP_DOWN[::-1], range(3), (False, True), range(14))
-    rows = (
-        (f"{level}{strain.label}{'X' * doubled}", vul, tricks, score(level, strain, tricks, vul, doubled))
-        for level, strain, doubled, vul, tricks in cases
-    )
-    return _by_column(CONTRACT_SCORES.columns, rows)
+    for level, strain, doubled, vul, tricks in cases:
+        yield f"{level}{strain.label}{'X' * doubled}", vul, tricks, score(level, strain, tricks, vul, doubled)
 
 
-def _imp_scale(_: Inputs) -> Rows:
+def _imp_scale(_: Inputs) -> Iterator[Row]:
     from dealprints.double_dummy.scoring import imps
 
     differences = range(-_GREATEST_SWING, _GREATEST_SWING + 1)
     worth = dict(zip(differences, imps(differences).tolist(), strict=True))
     runs = {value: list(run) for value, run in groupby(differences, worth.get)}
-    return _by_column(IMP_SCALE.columns, ((value, run[0], run[-1]) for value, run in runs.items()))
+    return ((value, run[0], run[-1]) for value, run in runs.items())
 
 
 CONTRACT_SCORES = Table(

@@ -1,1 +1,4 @@
-"""Checks a stored dataset. It shares no code with the generator, and counts by methods of its own."""
+"""Checks a stored dataset, by methods of its own and with no import of the generator.
+
+Only the generator can read filters and systems, so `remade` runs it for the tables that come from them.
+"""

@@ -36,8 +36,21 @@ class Dataset:
     format_version: int = FORMAT_VERSION
 
 
-# A module here whose name ends in `_checks` gives one for each of its tables, by name, in `CHECKS`.
+# Each module here whose name ends in `_checks` gives one for each of its tables, by name, in `CHECKS`.
 TableCheck = Callable[[pl.DataFrame, Dataset], Iterator[Claim]]
+
+
+def all_of(*checks: TableCheck) -> TableCheck:
+    return lambda table, dataset: (claim for check in checks for claim in check(table, dataset))
+
+
+def recomputed(expected: Callable[[Deck], pl.DataFrame], *key: str) -> TableCheck:
+    return lambda table, dataset: iter([same_table(table, expected(dataset.deck), key)])
+
+
+def adds_up(table: pl.DataFrame, dataset: Dataset) -> Iterator[Claim]:
+    count, total = ("hands", dataset.deck.hands) if "hands" in table else ("deals", dataset.deck.deals)
+    yield equal(f"the {count} sum to the deck's total", int(table[count].cast(pl.Int128).sum()), total)
 
 
 def equal(text: str, found: int, expected: int) -> Claim:
@@ -60,6 +73,13 @@ def each_row(text: str, table: pl.DataFrame, holds: pl.Expr, key: Sequence[str])
 
 def unique(table: pl.DataFrame, key: Sequence[str]) -> Claim:
     return each_row(f"no two rows have one {' and '.join(key)}", table, pl.struct(key).is_unique(), key)
+
+
+def same_table(table: pl.DataFrame, expected: pl.DataFrame, key: Sequence[str]) -> Claim:
+    text = "every cell is as recomputed"
+    if others := [name for name in table.columns if name not in expected.columns]:
+        return Claim(text, f"it has another column, {quoted(others[0])}", "recount")
+    return same_rows(text, table, expected, key)
 
 
 def same_rows(

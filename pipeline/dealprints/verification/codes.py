@@ -1,4 +1,4 @@
-"""Four lengths as one 16-bit code, a hexadecimal digit each.
+"""The verifier's own notation. Four lengths are one 16-bit code, a hexadecimal digit each.
 
 A hand's code reads like its shape, spades first. A suit's code is its length in each seat, West first.
 Four codes side by side make a 64-bit key, which sorts as the text of its digits does.
@@ -8,15 +8,26 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
 SEATS = ("west", "north", "east", "south")
 SUITS = ("spades", "hearts", "diamonds", "clubs")
+BIDS = [f"{level}{strain}" for level in range(1, 8) for strain in ("C", "D", "H", "S", "NT")]
+POINTS = (4, 3, 2, 1)  # of the ace, king, queen and jack
 
 ALL_CODES = np.arange(1 << 16, dtype=np.uint16)
 LENGTHS = np.stack([ALL_CODES >> shift & 15 for shift in (12, 8, 4, 0)], axis=1).astype(np.int16)
+# By code: a point for each card over four or under three in a suit, then 2 for a void or 1 for a singleton.
+FREAKNESS = (np.maximum(LENGTHS - 4, 0) + np.maximum(3 - LENGTHS, 0)).sum(axis=1) + np.select(
+    [(LENGTHS == 0).any(axis=1), (LENGTHS == 1).any(axis=1)], [2, 1]
+)
+
+
+def big(values: Array) -> pl.Series:
+    return pl.Series(values).cast(pl.Int128)
 
 
 def code_of(lengths: Sequence[Array]) -> Array:

@@ -6,11 +6,14 @@ from itertools import permutations, product
 from math import factorial, prod
 
 import numpy as np
+import polars as pl
 
 from dealprints.verification.codes import (
     ALL_CODES,
+    FREAKNESS,
     LENGTHS,
     Array,
+    big,
     class_key,
     codes_of,
     key_of,
@@ -18,6 +21,7 @@ from dealprints.verification.codes import (
     transposed,
 )
 
+FULL_DECK = 13
 SYMMETRIES = 4 * 24
 
 
@@ -34,15 +38,13 @@ class Classes:
 class Deck:
     def __init__(self, ranks: int) -> None:
         self.ranks = ranks
-        self.deals = factorial(4 * ranks) // factorial(ranks) ** 4
-        self.hands = factorial(4 * ranks) // (factorial(ranks) * factorial(3 * ranks))
+        self.deals = arrangements(*[ranks] * 4)
+        self.hands = arrangements(ranks, 3 * ranks)
         self.is_whole: Array = LENGTHS.sum(axis=1) == ranks  # by code: a whole hand, or a whole suit
         self.shapes: Array = ALL_CODES[self.is_whole]
         # By code: the ways to deal a suit so, and 0 for a code that is no whole suit.
         self.ways = np.zeros(len(ALL_CODES), np.uint64)
-        self.ways[self.shapes] = [
-            factorial(ranks) // prod(map(factorial, lengths)) for lengths in LENGTHS[self.shapes].tolist()
-        ]
+        self.ways[self.shapes] = [arrangements(*lengths) for lengths in LENGTHS[self.shapes].tolist()]
 
     @cached_property
     def matrices(self) -> int:
@@ -65,6 +67,23 @@ class Deck:
         order = np.argsort(labels)
         return Classes(keys[order], labels[order], suitwise_labels[order], sizes[order])
 
+    @cached_property
+    def class_figures(self) -> pl.DataFrame:
+        """A row for each of `classes`."""
+        hands = codes_of(self.classes.labels)
+        spades, hearts, diamonds, clubs = (big(self.ways[suit]) for suit in codes_of(self.classes.keys))
+        fits = [LENGTHS[hands[seat] + hands[seat + 2]].max(axis=1) for seat in (0, 1)]
+        return pl.DataFrame(
+            {
+                "longer_fit": np.maximum(*fits),
+                "shorter_fit": np.minimum(*fits),
+                "longest_suit": np.max([LENGTHS.max(axis=1)[hand] for hand in hands], axis=0),
+                "freakness": sum(FREAKNESS[hand] for hand in hands),
+                "p": self.classes.sizes,
+                "member_deals": spades * hearts * diamonds * clubs,
+            }
+        ).with_columns(deals=pl.col("member_deals") * pl.col("p"))
+
     def _class_keys_from(self, first: np.uint16) -> Array:
         """The class keys that start with this suit: three more suits fall in order and fill every hand."""
         room = self.ranks - LENGTHS[first]
@@ -78,6 +97,11 @@ class Deck:
         keys = key_of(suits)
         found: Array = keys[keys == class_key(suits)]
         return found
+
+
+def arrangements(*sizes: int) -> int:
+    """The ways to share out different cards into parts of these sizes."""
+    return factorial(sum(sizes)) // prod(map(factorial, sizes))
 
 
 def _label(keys: Array) -> tuple[Array, Array, Array]:

@@ -7,19 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial, reduce
 from itertools import product
-from math import comb, factorial, prod
+from math import comb, prod
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from dealprints.verification.claims import Claim, Dataset, TableCheck, same_rows, share
-from dealprints.verification.codes import LENGTHS, SUITS
-from dealprints.verification.deck import Deck
-from dealprints.verification.recount import FREAKNESS, Recount
+from dealprints.verification.claims import Claim, Dataset, TableCheck, same_table, share
+from dealprints.verification.codes import FREAKNESS, LENGTHS, POINTS, SUITS
+from dealprints.verification.dealprint_checks import partnership_shapes, shapes
+from dealprints.verification.deck import Deck, arrangements
 
 _HONOURS = ("aces", "kings", "queens", "jacks", "tens")
-_POINTS = (4, 3, 2, 1)
 _HALVINGS = comb(26, 13)  # of a side's cards between its two hands
 _DEALS_A_HAND = comb(39, 13) * _HALVINGS
 _DEALS_A_SIDE = _HALVINGS**2
@@ -35,10 +34,6 @@ def _frame(columns: Sequence[str], counts: Counts, each: int = 1) -> pl.DataFram
 
 def _choose(cards: int, taken: int) -> int:
     return comb(cards, taken) if taken >= 0 else 0
-
-
-def _arrangements(*sizes: int) -> int:
-    return factorial(sum(sizes)) // prod(map(factorial, sizes))
 
 
 def _text(lengths: Sequence[int]) -> str:
@@ -78,7 +73,7 @@ def partnership_honours(_: Deck) -> pl.DataFrame:
 def partnership_hcp(_: Deck) -> pl.DataFrame:
     sides: Counter[tuple[int]] = Counter()
     for held, ways in _honours(4, 26).items():
-        sides[int(np.dot(held, _POINTS)),] += ways
+        sides[int(np.dot(held, POINTS)),] += ways
     return _frame(["hcp"], sides, _DEALS_A_SIDE)
 
 
@@ -109,7 +104,7 @@ def suit_holdings(_: Deck) -> pl.DataFrame:
 
 def suit_residues(deck: Deck) -> pl.DataFrame:
     deals = {
-        tuple(lengths): _arrangements(*lengths) * _arrangements(*(13 - length for length in lengths))
+        tuple(lengths): arrangements(*lengths) * arrangements(*(13 - length for length in lengths))
         for lengths in LENGTHS[deck.shapes].tolist()
     }
     return _frame([f"{seat}_length" for seat in ("south", "west", "north", "east")], deals)
@@ -131,7 +126,7 @@ def partnership_strength(_: Deck) -> pl.DataFrame:
     """A suit of some length is a polynomial in its points, and a side is the product of four."""
     suit = np.zeros((14, 11), np.int64)
     for held, small in product(product((0, 1), repeat=4), range(10)):
-        suit[sum(held) + small, np.dot(held, _POINTS)] += comb(9, small)
+        suit[sum(held) + small, np.dot(held, POINTS)] += comb(9, small)
     sides = {
         (*lengths, _text(lengths), max(lengths), points): ways
         for lengths in _side_shapes()
@@ -146,22 +141,21 @@ def partnership_losers(_: Deck) -> pl.DataFrame:
         if north + south <= 10:
             lengths = {"N": north + holders.count("N"), "S": south + holders.count("S")}
             losers = [sum(holder != seat for holder in holders[:length]) for seat, length in lengths.items()]
-            suit[*lengths.values(), *losers] += _arrangements(north, south, 10 - north - south)
+            suit[*lengths.values(), *losers] += arrangements(north, south, 10 - north - south)
     return _four_suits(suit, 2, ["north_losers", "south_losers"], _HALVINGS)
 
 
 def pattern_pairs(deck: Deck) -> pl.DataFrame:
-    recount = Recount(deck)
-    patterns = dict(recount.shapes().select("shape", "pattern").iter_rows())
+    patterns = dict(shapes(deck).select("shape", "pattern").iter_rows())
     pairs = {
         f"{seat}_pattern": pl.col(f"{seat}_shape").replace_strict(patterns) for seat in ("north", "south")
     }
-    return recount.partnership_shapes().with_columns(**pairs).group_by(list(pairs)).agg(pl.sum("deals"))
+    return partnership_shapes(deck).with_columns(**pairs).group_by(list(pairs)).agg(pl.sum("deals"))
 
 
 def deal_shortness(deck: Deck) -> pl.DataFrame:
     suit = {
-        (*lengths, lengths.count(0), lengths.count(1)): _arrangements(*lengths)
+        (*lengths, lengths.count(0), lengths.count(1)): arrangements(*lengths)
         for lengths in LENGTHS[deck.shapes].tolist()
     }
     return _four_suits(suit, 4, ["voids", "singletons"])
@@ -173,7 +167,7 @@ def _recounted(
     expected = count(dataset.deck)
     key = [name for name in expected.columns if name != "deals"]
     expected = expected.with_columns(probability=share("deals", dataset.deck.deals))
-    yield same_rows("every cell is as recomputed", table, expected, key)
+    yield same_table(table, expected, key)
 
 
 CHECKS: dict[str, TableCheck] = {

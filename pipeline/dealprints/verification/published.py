@@ -14,8 +14,6 @@ from dealprints.plumbing.files import shipped
 from dealprints.verification.claims import Claim, equal, same_rows
 from dealprints.verification.deck import Deck
 
-FULL_DECK = 13
-
 _PUBLISHED_THRESHOLD = Fraction(1, 1000)
 _TEXT_COLUMNS = ("dealprint", "pattern", "filter", "printed_percent", "printed_probability", "probability")
 
@@ -43,9 +41,9 @@ def longest_suit(table: pl.DataFrame) -> Iterator[Claim]:
     yield from _counts_and_shares(table, figures("longest-suit"), "longest_suit")
 
 
-def most_common(table: pl.DataFrame, threshold: Fraction) -> Iterator[Claim]:
+def most_common(table: pl.DataFrame, threshold: Fraction, deck: Deck) -> Iterator[Claim]:
     """A table with another threshold than the published one is compared as far as both go."""
-    common = pl.col("deals").cast(pl.Float64) > float(max(threshold, _PUBLISHED_THRESHOLD) * _total_deals())
+    common = pl.col("deals").cast(pl.Float64) > float(max(threshold, _PUBLISHED_THRESHOLD) * deck.deals)
     expected = figures("most-common-generic").filter(common)
     if expected.height:
         yield from _counts_and_shares(table.filter(common), expected, "dealprint")
@@ -73,10 +71,6 @@ def filter_odds(table: pl.DataFrame) -> Iterator[Claim]:
             "name", deals=pl.col("filter").replace_strict(published, return_dtype=pl.Int128)
         )
         yield _as_published(f"the {known.height} published counts agree", known, expected, ["name"])
-
-
-def _total_deals() -> int:
-    return int(figures("deck-sizes")["deals"][FULL_DECK - 1])
 
 
 def _bare(text: str) -> str:

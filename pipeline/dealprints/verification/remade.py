@@ -102,7 +102,7 @@ def recounted(
 def _is_only_counts(name: str, table: pl.DataFrame) -> bool:
     """An estimate or a plan may differ between releases, and both be right."""
     is_estimated = "samples" in table or (name == "filter_odds" and not table["exact"].all())
-    return not (is_estimated or name.startswith("relay_"))
+    return not (is_estimated or name in ("relay_schemes", "relay_scores"))
 
 
 def _held_against(

@@ -1,7 +1,7 @@
 """`verify`: every check of every table, in turn."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import accumulate
 from typing import Literal
 
@@ -9,15 +9,15 @@ import polars as pl
 import pyarrow as pa
 
 from dealprints.dataset.location import Location, open_location
-from dealprints.dataset.manifest import FileEntry, Manifest, TableEntry, read_manifest
+from dealprints.dataset.manifest import Manifest, TableEntry, read_manifest
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.plumbing.files import PathLike, usable_cores
 from dealprints.plumbing.progress import progress
 from dealprints.plumbing.text import counted, listed
-from dealprints.plumbing.threads import ThreadPool, refuse_forked_child
+from dealprints.plumbing.threads import ThreadPool, in_threads, refuse_forked_child, result_of
 from dealprints.verification import published, storage
 from dealprints.verification.claims import Claim, Method
-from dealprints.verification.deck import Deck
+from dealprints.verification.deck import FULL_DECK, Deck
 from dealprints.verification.remade import Remaker
 from dealprints.verification.specific import RowChecker, Tally
 from dealprints.verification.tables import TableChecks
@@ -82,8 +82,8 @@ def findings(out: PathLike) -> Iterator[Finding]:
     if not manifest.tables:
         raise DealprintsError(f"the dataset in {location.name} has no tables yet: finish its build")
     remaker = Remaker()
-    checks = TableChecks(Deck(manifest.ranks), manifest, location, remaker)
-    names = list(dict.fromkeys([_SPECIFIC, *checks.names, *manifest.tables]))
+    checks = TableChecks(manifest, location, remaker)
+    names = list(dict.fromkeys([_SPECIFIC, *checks.by_name, *manifest.tables]))
     with remaker, ThreadPool(1) as aside:
         # The small tables are checked meanwhile, from the last, since the first wait for the classes.
         small = [name for name in reversed(names[1:]) if name in manifest.tables]
@@ -92,7 +92,8 @@ def findings(out: PathLike) -> Iterator[Finding]:
             if name not in manifest.tables:
                 yield Finding(name, _ABSENT, "absent")
                 continue
-            claims = started[name].result() if name in started else _claims(name, location, manifest, checks)
+            waiting = started.get(name)
+            claims = result_of(waiting) if waiting else _claims(name, location, manifest, checks)
             yield from (_finding(name, claim) for claim in claims)
     for name, claim in storage.describing_files(location, manifest):
         yield _finding(name, claim) if claim else Finding(name, _ABSENT, "absent")
@@ -114,8 +115,13 @@ def _claims(name: str, location: Location, manifest: Manifest, checks: TableChec
             claims = [_FILES, *checks.claims(name, storage.read_table(location, entry))]
     except storage.Damage as damage:
         return [Claim(damage.check, str(damage), "checksum")]
+    inputs = entry.made_from.get("inputs", {})
+    for newer in (each for each in inputs if each in manifest.tables):
+        if manifest.tables[newer].fingerprint != inputs[newer]:
+            hint = f". It was made from an earlier {newer}: build it again"
+            claims = [replace(each, problem=each.problem and each.problem + hint) for each in claims]
     if not any(claim.problem or claim.method in _RECKONINGS for claim in claims):
-        lacking = [each for each in entry.made_from.get("inputs", ()) if each not in manifest.tables]
+        lacking = [each for each in inputs if each not in manifest.tables]
         reason = (
             f"that needs {listed(lacking, 'and')}"
             if lacking
@@ -126,17 +132,18 @@ def _claims(name: str, location: Location, manifest: Manifest, checks: TableChec
 
 
 def _specific_claims(location: Location, entry: TableEntry, deck: Deck) -> Iterator[Claim]:
-    is_full = deck.ranks == published.FULL_DECK
+    is_full = deck.ranks == FULL_DECK
     checker = RowChecker(deck, published.figures("specific-rows")["id"].to_list() if is_full else [])
 
-    def scan(file: FileEntry, first_row: int) -> Tally:
-        with storage.reading(file.path):
-            return checker.scan(storage.read_file(location, file), first_row)
+    first_rows = list(accumulate((file.rows for file in entry.files), initial=1))
+
+    def scan(number: int) -> Tally:
+        with storage.reading(entry.files[number].path):
+            return checker.scan(storage.read_file(location, entry.files[number]), first_rows[number])
 
     tally = checker.empty_tally()
-    first_rows = accumulate((file.rows for file in entry.files), initial=1)
-    with ThreadPool(usable_cores()) as threads, progress(f"Checking {_SPECIFIC}", entry.rows) as advance:
-        for part in threads.map(scan, entry.files, first_rows):
+    with progress(f"Checking {_SPECIFIC}", entry.rows) as advance:
+        for part in in_threads(scan, range(len(entry.files)), usable_cores()):
             tally.extend(part)
             advance(part.rows)
     yield from checker.claims(tally)

@@ -17,7 +17,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.double_dummy.dds import load_solver
-from dealprints.plumbing.errors import InputError, warn
+from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import shipped
 from dealprints.plumbing.threads import in_threads
 from dealprints.verification.claims import Claim, Dataset, TableCheck, each_row, same_rows
@@ -48,12 +48,13 @@ def solved_deals(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
     yield each_row(
         "each par contract scores par", table, pl.lit(pl.Series(map(_contracts_give_par, rows))), _KEY
     )
-    library = _library(table.height)
-    yield same_rows("the tricks are the library's", table.head(library.height), library, _KEY, in_order=True)
+    if (library := _library(table.height)).height:
+        listed = table.head(library.height)
+        yield same_rows("the tricks are the library's", listed, library, _KEY, in_order=True)
     try:
         threads = load_solver().threads
     except InputError as error:
-        warn(f"solved_deals was not solved again: {error}")
+        yield Claim("a sample is solved again", str(error), "recount", checked=False)
         return
     seed = shake_256(table.select(_RESULTS).to_numpy().astype(np.uint8).tobytes()).digest(8)
     sample = table[sorted(random.Random(seed).sample(range(table.height), min(_SAMPLE, table.height)))]
@@ -125,15 +126,24 @@ def _fit_tricks(side: str) -> pl.Expr:
     ).alias(f"{side}_fit_tricks")
 
 
+def duplicate_score(level: int, strain: str, doublings: int, tricks: int, vulnerable: bool) -> int:
+    """Declarer's, by Law 77."""
+    times = 1 << doublings
+    if tricks < level + 6:
+        doubled = [200] + [300] * 12 if vulnerable else [100, 200, 200] + [300] * 10
+        each = [points * times // 2 for points in doubled] if doublings else [50 + 50 * vulnerable] * 13
+        return -sum(each[: level + 6 - tricks])
+    odd_tricks = [20] * 7 if strain in "cd" else [40 if strain == "nt" else 30] + [30] * 6
+    bid, over = sum(odd_tricks[:level]) * times, odd_tricks[level : tricks - 6]
+    bonus = (50 if bid < 100 else 300 + 200 * vulnerable) + max(level - 5, 0) * (500 + 250 * vulnerable)
+    overtricks = len(over) * (50 + 50 * vulnerable) * times if doublings else sum(over)
+    return bid + bonus + overtricks + 50 * doublings
+
+
 @cache
 def _score(level: int, strain: str, tricks: int, vulnerable: bool) -> int:
-    """Declarer's, when a contract is doubled only if it fails."""
-    if tricks < level + 6:
-        undertricks = [200, 300, 300] if vulnerable else [100, 200, 200]
-        return -sum((undertricks + [300] * 10)[: level + 6 - tricks])
-    odd_tricks = [20] * 7 if strain in "cd" else [40 if strain == "nt" else 30] + [30] * 6
-    bonus = 50 if sum(odd_tricks[:level]) < 100 else 300 + 200 * vulnerable
-    return sum(odd_tricks[: tricks - 6]) + bonus + max(level - 5, 0) * (500 + 250 * vulnerable)
+    """When a contract is doubled only if it fails."""
+    return duplicate_score(level, strain, int(tricks < level + 6), tricks, vulnerable)
 
 
 def _par(table: pl.DataFrame) -> pl.Series:

@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 
 from dealprints.dataset.location import Location, TooLongError
 from dealprints.dataset.manifest import MAX_DESCRIPTION_BYTES, FileEntry, Manifest, TableEntry
-from dealprints.plumbing.errors import warn
 from dealprints.plumbing.text import counted, decode, quoted
 from dealprints.verification.claims import Claim
 
@@ -121,7 +120,7 @@ def describing_files(location: Location, manifest: Manifest) -> Iterator[tuple[s
             continue
         text = decode(data)
         if _STAGING in text or any(path.startswith(_STAGING) for path, _ in sums):
-            warn(f"{name} was not checked, since a build has yet to finish here")
+            yield name, Claim(_AGREES, "a build has yet to finish here", "checksum", checked=False)
             continue
         try:
             differing = sorted(expected ^ {each for each in read(text) if each[0].endswith(".parquet")})

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from itertools import product
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from dealprints.verification.claims import Claim, Dataset, TableCheck, each_row, same_rows
-from dealprints.verification.solved_checks import length
+from dealprints.verification.solved_checks import duplicate_score, length
 
 _SLACK = 1e-6  # estimates are rounded to six decimals
 _FEWEST_TO_FIT = 200
@@ -126,39 +125,35 @@ def _evaluators(sides: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _estimated(again: Callable[[pl.DataFrame], pl.DataFrame], *key: str) -> TableCheck:
+def _estimated(name: str, again: Callable[[pl.DataFrame], pl.DataFrame], *key: str) -> TableCheck:
     def check(table: pl.DataFrame, dataset: Dataset) -> Iterator[Claim]:
-        figures = [name.removesuffix("_low") for name in table.columns if name.endswith("_low")]
+        figures = [each.removesuffix("_low") for each in table.columns if each.endswith("_low")]
         within = (
-            pl.col(name).is_between(f"{name}_low", f"{name}_high") | pl.col(f"{name}_low").is_null()
-            for name in figures
+            pl.col(each).is_between(f"{each}_low", f"{each}_high") | pl.col(f"{each}_low").is_null()
+            for each in figures
         )
         yield each_row("each estimate lies in its interval", table, pl.all_horizontal(within), key)
         if (solved := dataset.table("solved_deals")) is not None:
             expected = again(_sides(solved)).with_columns(pl.col(figures).cast(pl.Float64))
             stated = table.filter(pl.col(key[0]).cast(pl.String) != "cccc")
             yield same_rows("the estimates are those of solved_deals", stated, expected, key, slack=_SLACK)
-            yield from dataset.recounted(again.__name__.lstrip("_"), table, key)
+            yield from dataset.recounted(name, table, key)
 
     return check
 
 
 def _contract_scores(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
-    rows: list[tuple[Any, ...]] = []
-    for level, strain, risk, vulnerable, tricks in product(
-        range(1, 8), ("C", "D", "H", "S", "NT"), ("", "X", "XX"), (False, True), range(14)
-    ):
-        times, odd = 2 ** len(risk), [20] * 7 if strain in "CD" else [40 if strain == "NT" else 30] + [30] * 6
-        if tricks < level + 6:
-            doubled = [200] + [300] * 12 if vulnerable else [100, 200, 200] + [300] * 10
-            each = [points * times // 2 for points in doubled] if risk else [50 + 50 * vulnerable] * 13
-            total = -sum(each[: level + 6 - tricks])
-        else:
-            bid, over = sum(odd[:level]) * times, odd[level : tricks - 6]
-            total = bid + (50 if bid < 100 else 300 + 200 * vulnerable) + 50 * len(risk)
-            total += max(level - 5, 0) * (500 + 250 * vulnerable)
-            total += len(over) * (50 + 50 * vulnerable) * times if risk else sum(over)
-        rows.append((f"{level}{strain}{risk}", vulnerable, tricks, total))
+    rows = [
+        (
+            f"{level}{strain}{'X' * risk}",
+            vul,
+            tricks,
+            duplicate_score(level, strain.lower(), risk, tricks, vul),
+        )
+        for level, strain, risk, vul, tricks in product(
+            range(1, 8), ("C", "D", "H", "S", "NT"), range(3), (False, True), range(14)
+        )
+    ]
     key = ["contract", "declarer_vulnerable", "tricks"]
     yield same_rows(
         "each score is the Laws'", table, pl.DataFrame(rows, [*key, "declarer_score"], orient="row"), key
@@ -178,10 +173,10 @@ def _imp_scale(table: pl.DataFrame, _: Dataset) -> Iterator[Claim]:
 
 
 CHECKS: dict[str, TableCheck] = {
-    "tricks_by_strength": _estimated(_tricks_by_strength, "hcp", "fit"),
-    "total_tricks": _estimated(_total_tricks, "trumps"),
-    "card_values": _estimated(_card_values, "played_in", "feature"),
-    "evaluators": _estimated(_evaluators, "evaluator", "played_in"),
+    "tricks_by_strength": _estimated("tricks_by_strength", _tricks_by_strength, "hcp", "fit"),
+    "total_tricks": _estimated("total_tricks", _total_tricks, "trumps"),
+    "card_values": _estimated("card_values", _card_values, "played_in", "feature"),
+    "evaluators": _estimated("evaluators", _evaluators, "evaluator", "played_in"),
     "contract_scores": _contract_scores,
     "imp_scale": _imp_scale,
 }

@@ -6,6 +6,7 @@ import inspect
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -171,7 +172,7 @@ def fingerprint(name: str, made_from: MadeFrom) -> str:
 def what_changed(before: Mapping[str, Any], now: MadeFrom) -> str:
     """The first difference between two tables' makings, for a person."""
     for kind, parts in now.items():
-        earlier = before[kind] if isinstance(before.get(kind), dict) else {}
+        earlier = before.get(kind, {})
         for name in {**parts, **earlier}:
             old, new = earlier.get(name), parts.get(name)
             if old == new:
@@ -196,23 +197,19 @@ def _sources(name: str) -> list[Path]:
     return sorted(files, key=lambda file: file.parts)  # Windows would ignore case
 
 
-def imports_of(path: Path, source: bytes) -> Iterator[str]:
+@lru_cache(maxsize=1024)  # parsing is most of a fingerprint's time, and a worker takes one for each table
+def imports_of(path: Path, source: bytes) -> list[str]:
     """The modules of this package that a source file imports anywhere in it, named as in `_sources`."""
-    if path.suffix != ".py":
-        return
     package = path.relative_to(_PACKAGE.parent).parts[:-1]
-    for node in _statements(ast.parse(source).body):
+    names: list[list[str]] = []
+    for node in _statements(ast.parse(source).body) if path.suffix == ".py" else ():
         if isinstance(node, ast.Import):
-            names = [alias.name.split(".") for alias in node.names]
+            names += [alias.name.split(".") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             base = package[: len(package) + 1 - node.level] if node.level else ()
             module = [*base, *(node.module.split(".") if node.module else ())]
-            names = [[*module, alias.name] for alias in node.names]
-        else:
-            continue
-        for first, *rest in names:
-            if first == _PACKAGE.name:
-                yield _module_of(rest)
+            names += [[*module, alias.name] for alias in node.names]
+    return [_module_of(rest) for first, *rest in names if first == _PACKAGE.name]
 
 
 def _statements(body: Iterable[ast.AST]) -> Iterator[ast.AST]:

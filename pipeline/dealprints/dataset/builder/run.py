@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from dealprints.dataset.builder.config import BuildConfig, load_config
 from dealprints.dataset.builder.parts import PartPlan, Span
 from dealprints.dataset.builder.plan import Step, plan, with_inputs
 from dealprints.dataset.builder.upgrade import carried_over, to_make_again
-from dealprints.dataset.commit import Contents, finish_commit, publish, survey, sweep
+from dealprints.dataset.commit import finish_commit, publish, sweep
 from dealprints.dataset.location import open_location
 from dealprints.dataset.lock import locked
 from dealprints.dataset.manifest import FORMAT_VERSION, REPORTS, Manifest, TableEntry
+from dealprints.dataset.proof import Contents, survey
 from dealprints.dataset.store import Store, open_store
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.files import PathLike
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Outcome:
     table: str
-    action: str  # "built", "would build" or "up to date"
+    action: Literal["built", "would build", "up to date"]
     rows: int | None
     reason: str | None
 
@@ -150,11 +151,12 @@ def _make(
     steps: list[Step], parts: dict[str, list[Span]], store: Store, config: BuildConfig, scheduler: str | None
 ) -> dict[str, TableEntry]:
     """Stage every step that is not up to date."""
-    from dealprints.dataset.builder.graph import Graph, open_runner
+    from dealprints.dataset.builder.graph import Graph
+    from dealprints.dataset.builder.runners import open_runner
     from dealprints.dataset.builder.tasks import unshared
 
     with open_runner(scheduler, config.workers) as run:
-        graph = Graph(steps, store.location, config.ranks, parts, on_cluster=scheduler is not None)
+        graph = Graph(steps, store, config.ranks, parts, on_cluster=scheduler is not None)
         with progress("Building", len(graph.tasks)) as advance:
             results = run(graph, advance)
     made = {}
@@ -171,6 +173,6 @@ def _make(
     return made
 
 
-def _outcome(step: Step, action: str, entry: TableEntry | None) -> Outcome:
+def _outcome(step: Step, action: Literal["built", "would build"], entry: TableEntry | None) -> Outcome:
     rows = entry.rows if entry and step.name != REPORTS else None
     return Outcome(step.name, action if step.reason else "up to date", rows, step.reason)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from dealprints.cards.counts import total_deals
 from dealprints.dataset.builder.parts import PartPlan, Span
 from dealprints.dataset.builder.plan import Fingerprinter, Step, declaration, what_changed
-from dealprints.dataset.commit import Receipt, part_path, stage, stage_once, table_path
+from dealprints.dataset.commit import Receipt, stage, stage_once
 from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.location import open_location
 from dealprints.dataset.manifest import REPORTS, FileEntry
 from dealprints.dataset.sources import sources_of
-from dealprints.dataset.store import Store, open_store, public_path
+from dealprints.dataset.store import Store, open_store, part_path, public_path, table_path
 from dealprints.plumbing.errors import DealprintsError
 from dealprints.tables.dealprint_tables import SPECIFIC
 from dealprints.tables.declaration import Inputs
@@ -47,11 +47,15 @@ class Job:
 
     @cached_property
     def store(self) -> Store:
-        return open_store(open_location(self.url))
+        """The build has found that it answers, so a busy worker is given no deadline for that."""
+        return open_store(open_location(self.url, probe=False))
 
     @property
     def settings(self) -> dict[str, Any]:
         return {key: value for key, value in self.step.made_from["config"].items() if key != "ranks"}
+
+    def inputs(self, staged: Sequence[Receipts]) -> Inputs:
+        return Inputs(self.ranks, self.settings, _read_inputs(self, staged), TABLES[self.step.name].files())
 
 
 def on_checked_worker(token: str, task: Callable[..., Any], job: Job, *arguments: Any) -> Any:
@@ -120,9 +124,7 @@ def stage_derived(job: Job, *inputs: Receipts) -> Receipts:
     table = TABLES[job.step.name]
 
     def encode() -> Encoded:
-        return encode_derived(
-            table, Inputs(job.ranks, job.settings, _read_inputs(job, inputs), table.files())
-        )
+        return encode_derived(table, job.inputs(inputs))
 
     return [stage_once(job.store, job.step.folder, table_path(table.name), encode)]
 
@@ -134,8 +136,7 @@ def stage_part(job: Job, part: Span, *inputs: Receipts) -> Receipts:
     assert plan is not None
 
     def encode() -> Encoded:
-        given = Inputs(job.ranks, job.settings, _read_inputs(job, inputs), table.files())
-        frame = typed_frame(table, plan.parts.make(given, part.numbers), job.ranks)
+        frame = typed_frame(table, plan.parts.make(job.inputs(inputs), part.numbers), job.ranks)
         if plan.grows and frame.height != len(part.numbers):
             raise DealprintsError(f"{table.name} failed its check that each number has one row")
         frame.write_parquet(data := io.BytesIO())

@@ -6,10 +6,11 @@ Every table that it holds is made again. One that cannot be, for want of its dec
 from dataclasses import replace
 from functools import partial
 
-from dealprints.dataset.commit import obstacles, stage_once, staging_folder, table_path
+from dealprints.dataset.commit import stage_once, staging_folder
 from dealprints.dataset.encoders.encoded import Encoded
 from dealprints.dataset.manifest import REPORTS, Manifest, TableEntry
-from dealprints.dataset.store import Store
+from dealprints.dataset.proof import obstacles
+from dealprints.dataset.store import Store, table_path
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
 from dealprints.tables.registry import BUILT_IN, TABLES
@@ -29,8 +30,10 @@ def carried_over(store: Store, old: Manifest) -> dict[str, TableEntry]:
         kept = f"own_{name}" if is_taken else name
         if is_taken:
             if store.exists(table_path(kept)):
-                raise InputError(obstacles([store.location.shown(table_path(kept))], "or use another --out"))
+                raise InputError(obstacles([store.location.shown(table_path(kept))]))
             note(f"{name} is now the name of a shipped table, so yours is kept as {kept}")
+        else:
+            note(f"{name} has no file in configs/tables, so it keeps its rows and is not counted again")
         folder = staging_folder(kept, entry.files[0].sha256[:16])
         receipt = stage_once(store, folder, table_path(kept), partial(_written_again, store, entry))
         carried[kept] = replace(entry, files=(receipt.file,))

@@ -1,6 +1,6 @@
 """A table that its declaration's `make` gives: cast, checked and encoded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -22,6 +22,9 @@ _TYPES: dict[str, pl.DataType] = {
 
 def typed_frame(table: Table, made: Rows, ranks: int) -> pl.DataFrame:
     """The rows with the table's declared columns and types."""
+    if not isinstance(made, pl.DataFrame | Mapping):
+        values = list(zip(*made, strict=True)) or [()] * len(table.columns)
+        made = dict(zip((column.name for column in table.columns), values, strict=True))
     return pl.DataFrame([_series(column, made[column.name], ranks) for column in table.columns])
 
 

@@ -14,7 +14,7 @@ from dealprints.enumeration.classes import Classes, hands_of, sizes_and_suitwise
 from dealprints.enumeration.specific import pack_shapes
 from dealprints.enumeration.spelling import characters_of, lengths_of
 from dealprints.tables.dealprint_tables import GENERIC
-from dealprints.tables.shares import shares
+from dealprints.tables.declaration import shares
 
 _ROWS_IN_GROUP = 200_000
 _MATRIX_CHARACTERS = [0, 1, 2, 4, 5, 6, 7, 9, 10, 11, 12]

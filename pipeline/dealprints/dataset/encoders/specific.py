@@ -13,7 +13,7 @@ from dealprints.enumeration.kernels import Packed
 from dealprints.enumeration.specific import count_dealprints, dealprints_at
 from dealprints.enumeration.spelling import TEXT_LENGTH, front_coded, lengths_of, text_of
 from dealprints.tables.dealprint_tables import SPECIFIC
-from dealprints.tables.shares import shares
+from dealprints.tables.declaration import shares
 
 # A file is one row group. Large pages compress both better and faster: zstd finds longer matches.
 ROWS_IN_FILE = 1_000_000

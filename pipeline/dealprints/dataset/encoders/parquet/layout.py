@@ -15,7 +15,7 @@ from dealprints.dataset.encoders.parquet import structures as parquet
 from dealprints.dataset.encoders.parquet.thrift import Long, Struct, Value, encode
 
 _MAGIC = b"PAR1"
-_CREATED_BY = "dealprints version 1.0.0 (build 1)"
+_CREATED_BY = "dealprints version 1.0.0 (build 1)"  # of this writer, so a release changes no byte
 _ZSTD = 6
 _INT32, _DOUBLE, _BYTE_ARRAY, _FIXED_LEN_BYTE_ARRAY = 1, 5, 6, 7
 _DATA_PAGE, _DICTIONARY_PAGE = 0, 2

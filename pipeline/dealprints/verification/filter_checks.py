@@ -1,4 +1,4 @@
-"""Cross-checks of the tables that come from users' filters and systems, before they are counted again."""
+"""The tables that come from users' filters and systems: cross-checked, and then counted again."""
 
 from collections.abc import Iterator, Mapping
 from math import fsum
@@ -6,13 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from dealprints.verification.claims import Claim, close, each_row, equal, share, unique
+from dealprints.verification import published
+from dealprints.verification.claims import Claim, Dataset, TableCheck, close, each_row, equal, share, unique
+from dealprints.verification.codes import BIDS
 from dealprints.verification.deck import Deck
 
-BIDS = [f"{level}{strain}" for level in range(1, 8) for strain in ("C", "D", "H", "S", "NT")]
 
-
-def filter_odds(table: pl.DataFrame, deck: Deck) -> Iterator[Claim]:
+def _filter_odds(table: pl.DataFrame, dataset: Dataset) -> Iterator[Claim]:
+    deck = dataset.deck
     deals, total, probability, low, high = map(pl.col, ("deals", "total", "probability", "low", "high"))
     yield unique(table, ["name"])
     yield each_row("each total is the deck's", table, total == pl.lit(deck.deals, pl.Int128), ["name"])
@@ -26,6 +27,8 @@ def filter_odds(table: pl.DataFrame, deck: Deck) -> Iterator[Claim]:
         pl.when("exact").then(counted).otherwise(estimated),
         ["name"],
     )
+    yield from published.filter_odds(table)
+    yield from dataset.recounted("filter_odds", table, ["name"])
 
 
 def declared(table: pl.DataFrame, declaration: Mapping[str, Any], deck: Deck) -> Iterator[Claim]:
@@ -41,7 +44,6 @@ def declared(table: pl.DataFrame, declaration: Mapping[str, Any], deck: Deck) ->
     if declaration.keys() & {"filter", "given"}:  # a filter's predeal is a given too
         shares = 1.0 if "filter" not in declaration else min(1.0, fsum(table["probability"].drop_nulls()))
         total = min(found / shares, total) if shares > 0 else total
-    if declaration.keys() & {"filter", "given"}:
         yield Claim(
             "the deals are no more than the deck's", None if found <= deck.deals else f"found {found:,}"
         )
@@ -51,11 +53,15 @@ def declared(table: pl.DataFrame, declaration: Mapping[str, Any], deck: Deck) ->
     yield each_row("each probability is its deals' share", table, is_share, key)
 
 
-def opening_frequencies(table: pl.DataFrame, deck: Deck) -> Iterator[Claim]:
-    key, hands = ["system", "call"], pl.col("hands")
+def _opening_frequencies(table: pl.DataFrame, dataset: Dataset) -> Iterator[Claim]:
+    deck, key, hands = dataset.deck, ["system", "call"], pl.col("hands")
     yield unique(table, key)
     yield each_row("each call is an opening bid or Pass", table, pl.col("call").is_in([*BIDS, "Pass"]), key)
     whole = (hands >= 0) & (hands.sum().over("system") == deck.hands)
     yield each_row("each system's hands sum to the deck's total", table, whole, ["system"])
     is_share = close(pl.col("probability"), share("hands", deck.hands))
     yield each_row("the probability is the row's share of all hands", table, is_share, key)
+    yield from dataset.recounted("opening_frequencies", table, key)
+
+
+CHECKS: dict[str, TableCheck] = {"filter_odds": _filter_odds, "opening_frequencies": _opening_frequencies}

@@ -8,22 +8,25 @@ import numpy as np
 import polars as pl
 
 from dealprints.verification.codes import LENGTHS, Array
-from dealprints.verification.recount import Recount
+from dealprints.verification.dealprint_checks import shapes
+from dealprints.verification.deck import Deck
 
 Block = tuple[Array, Array]  # indexes some rows and columns of a table by South's shape and North's
 
 
 class Partnerships:
-    def __init__(self, recount: Recount) -> None:
-        self._recount = recount
+    def __init__(self, deck: Deck) -> None:
+        self._deck, table = deck, shapes(deck)
+        self.numbers = {shape: number for number, shape in enumerate(table["shape"])}
+        self._hands = table["hands"].to_numpy()
 
     def shown(self, auctions: pl.DataFrame) -> Iterator[Block]:
         """The pairs of shapes that bid each auction."""
         for south, north in auctions.select("shapes", "north_shapes").iter_rows():
             yield self._numbered(south)[:, None], self._numbered(north)
 
-    def _numbered(self, shapes: str | None) -> Array:
-        return np.array([self.numbers[shape] for shape in (shapes.split() if shapes else self.numbers)])
+    def _numbered(self, text: str | None) -> Array:
+        return np.array([self.numbers[shape] for shape in (text.split() if text else self.numbers)])
 
     def overlap(self, table: pl.DataFrame) -> str | None:
         for (scheme,), auctions in table.group_by("scheme", maintain_order=True):
@@ -35,11 +38,11 @@ class Partnerships:
         return None
 
     def deals(self, pairs: Block) -> int:
-        south, north = self.hands[pairs[0][:, 0]].tolist(), self._opposite[pairs].sum(axis=1).tolist()
+        south, north = self._hands[pairs[0][:, 0]].tolist(), self._opposite[pairs].sum(axis=1).tolist()
         return int(sum(one * other for one, other in zip(south, north, strict=True))) * comb(26, 13)
 
     def score(self, name: str, auctions: pl.DataFrame) -> dict[str, object]:
-        south = self.hands / self._recount.deck.hands
+        south = self._hands / self._deck.hands
         chance = south[:, None] * self._opposite / comb(39, 13)
         unbid = chance > 0
         coverage = bits = fit_known = 0.0
@@ -65,24 +68,16 @@ class Partnerships:
         }
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {shape: number for number, shape in enumerate(self._recount.shapes()["shape"])}
-
-    @cached_property
-    def hands(self) -> Array:
-        return self._recount.shapes()["hands"].to_numpy()
-
-    @cached_property
     def _opposite(self) -> Array:
         """By South's shape and North's: the hands that North can have opposite any one of South's."""
-        lengths = LENGTHS[self._recount.deck.shapes]
+        lengths = LENGTHS[self._deck.shapes]
         choices = np.array([[comb(13 - south, north) for north in range(14)] for south in range(14)])
         hands: Array = choices[lengths[:, None], lengths].prod(axis=2)
         return hands
 
     @cached_property
     def _has_fit(self) -> Array:
-        majors = LENGTHS[self._recount.deck.shapes, :2]
+        majors = LENGTHS[self._deck.shapes, :2]
         fits: Array = (majors[:, None] + majors).max(axis=2) >= 8
         return fits
 

@@ -8,8 +8,7 @@ from typing import Any
 import polars as pl
 
 from dealprints.plumbing.text import quoted
-from dealprints.verification.codes import SUITS
-from dealprints.verification.odds import BIDS
+from dealprints.verification.codes import BIDS, SUITS
 
 _TRUMPS = {"3S": "a minor", "4C": "hearts", "4D": "spades"}
 _LIST = re.compile(r"((?:[\dA-Dx]{4} )*[\dA-Dx]{4})(?: and (\d+) more)?")
