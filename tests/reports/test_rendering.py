@@ -24,6 +24,7 @@ def test_another_process_wrote_the_same_bytes(full_dataset, full_reports):
         ("suit_splits.md", "| 4 | 3-1 | 49.74% | 286/575 |"),
         ("relays.md", "| 1NT | 21 | 38.55% |"),
         ("checks.md", "| `specific_dealprints` | 37,478,624 |"),
+        ("checks.md", "no two rows have the same ns_fit and ew_fit |"),
     ],
 )
 def test_published_figures_stand_in_the_reports(full_reports, name, row):
@@ -61,6 +62,12 @@ def test_a_small_deck_has_reports_of_its_own(cli, tmp_path, ranks):
 def test_a_threshold_that_no_dealprint_reaches(full_tables):
     reports = render_reports({"most_common": full_tables["most_common"].clear()}, 13)
     assert b"No generic dealprint" in reports["most_common.md"]
+
+
+def test_so_few_solved_deals_that_no_game_makes(full_tables):
+    table = full_tables["tricks_by_strength"].with_columns(game_rate=0.0)
+    reports = render_reports({"tricks_by_strength": table}, 13)
+    assert b">0%<" in reports["game.svg"] and b"too few solved deals" in reports["index.html"]
 
 
 def test_a_users_names_stay_text(full_tables):

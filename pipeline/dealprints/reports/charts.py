@@ -53,7 +53,10 @@ def column_chart(
 
 def svg_chart(title: str, subtitle: str, labels: Sequence[object], values: Sequence[float]) -> str:
     """Bars of probabilities as an SVG file. It paints its own ground, to read on a light or a dark page."""
-    return render("bars.svg", title=title, subtitle=subtitle, labels=labels, values=values, number=_chance)
+    top = max(values, default=0) or 1
+    return render(
+        "bars.svg", title=title, subtitle=subtitle, labels=labels, values=values, number=_chance, top=top
+    )
 
 
 def _highest(series: Sequence[Series]) -> float:

@@ -25,8 +25,7 @@ def downloads(files: Files, ranks: int) -> Section:
         "data",
         "Get the data",
         [
-            "Every figure on this page comes from the tables below. They are Parquet files, which DuckDB, "
-            "polars, pandas and R all read.",
+            "The tables behind this page are Parquet files, which DuckDB, polars, pandas and R all read.",
             Figure(html),
         ],
     )

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from dealprints.plumbing.text import counted, one_in, percent
+from dealprints.plumbing.text import counted, percent
 
 
 def render(template: str, **values: Any) -> Markup:
@@ -29,7 +29,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        counted=counted, percent=percent, one_in=one_in, thousands="{:,}".format, prose=_prose, suits=_suits
+        counted=counted, percent=percent, thousands="{:,}".format, prose=_prose, suits=_suits
     )
     return environment
 

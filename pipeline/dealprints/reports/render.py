@@ -8,15 +8,16 @@ import polars as pl
 
 from dealprints.cards.counts import total_deals
 from dealprints.reports import (
+    checks_section,
     dealprint_sections,
     hand_sections,
     lookup_sections,
-    reference_sections,
     relay_section,
     split_section,
     trick_sections,
 )
-from dealprints.reports.downloads import Files
+from dealprints.reports.dictionary import data_dictionary
+from dealprints.reports.downloads import Files, downloads
 from dealprints.reports.jinja import render
 from dealprints.reports.markdown import as_markdown
 from dealprints.reports.sections import Section, Tables
@@ -75,7 +76,12 @@ def render_reports(
     if "relay_capacity" in tables and "relay_scores" in tables:
         made.append(relay_section.relays(tables["relay_capacity"], tables["relay_scores"]))
     made.append(lookup_sections.dealprints(rows, ranks))
-    made += reference_sections.about_the_data(declared, rows, files or {}, ranks)
+    made += [
+        checks_section.checks(declared, rows, ranks),
+        data_dictionary(declared, rows, files or {}, ranks),
+    ]
+    if files:
+        made.append(downloads(files, ranks))
     if ranks == FULL_DECK:
         made.append(lookup_sections.dealprint_lookup())
     sections = {section.name: section for section in made}
