@@ -97,3 +97,17 @@ def test_hidden_hands_are_not_given_away(kind):
     provenance = Provenance(seed=987654321, filter="e.aces = 1")
     text = written(kind, frame_of([record]), show="s", provenance=provenance).decode()
     assert not any(secret in text for secret in ("HA", "ace", "987654321"))
+
+
+def test_a_play_with_no_contract_is_not_cut_short_in_silence(cli, tmp_path):
+    (tmp_path / "a.lin").write_text(f"md|3{MD}|pc|H3|pc|H8|pc|H2|pc|HJ|pc|SA|pc|S9|pc|S6|pc|S3|")
+    outcome = cli("find", "", tmp_path / "a.lin", "--format", "pbn")
+    assert "H3 H8 H2 HJ\nS9 S6 S3 SA\n" in outcome.out and "past its first trick" in outcome.err
+    play, doubts = read(outcome.out).records.select("play", "doubts").row(0)
+    assert play == ["H3", "H8", "H2", "HJ"] and "only the first trick" in doubts
+
+
+def test_a_table_has_the_same_columns_whatever_else_is_written(cli, tmp_path):
+    (source := tmp_path / "match").write_text(MATCH)
+    cli("find", "", source, "-o", tmp_path / "a.pbn", "-o", tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == cli("find", "", source, "--format", "csv").out

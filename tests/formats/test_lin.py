@@ -195,9 +195,10 @@ def test_the_short_cut_gives_what_the_long_way_does(monkeypatch):
 @pytest.mark.parametrize("line_end", ["\n", " \n", "\t\n  "])
 def test_a_record_may_be_wrapped_anywhere_with_spaces_at_the_break(line_end):
     head, tail = f"md|3{MD}|", "sv|b|mb|1N|mb|p|mb|p|mb|p|pc|SJ|pc|S6|mc|8|"
-    for at in range(len(tail)):
-        text = head + tail[:at] + line_end + tail[at:]
-        assert rows(text, "vulnerable", "contract", "play", "tricks") == [("All", "1NT", ["SJ", "S6"], 8)], at
+    text = "\n".join(head + tail[:at] + line_end + tail[at:] for at in range(len(tail)))
+    assert rows(text, "vulnerable", "contract", "play", "tricks") == [("All", "1NT", ["SJ", "S6"], 8)] * len(
+        tail
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from dealprints.formats.readers import pbn
-from dealprints.formats.readers.walk import Page
+from dealprints.formats.readers.pages import Page
 from tests.formats.making import (
     DEAL,
     EAST,

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 POINT_COLUMNS = {seat: f"{seat.name.lower()}_hcp" for seat in Seat}
 
-_DEAL_BYTES = 69  # "N:", 52 cards, 12 dots and 3 spaces
+DEAL_BYTES = 69  # "N:", 52 cards, 12 dots and 3 spaces
 _WORTH_A_KERNEL = 30_000  # fewer deals are read before numba would have loaded
 _RANK_BITS = np.zeros(256, np.uint16)
 _RANK_BITS[list(RANKS.encode())] = 1 << np.arange(13)
@@ -101,7 +101,7 @@ def deal_texts(holdings: Holdings, show: Collection[Seat] = tuple(Seat)) -> pl.S
     """The `deal` column: the PBN form from North, with `-` for a hand that is not shown."""
     hands = {seat.letter: hand_field(holdings, seat) if seat in show else "-" for seat in Seat}
     text = np.frombuffer(fill("N:{N} {E} {S} {W}", len(holdings), hands), np.uint8)
-    return _text_column("deal", text.reshape(len(holdings), _DEAL_BYTES - 15 * (4 - len(show))))
+    return _text_column("deal", text.reshape(len(holdings), DEAL_BYTES - 15 * (4 - len(show))))
 
 
 def dealprint_columns(holdings: Holdings) -> tuple[pl.Series, pl.Series]:
@@ -157,8 +157,8 @@ def holdings_from_text(deals: pl.Series) -> Holdings:
         return np.zeros((0, 4, 4), np.uint16)
     if deals.dtype != pl.String:
         raise InputError(f"deals must be text in PBN form, not {deals.dtype}")
-    _require(deals, (deals.str.len_bytes() == _DEAL_BYTES).fill_null(False).to_numpy())
-    text = deals.cast(pl.Binary).bin.reinterpret(dtype=pl.Array(pl.UInt8, _DEAL_BYTES)).to_numpy()
+    _require(deals, (deals.str.len_bytes() == DEAL_BYTES).fill_null(False).to_numpy())
+    text = deals.cast(pl.Binary).bin.reinterpret(dtype=pl.Array(pl.UInt8, DEAL_BYTES)).to_numpy()
     if len(deals) < _WORTH_A_KERNEL:
         _require(deals, deals.str.contains(f"^N:{FOUR_HANDS}$").to_numpy())
         holdings = scan_hands(np.pad(text[:, 2:], ((0, 0), (0, 1))).ravel())

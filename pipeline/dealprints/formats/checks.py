@@ -16,7 +16,7 @@ from dealprints.formats.drafts import Draft
 from dealprints.formats.fields import Auction, Tricks
 from dealprints.formats.hands import read_deals
 from dealprints.formats.play import Played, leaders_by_lead, read_plays
-from dealprints.formats.record import RECORD_SCHEMA, Batch, Problem
+from dealprints.formats.record import PLAYERS, RECORD_SCHEMA, Batch, Problem
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import counted, quoted
 
@@ -33,8 +33,8 @@ _PLAIN_FIELDS: dict[str, Callable[[str], Any]] = {
     "vulnerable": fields.read_vulnerable,
     "date": fields.read_date,
     "room": fields.read_room,
-    **dict.fromkeys(("event", "site", "scoring", "north", "east", "south", "west"), fields.read_name),
-    **dict.fromkeys(("home_team", "visit_team", "round", "topic"), fields.read_name),
+    **dict.fromkeys(("event", "site", "scoring", "round", "topic"), fields.read_name),
+    **dict.fromkeys((*PLAYERS, "home_team", "visit_team"), fields.read_name),
     "south_seat": fields.read_seat,
 }
 
@@ -114,6 +114,8 @@ class _Finisher:
         self.supply("declarer", declarers, fields.read_seat)
         played = read_plays(self.drafts, holdings, contracts, declarers)
         self.faults |= {(place, "play"): cause for place, cause in played.faults.items()}
+        for place in played.cut_short:
+            self.doubt(place, "play", "with no contract, only the first trick can be put in order")
         leads = pl.Series(self.column("lead", fields.read_card), dtype=pl.String).fill_null(played.leads)
         self.check_leads(leaders_by_lead(holdings, leads), contracts, declarers)
         columns["alerts"], columns["notes"] = self.annotations(auctions)

@@ -56,9 +56,7 @@ class Draft:
     topic: str = ""
     south_seat: str = ""
     play_by_seat: bool = False  # each trick is in columns by seat, not in the order played
-    lin_play: bool = (
-        False  # a suit alone is its lowest card, and 52 cards give the tricks if nothing else does
-    )
+    lin_play: bool = False  # a suit alone is its lowest card, and 52 cards with no claim give the tricks
     listed: Outcome | None = None  # from a list of results: it supplies what the record itself lacks
     footnotes: Mapping[str, str] | None = None  # by number; those that no call points to join the notes
     notes: str = ""

@@ -16,6 +16,8 @@ def pbn_escaped(text: str) -> str:
 
 
 def pbn_unescaped(value: str) -> str:
+    if "\\" not in value:
+        return value
     return _PBN_ESCAPE.sub(lambda found: chr(int(found[1][1:], 16)) if found[1][1:] else found[1], value)
 
 

@@ -8,19 +8,18 @@ import polars as pl
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import RANKS, WHOLE_SUIT, Holding, Suit
 from dealprints.cards.seats import Seat
-from dealprints.formats.bulk import FOUR_HANDS, are_whole, scan_hands
+from dealprints.formats.bulk import DEAL_BYTES, FOUR_HANDS, are_whole, scan_hands
 from dealprints.formats.drafts import NO_DEAL, BadDeal
 from dealprints.plumbing.text import counted, plain, quoted
 
 _SEATS = {seat.letter: seat for seat in Seat}
 _BITS = {rank: 1 << place for place, rank in enumerate(RANKS)}
 _NOT_RANKS = str.maketrans("", "", RANKS)
-_LONGEST_TIDY = 69
 
 
 def read_deals(deals: Sequence[str | BadDeal]) -> tuple[Holdings, dict[int, BadDeal]]:
     """The holdings of every deal, and by place in the batch those that are bad."""
-    texts = [deal if isinstance(deal, str) and len(deal) <= _LONGEST_TIDY else "" for deal in deals]
+    texts = [deal if isinstance(deal, str) and len(deal) <= DEAL_BYTES else "" for deal in deals]
     holdings = _scan_tidy(pl.Series(texts, dtype=pl.String))
     bad = {}
     for place in np.flatnonzero(~are_whole(holdings)).tolist():

@@ -1,9 +1,11 @@
 """From a stream of bytes to blocks of text whose lines end in LF."""
 
+import codecs
 from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO
 
-from dealprints.plumbing.text import characters, with_lf
+from dealprints.plumbing.text import with_lf
 
 BLOCK_BYTES = 1 << 19
 
@@ -21,30 +23,16 @@ def read_up_to(stream: BinaryIO, size: int) -> bytes:
 
 
 def text_blocks(head: bytes, stream: BinaryIO) -> Iterator[str]:
-    """`head` and the rest of the stream. A block may end anywhere in a line."""
+    """`head` and the rest of the stream, decoded as `characters` would. A block may end inside a line."""
     from charset_normalizer.utils import identify_sig_or_bom
 
-    encoding, mark = identify_sig_or_bom(head)
-    mark = b"" if encoding == "utf_8" else mark  # every block of UTF-16 or UTF-32 needs its mark
-    data = head[len(mark) :]
-    while more := read_up_to(stream, BLOCK_BYTES):
-        end = _clean_cut(data)
-        yield _text(mark + data[:end])
-        data = data[end:] + more
-    yield _text(mark + (data.removesuffix(b"\x1a") if len(data) % 2 else data))
-
-
-def _clean_cut(data: bytes) -> int:
-    """A place that divides no character in any encoding, and no CR from its LF."""
-    for end in range(len(data) // 4 * 4, 0, -4):
-        if data[end - 4 : end].isascii() and b"\r" not in data[end - 4 : end]:
-            return end
-    return len(data) // 4 * 4 if len(data) > 1 << 16 else 0
-
-
-def _text(data: bytes) -> str:
-    text = characters(data)
-    for mark in _NOT_TEXT:
-        if mark in text:
+    data = chain([head], iter(lambda: read_up_to(stream, BLOCK_BYTES), b""))
+    held = ""
+    for text in codecs.iterdecode(data, identify_sig_or_bom(head)[0] or "utf_8", "windows-1252"):
+        for mark in _NOT_TEXT:
             text = text.replace(mark, "")
-    return with_lf(text)
+        text = held + text
+        held = text[-2:][len(text[-2:].rstrip("\r")) :]  # an LF may follow in the next block
+        yield with_lf(text.removesuffix(held))
+    if held:
+        yield with_lf(held)

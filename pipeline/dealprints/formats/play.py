@@ -22,7 +22,10 @@ Small = NDArray[np.integer[Any]]  # seats, suits and counts
 NO_CARD = len(CARDS)
 NO_TRUMPS, UNKNOWN_TRUMPS = 4, 5
 
-_TURNS = np.arange(4, dtype=np.uint8)
+_TURNS = np.arange(52, dtype=np.uint8) & 3
+_TRICK_STARTS = np.arange(52) // 4 * 4
+_CAPITALS = bytes(range(256)).upper()
+_BETWEEN_CARDS = b" \n\x1f|*"
 _CODES = np.full(1 << 16, NO_CARD, np.uint8)
 _CODES[np.array(CARDS, "S2").view(np.uint16)] = range(NO_CARD)
 
@@ -64,24 +67,18 @@ def leaders_of(plays: Plays, trumps: Small) -> Small:
     return np.cumsum(steps, axis=1, dtype=np.uint8) & 3
 
 
-def turns(leading: Small) -> Small:
-    """Whose turn each card is, given `leaders`, in places after the opening leader."""
-    return (leading[:, :13].repeat(4, axis=1) + np.tile(_TURNS, 13)) & 3
-
-
-def in_seat_columns(plays: Plays, trumps: Small) -> Plays:
-    """From the order played to PBN's order, where each trick starts with the opening leader's card."""
-    columns = np.empty_like(plays)
-    places = turns(leaders_of(plays, trumps)) + np.arange(52) // 4 * 4
+def in_seat_columns(plays: Plays, holdings: Holdings) -> Plays:
+    """PBN's order: each card of a trick goes by who holds it, clockwise from the opening leader."""
+    holders = holders_of(holdings, plays)
+    places = np.where(plays == NO_CARD, 52, _TRICK_STARTS + ((holders - holders[:, :1]) & 3))
+    columns = np.full((len(plays), 53), NO_CARD, np.uint8)
     np.put_along_axis(columns, places, plays, axis=1)
-    return columns
+    return columns[:, :52]
 
 
 def in_order_played(columns: Plays, trumps: Small) -> Plays:
-    """The inverse of `in_seat_columns`."""
-    tricks = (
-        np.ascontiguousarray(columns).view("<u4").copy()
-    )  # a trick is four bytes: turning it is a rotation
+    """The inverse of `in_seat_columns`. A trick is four bytes, so turning it is a rotation of their bits."""
+    tricks = np.ascontiguousarray(columns).view("<u4").copy()
     leader: Small = np.zeros(len(columns), np.uint32)
     for trick in tricks.T:
         turned = trick >> 8 * leader | trick << (32 - 8 * leader & 31)
@@ -103,11 +100,6 @@ def _winners(tricks: Plays, leads: Plays, trumps: Small) -> Small:
     return best & 3
 
 
-_CAPITALS = bytes(range(256)).upper()
-_BETWEEN_CARDS = b" \n\x1f|*"
-_TRICK_STARTS = np.arange(52) // 4 * 4
-
-
 class Played(NamedTuple):
     cards: pl.Series  # lists, in the order played
     leads: pl.Series
@@ -115,6 +107,7 @@ class Played(NamedTuple):
     north_south_least: list[int]
     north_south_most: list[int]
     faults: dict[int, str]  # why a play is left empty, by place in the batch
+    cut_short: list[int]  # the plays in columns that end with the first trick, for want of a contract
 
 
 def read_plays(
@@ -125,7 +118,9 @@ def read_plays(
 ) -> Played:
     if not any(draft.play for draft in drafts):
         nothing = pl.Series(dtype=pl.String).extend_constant(None, len(drafts))
-        return Played(nothing.cast(pl.List(pl.String)), nothing, [0] * len(drafts), [13] * len(drafts), {})
+        return Played(
+            nothing.cast(pl.List(pl.String)), nothing, [0] * len(drafts), [13] * len(drafts), {}, []
+        )
 
     def spelled_out(place: int) -> str:
         if not drafts[place].lin_play:
@@ -135,15 +130,22 @@ def read_plays(
 
     plays, faults = _card_codes([draft.play for draft in drafts], spelled_out)
     leads, trumps = plays[:, 0].copy(), trumps_of(contracts)
-    wrong = np.zeros(len(drafts), np.bool_)
+    wrong, cut_short = np.zeros(len(drafts), np.bool_), []
     if len(rows := np.flatnonzero([draft.play_by_seat for draft in drafts])):
-        plays[rows], wrong[rows] = _from_columns(plays[rows], holdings[rows], trumps[rows])
+        # Some programs write the order played, so a card's own column is not trusted.
+        columns = in_seat_columns(plays[rows], holdings[rows])
+        wrong[rows] = (columns == NO_CARD).sum(axis=1) != (plays[rows] == NO_CARD).sum(axis=1)
+        columns[leads[rows] == NO_CARD] = NO_CARD
+        unordered = (trumps[rows] == UNKNOWN_TRUMPS) & (columns[:, 4:] != NO_CARD).any(axis=1)
+        columns[unordered, 4:], cut_short = NO_CARD, rows[unordered].tolist()
+        plays[rows] = in_order_played(columns, trumps[rows])
     made = np.logical_and.accumulate(plays != NO_CARD, axis=1)  # nothing counts after a gap
     plays[~made] = NO_CARD
     lengths = made.sum(axis=1)
 
     holders, leaders = holders_of(holdings, plays), leaders_of(plays, trumps)
-    out_of_turn = ((holders - holders[:, :1]) & 3 != turns(leaders)) & made
+    turns = (leaders[:, :13].repeat(4, axis=1) + _TURNS) & 3
+    out_of_turn = ((holders - holders[:, :1]) & 3 != turns) & made
     wrong |= out_of_turn.any(axis=1) & (trumps != UNKNOWN_TRUMPS)
     wrong |= _distinct_cards(plays) != lengths
     faults |= dict.fromkeys(np.flatnonzero(wrong).tolist(), "the play does not fit the deal and the contract")
@@ -155,7 +157,7 @@ def read_plays(
     east_west = ((leaders[:, 1:] + holders[:, :1]) & 1 & played_out).sum(axis=1, dtype=np.int64)
     least, most = (played_out.sum(axis=1) - east_west).tolist(), (13 - east_west).tolist()
     names = pl.Series([*CARDS, None])
-    return Played(_card_lists(names, plays, lengths), names.gather(leads), least, most, faults)
+    return Played(_card_lists(names, plays, lengths), names.gather(leads), least, most, faults, cut_short)
 
 
 def _with_ranks(
@@ -194,22 +196,6 @@ def _card_codes(texts: list[str], spelled_out: Callable[[int], str]) -> tuple[Pl
             tidy[place], faults[place] = text.encode().translate(_CAPITALS, _BETWEEN_CARDS)[:2], str(error)
     plays[untidy] = plays_from_text([tidy[place] for place in untidy])
     return plays, faults
-
-
-def _from_columns(rows: Plays, holdings: Holdings, trumps: Small) -> tuple[Plays, Small]:
-    """The order played, and which plays have two cards of one hand in a trick.
-
-    Each card goes by who holds it rather than by its column, since some programs write the order played.
-    """
-    holders = holders_of(holdings, rows)
-    places = np.where(rows == NO_CARD, 52, _TRICK_STARTS + ((holders - holders[:, :1]) & 3))
-    columns = np.full((len(rows), 53), NO_CARD, np.uint8)
-    np.put_along_axis(columns, places, rows, axis=1)
-    columns = columns[:, :52]
-    lost = (columns == NO_CARD).sum(axis=1) != (rows == NO_CARD).sum(axis=1)
-    columns[trumps == UNKNOWN_TRUMPS, 4:] = NO_CARD  # nobody knows who won the first trick
-    columns[rows[:, 0] == NO_CARD] = NO_CARD
-    return in_order_played(columns, trumps), lost
 
 
 def _distinct_cards(plays: Plays) -> Small:

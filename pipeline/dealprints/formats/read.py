@@ -14,8 +14,8 @@ from dealprints.formats.drafts import Draft
 from dealprints.formats.hints import is_empty_output, seems_to_hold_deals
 from dealprints.formats.lines import read_up_to, text_blocks
 from dealprints.formats.readers import machines
+from dealprints.formats.readers.pages import DraftOrWarning
 from dealprints.formats.readers.registry import LineTooLong, TextReader, first_format
-from dealprints.formats.readers.walk import DraftOrWarning
 from dealprints.formats.record import Batch, DealsNotRead, NoRecords, NotADealFile, Problem
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import printable
@@ -117,8 +117,7 @@ def batches(drafts: Iterable[DraftOrWarning]) -> Iterator[Batch]:
         yield finish(held, warnings)
 
 
-def _named(drafts: Iterable[DraftOrWarning], name: str) -> Iterator[DraftOrWarning]:
-    file = name.encode(errors="replace").decode()  # a file's name need not be Unicode
+def _named(drafts: Iterable[DraftOrWarning], file: str) -> Iterator[DraftOrWarning]:
     for found in drafts:
         if isinstance(found, Problem):
             yield replace(found, file=file)

@@ -7,6 +7,8 @@ import polars as pl
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import printable
 
+PLAYERS = ("north", "east", "south", "west")
+
 # Null stands wherever the file does not say.
 RECORD_SCHEMA = pl.Schema(
     {

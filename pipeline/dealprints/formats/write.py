@@ -68,7 +68,9 @@ _ENDINGS = {
 
 
 def format_for(path: PathLike) -> DealFormat:
-    """The format that a file's ending names."""
+    """The format that a file's ending names. Standard output gets diagrams."""
+    if path == "-":
+        return DealFormat.DIAGRAM
     name = os.fspath(path)
     if (found := _ENDINGS.get(os.path.splitext(name)[1].lower())) is None:
         raise InputError(
@@ -78,17 +80,11 @@ def format_for(path: PathLike) -> DealFormat:
     return found
 
 
-def chosen_format(output: PathLike | None, format: DealFormat | str | None) -> DealFormat:
-    if format:
-        return DealFormat.parse(format)
-    return DealFormat.DIAGRAM if output is None or output == "-" else format_for(output)
-
-
 def chosen_formats(outputs: Outputs, format: DealFormat | str | None) -> dict[PathLike, DealFormat]:
     """Each output with its format: the one that is given, or else that of its ending."""
     names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs or ()) or ["-"]
     files = {name if name == "-" else os.path.realpath(name): name for name in names}
-    return {name: chosen_format(name, format) for name in files.values()}
+    return {name: DealFormat.parse(format) if format else format_for(name) for name in files.values()}
 
 
 def parse_show(show: str | Iterable[Seat] | None) -> tuple[Seat, ...]:

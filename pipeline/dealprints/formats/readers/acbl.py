@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
+from dealprints.formats.readers.pages import Format, Page, PageDrafts
 from dealprints.formats.readers.tables import JSON, json_text
-from dealprints.formats.readers.walk import Format, Page, PageDrafts
+from dealprints.formats.record import PLAYERS
 
 _MARK = r'"north_spades"\s*:'
-_SEATS, _SUITS = ("north", "east", "south", "west"), ("spades", "hearts", "diamonds", "clubs")
+_SUITS = ("spades", "hearts", "diamonds", "clubs")
 _LONGEST_RECORD = 1 << 13
 _MOST_INNER_OBJECTS = 8
 
@@ -47,7 +48,7 @@ def _draft(line: int, raw: str, record: dict[str, Any]) -> Draft:
     def given(name: str) -> str:
         return json_text(record.get(name))
 
-    deal = deal_text("N", ([given(f"{seat}_{suit}") for suit in _SUITS] for seat in _SEATS))
+    deal = deal_text("N", ([given(f"{seat}_{suit}") for suit in _SUITS] for seat in PLAYERS))
     return Draft(
         line, raw, deal, given("board") or given("board_number"), given("dealer"), given("vulnerability")
     )

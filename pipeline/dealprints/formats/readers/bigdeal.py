@@ -3,9 +3,9 @@
 import re
 
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
-from dealprints.formats.readers.walk import Format, Page, PageDrafts
+from dealprints.formats.readers.pages import Format, Page, PageDrafts
+from dealprints.formats.readers.tables import SEPARATORS
 
-_SEPARATORS = ",;\t|"
 _DEALER_AND_VULNERABLE = re.compile(r"[A-Za-z] ?/ ?\S{0,5}")
 _HOLDING = re.compile(r"(?>10|[2-9TJQKA])++", re.IGNORECASE)
 _FIELDS = 18
@@ -13,7 +13,7 @@ _FIELDS = 18
 
 def _read(page: Page) -> PageDrafts:
     for line in page.lines():
-        fields = [field.strip(" \t\"'") for field in line.text.split(max(_SEPARATORS, key=line.text.count))]
+        fields = [field.strip(" \t\"'") for field in line.text.split(max(SEPARATORS, key=line.text.count))]
         while fields and not fields[-1]:
             fields.pop()
         ends_well = len(fields) > 1 and _DEALER_AND_VULNERABLE.fullmatch(fields[-1])

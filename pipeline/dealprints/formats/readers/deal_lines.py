@@ -3,7 +3,7 @@
 import re
 
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
-from dealprints.formats.readers.walk import DOTTED_HAND, Format, Page, PageDrafts
+from dealprints.formats.readers.pages import DOTTED_HAND, Format, Page, PageDrafts
 
 _BEFORE = r"""^[ \t]*(?:PBN[ \t])?(?:[0-9]+[.:)]?[ \t,;]+)*["']?"""  # a solver's settings, or a number
 _HAND = r"""(?:[^\s."]*+\.[^\s"',;|:]*+|-(?![^\s"',;]))"""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dealprints.formats.drafts import Draft, deal_text
-from dealprints.formats.readers.walk import DOTTED_HAND, Format, Line, Page, PageDrafts
+from dealprints.formats.readers.pages import DOTTED_HAND, Format, Line, Page, PageDrafts
 
 _HAND = r"[^\s.]*+\.\S*+"
 _ONE_LINE = re.compile(rf"n ({_HAND}) e ({_HAND}) s ({_HAND}) w ({_HAND})(?: [-0-9 ]*+)?")

@@ -11,7 +11,8 @@ from urllib.parse import unquote_to_bytes
 
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, deal_text
 from dealprints.formats.readers import lin
-from dealprints.formats.readers.walk import DraftOrWarning, Format, Page, PageDrafts
+from dealprints.formats.readers.pages import DraftOrWarning, Format, Page, PageDrafts
+from dealprints.formats.record import PLAYERS
 from dealprints.plumbing.text import characters
 
 _ON_ANY_HOST = r"""(?:[^"<>?\n]*[&;])?(?:lin=[a-z]{2}(?:\||%7C)|north=[0-9a-z-]*\.)"""  # after the `?`
@@ -30,7 +31,6 @@ _REMARK = re.compile(r"\{[^{}]*+(?:\}|\Z)|\((?>[^()]|\([^()]*+\))*+\)")
 _CONTRACT_ALONE = re.compile(r"-([1-7](?:nt?|[cdhs])x{0,2})([nesw])(?:=[0-9]+=)?", re.IGNORECASE)
 _BETWEEN_PARAMETERS = re.compile(r"&(?![^&=|]*+\|)")  # not an ampersand in the chat of a raw `lin=`
 _FREE_TEXT = frozenset({"lin", "nn", "en", "sn", "wn", "event"})
-_SEATS = ("north", "east", "south", "west")
 
 
 def _read(page: Page) -> PageDrafts:
@@ -123,7 +123,7 @@ def _set_aside(values: dict[str, str], name: str, remark: re.Match[str]) -> str:
 def _drafts(values: dict[str, str]) -> list[DraftOrWarning]:
     if "lin" in values:
         page = Page(values["lin"].replace("\0", "") + "\n", 1, final=True)
-        return list(lin.Match()(page)) or [Draft(0, "", NO_DEAL)]
+        return list(lin.Reader()(page)) or [Draft(0, "", NO_DEAL)]
     if "north" in values:
         return [_solver_draft(values)]
     return [_draft(values) if _has_cards(values) else Draft(0, "", _NO_CARDS)]
@@ -131,7 +131,7 @@ def _drafts(values: dict[str, str]) -> list[DraftOrWarning]:
 
 def _solver_draft(values: dict[str, str]) -> Draft:
     given = values.get
-    draft = Draft(0, "", deal_text("N", (given(seat, "").split(".") for seat in _SEATS)))
+    draft = Draft(0, "", deal_text("N", (given(seat, "").split(".") for seat in PLAYERS)))
     draft.board, draft.dealer, draft.vulnerable = given("board", ""), given("dealer", ""), given("vul", "")
     draft.contract, draft.declarer, draft.event = (
         given(name, "") for name in ("contract", "declarer", "event")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from dealprints.formats.drafts import NO_DEAL, BadDeal, Draft, Outcome, clipped, deal_text
 from dealprints.formats.escapes import lin_unescaped
 from dealprints.formats.fields import Auction, lin_cards, read_auction
-from dealprints.formats.readers.walk import Format, Page, PageDrafts
+from dealprints.formats.readers.pages import Format, Page, PageDrafts
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, quoted
 
@@ -110,8 +110,8 @@ class _Table:
 
 
 @dataclass
-class Match:
-    """What the headers of a file say about the records after them."""
+class Reader:
+    """Reads page after page, and keeps what a match's headers say about the records after them."""
 
     title: dict[str, str] = field(default_factory=dict)  # fields of a draft
     names: str = ""
@@ -174,16 +174,8 @@ class Match:
         """A short cut, up to the place returned. It gives what the pairs would, taken one by one."""
         while (record := _TIDY_RECORD.match(text, start)) and "\n" not in record[0].rstrip("\n"):
             values = {key: value for key, value in record.groupdict().items() if value is not None}
-            table = _Table(
-                start,
-                record.start("md"),
-                values,
-                [_calls(record[6])],
-                [_cards(record[7])],
-                record[9].split("|")[1::2],
-                {},
-                [],
-            )
+            calls, cards, ours = [_calls(record[6])], [_cards(record[7])], record[9].split("|")[1::2]
+            table = _Table(start, record.start("md"), values, calls, cards, ours, {}, [])
             start = record.end()
             if draft := self._close(page, table, start):
                 yield draft
@@ -237,10 +229,8 @@ class Match:
             event, segment, scoring, first_board, teams = found.groups()
             home, _, visit, *_ = f"{teams},,".split(",")
             self.title = {"event": event, "round": segment, "home_team": home, "visit_team": visit}
-            self.title["scoring"], self.first_board = (
-                _SCORINGS.get(scoring.upper(), scoring),
-                int(first_board),
-            )
+            self.title["scoring"] = _SCORINGS.get(scoring.upper(), scoring)
+            self.first_board = int(first_board)
         self.title = {name: lin_unescaped(value) for name, value in self.title.items()}
         self.results, self.names = [], ""
 
@@ -282,7 +272,7 @@ def _seat_players(draft: Draft, listed: str) -> None:
         names = names[4:]
     if "&#" in listed:
         names = list(map(lin_unescaped, names))
-    draft.south, draft.west, draft.north, draft.east = [*names, "", "", ""][:4] if names else [""] * 4
+    draft.south, draft.west, draft.north, draft.east = [*names, "", "", ""][:4]
 
 
 def _outcome(entry: str) -> Outcome:
@@ -296,7 +286,7 @@ def _outcome(entry: str) -> Outcome:
 
 FORMAT = Format(
     "LIN",
-    Match,
+    Reader,
     # In a line of pairs, any `md`; elsewhere one with cards, where a line may break at any place.
     mark=r"(?i:^[ \t]*(?:[a-z]{2}\|.*\|)?md\||\|\n?m\n?d\n?\|\n?[0-4]?[\n,]*[SHDC]\n?[0-9TJQKAHDC])",
     line=r"[A-Za-z]{2}\||.*\|$",

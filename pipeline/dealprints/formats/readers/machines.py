@@ -5,14 +5,13 @@ None holds dealer or vulnerability: here, and only here, both follow from the bo
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import reduce
-from operator import xor
 from typing import BinaryIO, NamedTuple
 
 from dealprints.cards.seats import dealer_of, vulnerability_of
 from dealprints.formats.drafts import BadDeal, Draft, deal_text
 from dealprints.formats.lines import BLOCK_BYTES, read_up_to
-from dealprints.formats.readers.walk import Format, Page, PageDrafts
+from dealprints.formats.readers.pages import Format, Page, PageDrafts
+from dealprints.formats.writers import dlm
 from dealprints.plumbing.text import quoted
 
 
@@ -34,7 +33,6 @@ _SUIT_SIGNS = re.compile("\x06([^\x03-\x06]*)\x03([^\x03-\x06]*)\x04([^\x03-\x06
 _DOCUMENT = re.compile(r"^[ \t]*+\[Document\]", re.IGNORECASE | re.MULTILINE)
 _SETTING = re.compile(r"^[ \t]*+([A-Za-z][\w ]*+)=(.*)", re.MULTILINE)
 _DLM_BOARD = re.compile("([a-p]{26})([0-9]{3})")
-_DLM_FILLER = "aaaaaabffffffkkkkkklpppppp"  # each hand a whole suit
 
 
 def layout_of(head: bytes) -> Layout | None:
@@ -123,13 +121,14 @@ def _read_document(page: Page, start: int, end: int) -> PageDrafts:
             cause = f"the header's checksum is wrong, so the boards may not be {first} to {last}"
             yield page.warning(settings["checksum"].start(), "wrong-checksum", cause)
     else:
-        wanted = [board for board, name in boards.items() if not values[name].startswith(_DLM_FILLER)]
+        wanted = [board for board, name in boards.items() if not values[name].startswith(dlm.FILLER)]
     for board in wanted:
         if name := boards.get(board):
             found = settings[name]
             draft = _board(page.line_at(found.start()), found[0].strip(), _lettered_deal(values[name]), board)
-            copies = numbers.get(f"duplicates {name[6:]}", 0)
-            if isinstance(draft.deal, str) and not _checksum_fits(board, copies, values[name]):
+            copies, letters = numbers.get(f"duplicates {name[6:]}", 0), values[name][:26]
+            is_read = isinstance(draft.deal, str)
+            if is_read and dlm.checksum(board, letters) ^ int(values[name][26:]) not in (0, copies):
                 cause = f"the checksum of board {board} is wrong"
                 if copies:  # how these enter the checksum is inferred from one example, so the deal is kept
                     draft.doubt = cause
@@ -142,10 +141,6 @@ def _read_document(page: Page, start: int, end: int) -> PageDrafts:
                 page.line_at(start), "", BadDeal("missing-hands", f"board {board} is not in the file")
             )
     return ""
-
-
-def _checksum_fits(board: int, copies: int, value: str) -> bool:
-    return reduce(xor, value[:26].encode(), board) ^ int(value[26:]) in (0, copies)
 
 
 def _lettered_deal(value: str) -> str | BadDeal:

@@ -3,7 +3,7 @@
 import re
 
 from dealprints.formats.drafts import Draft, deal_text
-from dealprints.formats.readers.walk import Format, Line, Page, PageDrafts
+from dealprints.formats.readers.pages import Format, Line, Page, PageDrafts
 
 _LONG_SUIT = re.compile(r". ([2-9TJQKA]{11,13})")
 _SECOND_LINE = re.compile(r"[\s>]*+Board *+(\S*+).{0,40}?Vul: *+(\S*+)[ \t]*+$")

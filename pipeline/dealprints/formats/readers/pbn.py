@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from dealprints.formats.drafts import MAX_FIELD_CHARACTERS, SWALLOWED, Draft, clipped
 from dealprints.formats.escapes import pbn_unescaped
+from dealprints.formats.readers.pages import Format, Page, PageDrafts
 from dealprints.formats.readers.pbn_comments import LOST, STILL_OPEN, STRING, Bare, without_comments
 from dealprints.formats.readers.pbn_games import (
+    OCCASION,
     RECORD_TAGS,
     ROW,
     WITH_ROWS,
@@ -22,7 +24,6 @@ from dealprints.formats.readers.pbn_games import (
     leftover,
     tags_of,
 )
-from dealprints.formats.readers.walk import Format, Page, PageDrafts
 from dealprints.formats.record import Problem
 
 _DRAFT_ORDER = (  # as the fields of `Draft`: the values of tags, and the rows below Auction and Play
@@ -34,7 +35,8 @@ _UNSAID, _for_draft = dict.fromkeys(_DRAFT_ORDER, ""), itemgetter(*_DRAFT_ORDER)
 _WORTH_A_PATTERN = 20  # games; making one takes as long as reading so many without it
 _NEED_CARE = frozenset({"stage", "scoretable", "unstated", "note"})
 _TAGS = frozenset({*_DRAFT_ORDER, "play", *_NEED_CARE}) - {"note", *WITH_ROWS.values()}
-_OCCASION = frozenset({"event", "site", "date"})
+# The tags whose meaning a record holds, or that only say how the file was written.
+TAGS_KEPT = _TAGS - {"scoretable"} | {"note", "generator"}
 _SHARED_BY_TABLES = (
     *("board", "dealer", "vulnerable", "deal", "event", "date"),
     *("hometeam", "visitteam", "round", "stage"),
@@ -91,8 +93,8 @@ def _layout(shapes: tuple[tuple[str, str], ...]) -> _Layout | None:
 
 
 @dataclass
-class _Inheritance:
-    """What a game can take from those before it."""
+class _Reader:
+    """Reads page after page, and keeps what a game can take from those before it."""
 
     latest: dict[str, str] = field(default_factory=dict)  # for `#`
     standing: dict[str, str] = field(default_factory=dict)  # from `##`
@@ -102,7 +104,7 @@ class _Inheritance:
     def __call__(self, page: Page) -> PageDrafts:
         return _Games(page, self).read()
 
-    def apply(self, fields: dict[str, str], is_record: bool) -> None:
+    def inherit(self, fields: dict[str, str], is_record: bool) -> None:
         for name, value in fields.items():
             if value == "#":
                 fields[name] = self.latest.get(name, "")
@@ -123,8 +125,8 @@ class _Inheritance:
 class _Games:
     """Reads the games of one page."""
 
-    def __init__(self, page: Page, inheritance: _Inheritance) -> None:
-        self.page, self.inheritance = page, inheritance
+    def __init__(self, page: Page, reader: _Reader) -> None:
+        self.page, self.reader = page, reader
         self.bare: Bare = without_comments(page.text)
         self.drafts: list[Draft] = []
         self.warnings: list[Problem] = []
@@ -157,7 +159,7 @@ class _Games:
 
     def _read_tidy(self, text: str, start: int) -> int:
         """A short cut through the commonest games, up to the place returned: `_read_untidy` agrees."""
-        if self.inheritance.standing or (self.open and "deal" not in self.open.tags):
+        if self.reader.standing or (self.open and "deal" not in self.open.tags):
             return start
         run: list[tuple[_Layout, re.Match[str]]] = []
         place, layout, paragraph = start, None, ""
@@ -181,19 +183,19 @@ class _Games:
             place = run.pop()[1].start()
         if run:
             self._close()
-        if self.inheritance.standing:
+        if self.reader.standing:
             return start
         self._add_tidy(run)
         return place
 
     def _add_tidy(self, run: list[tuple[_Layout, re.Match[str]]]) -> None:
         page = self.page
-        has_comments = self.bare.remarks or self.bare.titles or self.inheritance.titles
+        has_comments = self.bare.remarks or self.bare.titles or self.reader.titles
         for layout, game in run:
             start, end = game.start(), game.start("gap")
             raw, values = self._raw(start, end), layout.for_draft(game.groups(""))
             if "\\" in raw:
-                values = tuple(map(_unescaped, values))
+                values = tuple(map(pbn_unescaped, values))
             draft = Draft(page.line_at(game.start("deal")), raw, *values, True)  # type: ignore[call-arg, arg-type]
             if layout.has_notes:
                 draft.footnotes = _footnotes(_NOTE.findall(game[0]))
@@ -203,7 +205,7 @@ class _Games:
         last_of_each_layout = {id(layout): game for layout, game in run}
         for game in sorted(last_of_each_layout.values(), key=lambda game: game.start()):
             fields = {name: clipped(value) for name, value in game.groupdict().items() if name in _TAGS}
-            self.inheritance.apply(fields, is_record=True)
+            self.reader.inherit(fields, is_record=True)
 
     def _read_untidy(self, text: str, start: int, end: int) -> None:
         tags = tags_of(text, start, end)
@@ -215,7 +217,7 @@ class _Games:
             if has_rows and before.take_rows(text[start:rows_end], rows_end):
                 start = rows_end
             rest = list(games_of(tags[:at], start, tags[at].start)) if at else []
-            if len(rest) == 1 and before.take(rest[0], self.inheritance.last_record):
+            if len(rest) == 1 and before.take(rest[0], self.reader.last_record):
                 tags, start, may_go_on = tags[at:], tags[at].start, False
         if before and may_go_on and "deal" in before.tags:
             may_go_on = all(tag.name != "deal" for tag in tags)
@@ -223,7 +225,7 @@ class _Games:
             rows_end = tags[0].start if tags else end
             before.take_rows(text[start:rows_end], rows_end)
         for game in games_of(tags, start, end) if tags else ():
-            if not (before and may_go_on and before.take(game, self.inheritance.last_record)):
+            if not (before and may_go_on and before.take(game, self.reader.last_record)):
                 self._close()
                 self.open = game
             may_go_on = False
@@ -242,7 +244,7 @@ class _Games:
         tags = game.tags
         fields = {name: tag.value[: MAX_FIELD_CHARACTERS + 1] for name, tag in tags.items() if name in _TAGS}
         is_record, stands_for_lost = not RECORD_TAGS.isdisjoint(fields), fields.get("deal") == LOST
-        self.inheritance.apply(fields, is_record)
+        self.reader.inherit(fields, is_record)
         if not is_record or stands_for_lost:  # lost games are reported one by one
             return
         fields = fields | {rows: tags[name].rows for name, rows in WITH_ROWS.items() if name in tags}
@@ -251,10 +253,10 @@ class _Games:
         )
         values = _for_draft(_UNSAID | fields)
         if "\\" in "".join(values):
-            values = map(_unescaped, values)
+            values = map(pbn_unescaped, values)
         draft = Draft(line, self._raw(game.start, game.end), *values, True)  # type: ignore[call-arg]
         draft.deal = SWALLOWED if draft.deal == LOST else draft.deal
-        draft.round = draft.round or _unescaped(fields.get("stage", ""))
+        draft.round = draft.round or pbn_unescaped(fields.get("stage", ""))
         draft.board = "" if fields.get("unstated") == "Board" else draft.board  # as we write a lack of one
         draft.footnotes = _footnotes(game.notes) if game.notes else None
         self._add_comments(draft, game.start, game.end)
@@ -279,7 +281,7 @@ class _Games:
         own = remarks[bisect_left(remarks, (start,)) : bisect_left(remarks, (end,))]
         draft.notes = "\n".join(text for _, text in own if text)
         self._take_titles(end)
-        for name, title in self.inheritance.titles.items():
+        for name, title in self.reader.titles.items():
             if not getattr(draft, name).strip("?. "):
                 setattr(draft, name, title)
 
@@ -287,32 +289,28 @@ class _Games:
         titles = self.bare.titles
         while self.titles_taken < len(titles) and titles[self.titles_taken][0] < end:
             _, name, value = titles[self.titles_taken]
-            self.inheritance.titles[name] = clipped(_unescaped(value))
+            self.reader.titles[name] = clipped(pbn_unescaped(value))
             if value in ("", "0"):
-                del self.inheritance.titles[name]
+                del self.reader.titles[name]
             self.titles_taken += 1
 
 
 def _past_header(text: str, start: int, gap: re.Match[str]) -> re.Match[str] | None:
     """The gap that ends this paragraph. Event, Site and Date alone go on into a game that lacks them."""
-    if text.count("[", start, gap.start()) > len(_OCCASION):
+    if text.count("[", start, gap.start()) > len(OCCASION):
         return gap
     header = {tag.name for tag in tags_of(text, start, gap.start())}
-    if not header or not header <= _OCCASION:
+    if not header or not header <= OCCASION:
         return gap
     end = _BLANK_LINES.search(text, max(text.find("[", gap.end()), gap.end()))
     said = {tag.name for tag in tags_of(text, gap.end(), end.start() if end else len(text)) if tag.said}
     return end if said.isdisjoint(header) and not said.isdisjoint(("deal", "board")) else gap
 
 
-def _unescaped(value: str) -> str:
-    return pbn_unescaped(value) if "\\" in value else value
-
-
 def _footnotes(notes: Sequence[str]) -> dict[str, str]:
     """Notes such as `1:Stayman` by their numbers. Any other gets a key that no call can point to."""
     found: dict[str, str] = {}
-    for note in map(_unescaped, dict.fromkeys(notes)):
+    for note in map(pbn_unescaped, dict.fromkeys(notes)):
         number, colon, text = note.partition(":")
         if not colon or not number.strip().isdecimal():
             found[f"#{len(found)}"] = note
@@ -346,7 +344,7 @@ def _tables(game: Draft, heading: str, rows: str) -> Iterator[Draft]:
 
 def _cells(line: str, widths: list[str]) -> list[str]:
     """A row's cells. Where some are left blank, the columns' widths tell which."""
-    cells = [_unescaped(quoted) or word for quoted, word in _CELL.findall(line)]
+    cells = [pbn_unescaped(quoted) or word for quoted, word in _CELL.findall(line)]
     if len(cells) >= len(widths) or not all(widths):
         return cells
     cut = re.match(" ".join(f"(.{{{width}}})" for width in widths), line.ljust(1 << 12))
@@ -362,7 +360,7 @@ def _partners(names: str) -> list[str]:
 
 FORMAT = Format(
     "PBN",
-    _Inheritance,
+    _Reader,
     # Chess files have tags too.
     mark=r'^[ \t]*(?:\[.*)?\[[ \t]*(?i:deal|dealer|auction|contract|north)[ \t]*["“”„]',
     line=rf'\[ *\w+ *["“”„]|% ?PBN|%HRTitle|(?:{ROW}(?: +|$))+$',

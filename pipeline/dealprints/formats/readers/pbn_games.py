@@ -8,23 +8,14 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from dealprints.formats.readers.pbn_comments import FILLER, STRING
+from dealprints.formats.record import PLAYERS
 
-PLAYERS = frozenset({"west", "north", "east", "south"})
 WITH_ROWS = {"auction": "calls", "play": "cards", "scoretable": "scores"}  # and our name for the rows
 RECORD_TAGS = frozenset({"deal", "board", "auction", "contract"})
-_OF_A_TABLE = PLAYERS | {"auction", "play", "contract", "declarer", "result", "lead", "room"}
+OCCASION = frozenset({"event", "site", "date"})
+_OF_A_TABLE = frozenset({*PLAYERS, "auction", "play", "contract", "declarer", "result", "lead", "room"})
 # The tags that say what a game was, as against how the file was made.
-CONTENT_TAGS = _OF_A_TABLE | {
-    "deal",
-    "board",
-    "dealer",
-    "vulnerable",
-    "event",
-    "site",
-    "date",
-    "scoring",
-    "scoretable",
-}
+CONTENT_TAGS = _OF_A_TABLE | RECORD_TAGS | OCCASION | {"dealer", "vulnerable", "scoring", "scoretable"}
 _WRITTEN_TWICE = frozenset({"room", "auction", "scoring", "date", "note"})
 _MOST_TAGS = 100  # of one game
 
@@ -94,7 +85,7 @@ class Game:
                 return False
         if self.is_another_table and not theirs.keys().isdisjoint(("deal", "board", "event", "date")):
             return False  # it has those of the game before
-        is_cover = PLAYERS.isdisjoint(own) and "dealer" not in own and not all(name in usual for name in own)
+        is_cover = own.keys().isdisjoint((*PLAYERS, "dealer")) and not all(name in usual for name in own)
         if is_cover and "deal" in theirs and "board" in theirs and theirs.keys().isdisjoint(("site", "date")):
             return False
         for tag in theirs.values():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from dealprints.formats.drafts import NO_DEAL, SWALLOWED, BadDeal, Draft, clipped, deal_text
-from dealprints.formats.readers.walk import Format, Line, Page, PageDrafts
+from dealprints.formats.readers.pages import Format, Line, Page, PageDrafts
 from dealprints.plumbing.text import compact
 
 _HANDS_LINE = re.compile(r"[ \t]*+H[ \t]++[NESWnesw][:;]")

@@ -21,7 +21,7 @@ from dealprints.formats.readers import (
     rbn,
     tables,
 )
-from dealprints.formats.readers.walk import DraftOrWarning, Format, Page, PageDrafts, PageReader
+from dealprints.formats.readers.pages import DraftOrWarning, Format, Page, PageDrafts, PageReader
 from dealprints.plumbing.errors import InputError
 
 MAX_LINE_CHARACTERS = 16 << 20

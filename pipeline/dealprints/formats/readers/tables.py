@@ -9,19 +9,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dealprints.formats.drafts import BadDeal, Draft
-from dealprints.formats.readers.walk import Format, Page, PageDrafts
+from dealprints.formats.readers.pages import Format, Page, PageDrafts
 from dealprints.formats.record import RECORD_SCHEMA
 
 _FIELDS = frozenset(RECORD_SCHEMA) - {"file", "line", "dealprint", "generic", "alerts", "doubts"}
-_SEPARATORS = ",;\t|"
-_SEPARATOR = re.compile(f"[{_SEPARATORS}]")
+SEPARATORS = ",;\t|"
+_BETWEEN_CELLS = f"[{SEPARATORS}]"
 _MADE_INERT = re.compile(r"'(?=[-=+@].)", re.DOTALL)
 _DEAL_KEY = re.compile(r'"deal(?:print)?"\s*+:', re.IGNORECASE)
 _FLAT_OBJECT = re.compile(r'\{(?>[^{}"]++|"(?>[^"\\\n]++|\\.)*+"?)*+\}?')
 
 
 def _is_header(line: str) -> bool:
-    return {"deal", "dealprint"} <= {name.strip(' "') for name in _SEPARATOR.split(line.lower())}
+    return {"deal", "dealprint"} <= {name.strip(' "') for name in re.split(_BETWEEN_CELLS, line.lower())}
 
 
 @dataclass
@@ -35,7 +35,7 @@ class _Rows:
         while at < len(lines):
             first = lines[at]
             if "print" in first.text.lower() and _is_header(first.text):
-                self.separator = max(_SEPARATORS, key=first.text.count)
+                self.separator = max(SEPARATORS, key=first.text.count)
                 self.names = [name.strip(' "').lower() for name in first.text.split(self.separator)]
             elif self.names:
                 texts = (f"{lines[below].text}\n" for below in range(at, len(lines)))
@@ -125,7 +125,6 @@ JSON = Format(
     line=r'[\[\]{}, ]+$|[\[{ ]*"',
     quotes=r'(?<="):\s*+"(?>[^"\\\n]++|\\.)*+"',
 )
-_BETWEEN_CELLS = f"[{_SEPARATORS}]"
 _HEADINGS = _both_names('[ "]*{}[ "]*', f"{_BETWEEN_CELLS}(?:.*{_BETWEEN_CELLS})?")
 CSV = Format(
     "CSV",
@@ -133,6 +132,6 @@ CSV = Format(
     mark=f"(?:^|{_BETWEEN_CELLS})(?i:{_HEADINGS})(?:{_BETWEEN_CELLS}|$)",
     line=r".*[NESW]:",
     # A row has no mark of its own, so all that has a cell for a deal is ours.
-    quotes=rf'^(?=(?:[^\n{_SEPARATORS}]*+{_BETWEEN_CELLS})*?[ "]*+(?i:[NESW]):)(?=.*?{_BETWEEN_CELLS})'
+    quotes=rf'^(?=(?:[^\n{SEPARATORS}]*+{_BETWEEN_CELLS})*?[ "]*+(?i:[NESW]):)(?=.*?{_BETWEEN_CELLS})'
     r'(?>[^"\n]++|"[^"]*+"?)*+',
 )

@@ -182,7 +182,7 @@ def records_of(frame: pl.DataFrame) -> tuple[list[Record], Holdings]:
     from dealprints.formats.record import RECORD_SCHEMA
 
     absent = dict.fromkeys(RECORD_SCHEMA)
-    rows = [absent | row for row in frame.drop("raw", strict=False).iter_rows(named=True)]
+    rows = [absent | row for row in frame.iter_rows(named=True)]
     return rows, holdings_from_text(frame["deal"])
 
 

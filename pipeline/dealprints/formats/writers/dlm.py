@@ -9,7 +9,11 @@ from dealprints.cards.arrays import Holdings
 from dealprints.formats.writers.machines import MachineWriter, owners
 from dealprints.plumbing.text import printable
 
-_FILLER = "aaaaaabffffffkkkkkklpppppp"  # a whole suit to each hand
+FILLER = "aaaaaabffffffkkkkkklpppppp"  # a whole suit to each hand
+
+
+def checksum(board: int, letters: str) -> int:
+    return reduce(xor, letters.encode(), board)
 
 
 class FormatWriter(MachineWriter):
@@ -33,7 +37,6 @@ class FormatWriter(MachineWriter):
             f"Checksum={first ^ last ^ 1}",  # the 1 stands for Status=Show
         ]
         for number in range(1, self.last_board + 1):
-            deal = self._deals[number - first] if number in self.numbers else _FILLER
-            checksum = reduce(xor, deal.encode(), number)
-            lines += [f"Duplicates {number:02}=0", f"Board {number:02}={deal}{checksum:03}"]
+            deal = self._deals[number - first] if number in self.numbers else FILLER
+            lines += [f"Duplicates {number:02}=0", f"Board {number:02}={deal}{checksum(number, deal):03}"]
         self.stream.write("".join(f"{line}\r\n" for line in lines).encode("cp1252", errors="replace"))

@@ -8,16 +8,15 @@ from urllib.parse import urlencode
 import polars as pl
 from jinja2 import Environment, PackageLoader
 
-from dealprints.cards.calls import DOUBLE, PASS, REDOUBLE
 from dealprints.cards.holdings import Suit
 from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import Boards, hand_points
 from dealprints.formats.writers import captions
 from dealprints.formats.writers.base import Record, Writer, players, records_of
+from dealprints.formats.writers.lin import CALL_LETTERS, VULNERABLE_LETTERS
 from dealprints.plumbing.text import printable
 
 _VIEWER = "https://www.bridgebase.com/tools/handviewer.html"
-_VIEWER_WORDS = {"None": "o", "NS": "n", "EW": "e", "All": "b", PASS: "p", DOUBLE: "d", REDOUBLE: "r"}
 
 
 class FormatWriter(Writer):
@@ -59,9 +58,9 @@ def _viewer_link(record: Record) -> str:
     query = {
         **{seat: "".join(map("".join, hand)) for seat, hand in zip("nesw", hands, strict=True)},
         "d": (record["dealer"] or "").lower(),
-        "v": _VIEWER_WORDS.get(record["vulnerable"]),
+        "v": VULNERABLE_LETTERS.get(record["vulnerable"]),
         "b": record["board"],
-        "a": "".join(_VIEWER_WORDS.get(call, call[:2]) for call in calls or ()),
+        "a": "".join(CALL_LETTERS.get(call, call[:2]) for call in calls or ()),
         "p": "".join(record["play"] or ()) if calls else None,
     }
     return f"{_VIEWER}?{urlencode({name: value for name, value in query.items() if value})}"

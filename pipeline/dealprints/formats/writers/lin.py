@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 _SEATS = (Seat.SOUTH, Seat.WEST, Seat.NORTH, Seat.EAST)
 _HANDS = "{S},{W},{N},{E}"
 _DEALERS = dict(zip("NESW", "3412", strict=True))
-_VULNERABLE = {side.label: letter for side, letter in zip(Vulnerability, "oneb", strict=True)}
-_CALLS = {PASS: "p", DOUBLE: "d", REDOUBLE: "r"}
+VULNERABLE_LETTERS = {side.label: letter for side, letter in zip(Vulnerability, "oneb", strict=True)}
+CALL_LETTERS = {PASS: "p", DOUBLE: "d", REDOUBLE: "r"}
 _MATCH = ("event", "round", "scoring", "home_team", "visit_team")
 _SCORINGS = {"IMP": "I", "MP": "P", "BAM": "B"}
 _NO_MATCH = "vg|,,,1,1,,0,,0|\n"
@@ -46,7 +46,7 @@ class FormatWriter(InOrderWriter):
             + _HANDS
             + "|rh||ah|Board {board}|{title}sv|{vulnerable}|pg||\n"
         )
-        fields = board_choices(boards, _DEALERS.values(), _VULNERABLE.values())
+        fields = board_choices(boards, _DEALERS.values(), VULNERABLE_LETTERS.values())
         title = "".join(f"{pair}|" for pair in self._title())
         return fill(
             template,
@@ -63,10 +63,8 @@ class FormatWriter(InOrderWriter):
         rows = [row | hidden | {"deal": hands} for row, hands in zip(rows, deals, strict=True)]
         for _, run in groupby(rows, itemgetter(*_MATCH)):
             tables = list(run)
-            was_in_match, self._in_match = (
-                self._in_match,
-                bool(tables[0]["home_team"] or tables[0]["visit_team"]),
-            )
+            was_in_match = self._in_match
+            self._in_match = bool(tables[0]["home_team"] or tables[0]["visit_team"])
             yield _match_header(tables) if self._in_match else _NO_MATCH * was_in_match
             for record in tables:
                 yield "|".join(self._pairs(record, was_played="room" in records.columns)) + "|\n"
@@ -87,10 +85,10 @@ class FormatWriter(InOrderWriter):
         yield f"md|{_DEALERS[record['dealer'] or 'N']}{record['deal']}|rh||ah|Board {board}"
         yield from self._title()
         if record["vulnerable"]:
-            yield f"sv|{_VULNERABLE[record['vulnerable']]}"
+            yield f"sv|{VULNERABLE_LETTERS[record['vulnerable']]}"
         calls = record["auction"] or []
         for call, alert in zip_longest(calls, (record["alerts"] or [])[: len(calls)]):
-            yield f"mb|{_CALLS.get(call) or call[:2]}{'' if alert is None else '!'}"
+            yield f"mb|{CALL_LETTERS.get(call) or call[:2]}{'' if alert is None else '!'}"
             if alert:
                 yield f"an|{lin_escaped(alert)}"
         cards = record["play"] or [record["lead"]] * bool(record["lead"])

@@ -77,7 +77,7 @@ class FormatWriter(InOrderWriter):
 
         rows, holdings = records_of(records)
         plays = play.plays_from_text(["".join(row["play"] or [row["lead"] or ""]) for row in rows])
-        columns = play.in_seat_columns(plays, play.trumps_of(row["contract"] for row in rows)).tolist()
+        columns = play.in_seat_columns(plays, holdings).tolist()
         leaders = play.holders_of(holdings, plays)[:, 0].tolist()
         deals = self.each_shown(records, holdings, deal_texts)
         for row, deal, cards, leader in zip(rows, deals, columns, leaders, strict=True):
@@ -87,6 +87,8 @@ class FormatWriter(InOrderWriter):
             yield from self._auction(row)
             if not self.hides and (played := _play(cards, Seat(leader))):
                 yield played if row["play"] else played + self._tag("Lead", row["lead"])
+            if len(row["play"] or ()) > 4 and row["contract"] in (None, PASS):
+                self.cannot_hold("the order of a play past its first trick, where there is no contract")
             yield from self._results(row)
             yield "\n"
 
