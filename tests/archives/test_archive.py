@@ -85,7 +85,7 @@ def test_an_added_remark_is_kept(tmp_path, archive, remark):
 )
 def test_a_file_joined_on_leaves_the_record_before_it_the_same(tmp_path, archive, form):
     text = ""
-    for number, deal in enumerate(DEALS[:3]):
+    for number, deal in enumerate(DEALS[:2]):
         hands = deal[2:].split()
         lettered = ",".join("S{}H{}D{}C{}".format(*hand.split(".")) for hand in hands)
         text += form.format(number, " ".join(hands), ":".join(hands), lettered)

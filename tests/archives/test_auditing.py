@@ -214,5 +214,6 @@ def test_a_placeholder_among_fair_deals_is_doubted_and_named(cli, tmp_path):
 
 
 def test_one_deal_can_fail_a_filter():
-    result = audit(dealprints.deal("s.hcp >= 30", 1, seed=1), filter="s.hcp >= 30")
+    deal = "N:AKQJ.AKQ.AKQ.AK2 T987.JT9.JT9.QJT 654.8765.876.987 32.432.5432.6543"
+    result = audit(pl.DataFrame({"deal": [deal]}), filter="n.hcp >= 30")
     assert result.summary.startswith("This deal is not what fair dealing gives.")

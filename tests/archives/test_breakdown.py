@@ -151,6 +151,7 @@ def test_hidden_hands_get_no_results(cli, tmp_path, kind):
     assert plain.out == solved.out != ""
 
 
+@pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 def test_only_deals_that_need_it_are_solved(tmp_path, monkeypatch):
     asked, ask = set(), solver._ask
 

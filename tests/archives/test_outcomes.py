@@ -10,24 +10,7 @@ from dealprints import Deal, InputError, Seat, find
 from tests.archives.making import game, saved
 from tests.formats.making import frame_of, random_records
 
-BY_BOARD = [
-    "None",
-    "NS",
-    "EW",
-    "All",
-    "NS",
-    "EW",
-    "All",
-    "None",
-    "EW",
-    "All",
-    "None",
-    "NS",
-    "All",
-    "None",
-    "NS",
-    "EW",
-]
+BY_BOARD = "None NS EW All NS EW All None EW All None NS All None NS EW".split()  # noqa: SIM905
 RECORDS = random_records(300)
 for _at, _record in enumerate(RECORDS):
     _record |= {"vulnerable": None} if _at % 3 == 0 else {}
@@ -117,6 +100,9 @@ def test_an_answer_for_people_starts_with_the_question(cli, tmp_path):
     FRAME.write_parquet(path := tmp_path / "a.parquet")
     for options in ([], ["--by", "contract"], ["--format", "table"]):
         assert "20" in cli("find", "ns.hcp >= 20", path, *options).out.partition("\n")[0]
+    for form in ("diagram", "table"):  # unless it would tell of a hidden hand
+        assert "East has" in cli("find", "e.aces = 2", path, "--format", form).out
+        assert "East has" not in cli("find", "e.aces = 2", path, "--format", form, "--show", "s").out
     assert cli("find", "ns.hcp >= 20", path, "--format", "csv").out.startswith("file,")
 
 

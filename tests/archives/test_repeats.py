@@ -40,31 +40,33 @@ def test_all_96_turns_match_and_a_mirror_image_does_not(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "same_file", "repeated"),
-    [
-        ({"board": 1, **MONDAY}, {"board": 1, **MONDAY}, False, False),
-        ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "date": "2024.03.11"}, True, True),
-        ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "event": "Teams"}, True, True),
-        ({"board": 1, **MONDAY}, {"board": 2, **MONDAY}, True, True),
-        ({"board": 1, "event": "Final"}, {"board": 1, "event": "Final"}, False, False),
-        ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "event": "PAIRS"}, False, False),
-        ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "event": ""}, False, False),
-        ({"board": 1, **MONDAY}, {"board": 1}, False, False),
-        ({"board": 1, **MONDAY}, {"board": 1, "date": "2024.03.11"}, False, True),
-        ({"board": 1, **MONDAY}, MONDAY, True, True),
-        ({"board": 1}, {"board": 1}, True, False),
-        ({"board": 1}, {"board": 1}, False, True),
-        ({}, {}, True, True),
-    ],
-)
-def test_one_board_at_several_tables_is_not_a_duplicate(tmp_path, first, second, same_file, repeated):
-    tables = [game(DEALS[0], north="north1", **first), game(DEALS[0], north="north2", **second)]
-    for number, text in enumerate(["".join(tables)] if same_file else tables):
-        saved(tmp_path / "club" / f"{number}.pbn", text)
+# The tags of each, whether they are in one file, and whether the deal is then repeated.
+TWO_RECORDS = [
+    ({"board": 1, **MONDAY}, {"board": 1, **MONDAY}, False, False),
+    ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "date": "2024.03.11"}, True, True),
+    ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "event": "Teams"}, True, True),
+    ({"board": 1, **MONDAY}, {"board": 2, **MONDAY}, True, True),
+    ({"board": 1, "event": "Final"}, {"board": 1, "event": "Final"}, False, False),
+    ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "event": "PAIRS"}, False, False),
+    ({"board": 1, **MONDAY}, {"board": 1, **MONDAY, "event": ""}, False, False),
+    ({"board": 1, **MONDAY}, {"board": 1}, False, False),
+    ({"board": 1, **MONDAY}, {"board": 1, "date": "2024.03.11"}, False, True),
+    ({"board": 1, **MONDAY}, MONDAY, True, True),
+    ({"board": 1}, {"board": 1}, True, False),
+    ({"board": 1}, {"board": 1}, False, True),
+    ({}, {}, True, True),
+]
+
+
+def test_one_board_at_several_tables_is_not_a_duplicate(tmp_path):
+    for case, (first, second, same_file, _) in enumerate(TWO_RECORDS):
+        tables = [game(DEALS[case], north="north1", **first), game(DEALS[case], north="north2", **second)]
+        for number, text in enumerate(["".join(tables)] if same_file else tables):
+            saved(tmp_path / "club" / f"{case}-{number}.pbn", text)
     dealprints.import_deals(tmp_path / "club", into=tmp_path / "archive")
+    wanted = [case for case, (*_, repeated) in enumerate(TWO_RECORDS) for _ in range(2 * repeated)]
     for source in ("club", "archive"):
-        assert len(duplicates(tmp_path / source)) == 2 * repeated
+        assert sorted(map(DEALS.index, duplicates(tmp_path / source)["deal"])) == wanted
 
 
 def test_a_group_lists_every_table(cli, tmp_path):

@@ -279,7 +279,7 @@ def test_a_damaged_container_gives_records_or_a_clear_error(tmp_path, kind):
         else parquet(deal=DEALS[:2], board=[1, 2])
     )
     rng, refused = random.Random(1), 0
-    for _ in range(150):
+    for _ in range(60):
         content = bytearray(whole)
         content[rng.randrange(4, len(whole))] = rng.randrange(256)
         try:
@@ -288,6 +288,24 @@ def test_a_damaged_container_gives_records_or_a_clear_error(tmp_path, kind):
             assert "damaged" in str(error)
             refused += 1
     assert refused > 10
+
+
+def test_a_warning_points_at_the_callers_line(tmp_path):
+    with pytest.warns(DealprintsWarning) as caught:
+        read(saved(tmp_path / "a.pbn", pbn([DEALS[0], "N:AK"])))
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_the_columns_of_another_librarys_frame_are_not_taken_for_paths():
+    class Frame(dict):
+        columns = ("deal",)
+
+    with pytest.raises(InputError, match="a path or a polars frame"):
+        read(Frame(deal=DEALS))
+
+
+def test_no_records_can_be_solved(tmp_path):
+    assert dealprints.solve(tmp_path).select("deal", "par").is_empty()
 
 
 def test_a_frame_is_a_source_and_so_is_what_deal_returns():

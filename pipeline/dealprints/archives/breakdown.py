@@ -16,7 +16,6 @@ from dealprints.archives.found import (
     seat_column,
     turned,
 )
-from dealprints.archives.identity import PLAYERS
 from dealprints.archives.outcomes import OUTCOMES
 from dealprints.archives.sources import FIELDS
 from dealprints.cards.arrays import Holdings
@@ -25,7 +24,7 @@ from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import group_values, record_fields
 from dealprints.conditions.tree import UNKNOWN, Grouping, is_slow
 from dealprints.filters.metrics import BY_NAME
-from dealprints.formats.record import RECORD_SCHEMA
+from dealprints.formats.record import PLAYERS, RECORD_SCHEMA
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.rows import Columns
 from dealprints.queries.load import LoadedFilter

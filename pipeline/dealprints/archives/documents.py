@@ -109,11 +109,8 @@ class Finder:
             if self._is_new(status := file.stat()):
                 name = display_name(file)
                 yield Document(name, file, name, status.st_size, "parquet", display_name(path))
-        if len(
-            orphans := archive.orphans("replaced")
-            if self._sightings
-            else archive.orphans("sightings", "replaced")
-        ):
+        orphans = archive.orphans("replaced") if self._sightings else archive.orphans("sightings", "replaced")
+        if len(orphans):
             orphans.write_parquet(content := io.BytesIO())
             yield Document(display_name(path), content.getvalue(), "", kind="parquet")
 

@@ -8,13 +8,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.archives.chunks import Chunk, Rows
-from dealprints.archives.identity import MOST_DAYS_APART, PLAYERS, TABLE_COLUMNS, day, table, wording
+from dealprints.archives.identity import MOST_DAYS_APART, TABLE_COLUMNS, day, table, wording
 from dealprints.archives.sources import FIELDS, Reading, Source, no_records
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import CARDS
 from dealprints.cards.seats import Seat
 from dealprints.formats.bulk import dealprint_columns
-from dealprints.formats.record import RECORD_SCHEMA
+from dealprints.formats.record import PLAYERS, RECORD_SCHEMA
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import quoted
 
@@ -96,7 +96,6 @@ def repeat_groups(chunks: Sequence[Chunk], keys: pl.DataFrame, match: str) -> pl
     taken for another table. An `undated` group has no event or date at all, and is one only because its
     records are in several files.
     """
-
     key = _KEYS[match]
     shared = _shared(keys, key).with_columns(first=pl.col("row").min().over(key))
     if shared.is_empty():

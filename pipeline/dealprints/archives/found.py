@@ -8,9 +8,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dealprints.archives.chunks import Chunk, Rows
-from dealprints.archives.outcomes import dealer_or_by_board, vulnerable_or_by_board
+from dealprints.archives.outcomes import (
+    SEATS,
+    VULNERABILITIES,
+    dealer_or_by_board,
+    place_in,
+    vulnerable_or_by_board,
+)
 from dealprints.cards.arrays import Holdings
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat
 from dealprints.conditions.tree import Condition, Grouping, ParTerm, contents, roots_of
 
 Seats = NDArray[np.int8]  # for each record, the seat that passes as South, or -1
@@ -43,17 +49,16 @@ def turned(holdings: Holdings, records: pl.DataFrame, steps: int) -> tuple[Holdi
 
 
 def seat_column(seats: Seats) -> pl.Series:
-    return pl.Series(SOUTH_SEAT, [seat.letter for seat in Seat]).gather(seats)
+    return pl.Series(SOUTH_SEAT, SEATS).gather(seats)
 
 
 def board_codes(records: pl.DataFrame) -> dict[str, Any]:
     """The arguments `dealers` and `vulnerabilities`, with -1 for unknown; none if the records lack them."""
     if not set(BOARD_FIELDS) <= set(records.columns):
         return {}
-    return {
-        "dealers": _codes(records["dealer"], [seat.letter for seat in Seat]),
-        "vulnerabilities": _codes(records["vulnerable"], [side.label for side in Vulnerability]),
-    }
+    codes = records.select(place_in("dealer", SEATS), place_in("vulnerable", VULNERABILITIES))
+    dealers, vulnerabilities = (column.fill_null(-1).cast(pl.Int8).to_numpy() for column in codes)
+    return {"dealers": dealers, "vulnerabilities": vulnerabilities}
 
 
 def as_asked(asked: Condition | Grouping, records: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +75,3 @@ def asks_par(asked: Condition | Grouping) -> bool:
 def scoring_codes(records: pl.DataFrame) -> dict[str, Any]:
     """As `board_codes`, but what a record does not state is taken from its `board`."""
     return board_codes(records.select(dealer_or_by_board(), vulnerable_or_by_board()))
-
-
-def _codes(column: pl.Series, labels: list[str]) -> NDArray[np.int8]:
-    return column.cast(pl.Enum(labels), strict=False).to_physical().cast(pl.Int8).fill_null(-1).to_numpy()

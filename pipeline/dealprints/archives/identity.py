@@ -8,7 +8,8 @@ from hashlib import sha256
 
 import polars as pl
 
-PLAYERS = ("north", "east", "south", "west")
+from dealprints.formats.record import PLAYERS
+
 CONTENT = (
     *("deal", "board", "dealer", "vulnerable", "event", "date", "site", "room", "scoring", *PLAYERS),
     *("auction", "contract", "declarer", "lead", "tricks", "play"),

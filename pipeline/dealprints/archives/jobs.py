@@ -17,8 +17,8 @@ from dealprints.formats.bulk import are_whole
 from dealprints.formats.lines import read_up_to
 from dealprints.formats.read import Text, batches, none_read, read_drafts, read_text, recognised
 from dealprints.formats.readers import zrd
+from dealprints.formats.readers.pages import DraftOrWarning
 from dealprints.formats.readers.registry import TextReader
-from dealprints.formats.readers.walk import DraftOrWarning
 from dealprints.formats.record import Problem
 from dealprints.plumbing.errors import InputError
 

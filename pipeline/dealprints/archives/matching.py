@@ -22,8 +22,9 @@ import numpy as np
 import polars as pl
 
 from dealprints.archives.folder import ROW_KINDS, Kind
-from dealprints.archives.identity import MOST_DAYS_APART, PLAYERS, day, table, wording
+from dealprints.archives.identity import MOST_DAYS_APART, day, table, wording
 from dealprints.archives.parquet import ParquetSource
+from dealprints.formats.record import PLAYERS
 from dealprints.plumbing.errors import DealprintsError
 
 _ROW_BITS = 40  # a row's `id` is its file's place and then its own
@@ -65,6 +66,8 @@ class Matching:
                 place, wanted=self._files[place].arriving or (after_undo and self._is_side(place))
             )
         execute(_SHARED)
+        if not execute("FROM shared LIMIT 1").fetchall():  # every deal is new
+            return
         self._load("seen", "shared", self._sighting_facts)
         execute(_UNCHANGED.format(draft=self._draft, after_undo=after_undo))
         execute(_READINGS)
@@ -297,6 +300,8 @@ _TABLES = f"""
     );
     CREATE TABLE heads (reading BIGINT, head BIGINT, is_misread BOOLEAN);
     CREATE TABLE changes (id BIGINT, file INTEGER, kind TEXT, occurrence INTEGER, record TEXT);
+    CREATE TABLE read_again (origin UBIGINT);
+    CREATE TABLE placed (file INTEGER, head BIGINT);
     CREATE MACRO name_of(digest, occurrence) AS replace(digest::TEXT, '-', '') || '-' || occurrence
 """
 
@@ -316,7 +321,7 @@ _UNCHANGED = """
         ) AS is_unchanged
     FROM seen GROUP BY deal, origin;
 
-    CREATE TABLE read_again AS SELECT DISTINCT origin FROM by_origin WHERE is_again;
+    INSERT INTO read_again SELECT DISTINCT origin FROM by_origin WHERE is_again;
     CREATE TABLE changed AS SELECT DISTINCT deal FROM by_origin WHERE NOT is_unchanged OR {after_undo};
     INSERT INTO changes BY NAME
     SELECT id, file FROM seen ANTI JOIN changed USING (deal) WHERE arriving ORDER BY id;
@@ -434,7 +439,7 @@ _CANDIDATES = """
 
 # A sighting is `replaced` if its file has since been read again, and gave the record in another form.
 _CHANGES = """
-    CREATE TABLE placed AS
+    CREATE OR REPLACE TABLE placed AS
     SELECT sightings.*, coalesce(heads.head, readings.head, reading) AS head, is_misread
     FROM sightings JOIN readings ON readings.id = reading LEFT JOIN heads USING (reading);
 

@@ -6,7 +6,7 @@ from itertools import product
 import polars as pl
 
 from dealprints.cards.calls import PASS
-from dealprints.cards.seats import Seat, dealer_of, vulnerability_of
+from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.scoring import score
 
@@ -22,7 +22,8 @@ CONTRACTS = {
     for level, strain, doubled in product(range(1, 8), Strain, range(3))
 }
 BOARD_CYCLE = range(16)  # by the remainder of a board's number
-_SEATS = [seat.letter for seat in Seat]
+SEATS = [seat.letter for seat in Seat]
+VULNERABILITIES = [side.label for side in Vulnerability]
 
 
 @cache
@@ -60,17 +61,17 @@ def outcome(name: str) -> pl.Expr:
     )
     if name == "opening_position":
         return (passes + 1).alias(name)
-    return pl.lit(pl.Series(_SEATS)).gather((_place("dealer", _SEATS) + passes) % 4).alias(name)
+    return pl.lit(pl.Series(SEATS)).gather((place_in("dealer", SEATS) + passes) % 4).alias(name)
 
 
 def _north_south_score() -> pl.Expr:
-    side = _place("declarer", _SEATS) % 2
-    vulnerable = _place(vulnerable_or_by_board(), ["None", "NS", "EW", "All"]) // (side + 1) % 2
-    place = (_place("contract", list(CONTRACTS)) * 2 + vulnerable) * 14 + pl.col("tricks")
+    side = place_in("declarer", SEATS) % 2
+    vulnerable = place_in(vulnerable_or_by_board(), VULNERABILITIES) // (side + 1) % 2
+    place = (place_in("contract", list(CONTRACTS)) * 2 + vulnerable) * 14 + pl.col("tricks")
     scores = pl.lit(pl.Series(declarers_scores(), dtype=pl.Int32)).gather(place) * (1 - 2 * side)
     return pl.when(pl.col("contract") == PASS).then(0).otherwise(scores)
 
 
-def _place(column: str | pl.Expr, values: list[str]) -> pl.Expr:
+def place_in(column: str | pl.Expr, values: list[str]) -> pl.Expr:
     column = pl.col(column) if isinstance(column, str) else column
     return column.cast(pl.Enum(values), strict=False).to_physical().cast(pl.Int32)

@@ -83,7 +83,7 @@ def find(
     )
     if breakdown:
         return breakdown.table(list(search.each(breakdown.part, Reading(sources), limit)))
-    return pl.concat(search.frames(Reading(sources), FIELDS, limit), rechunk=True)
+    return search.to_frame(Reading(sources), limit)
 
 
 def similar(what: str | int | Deal, *sources: Source, limit: int | None = None) -> pl.DataFrame:
@@ -91,7 +91,7 @@ def similar(what: str | int | Deal, *sources: Source, limit: int | None = None) 
 
     The sources and `limit` are those of `find`.
     """
-    return pl.concat(by_generic(what).frames(Reading(sources), FIELDS, limit), rechunk=True)
+    return by_generic(what).to_frame(Reading(sources), limit)
 
 
 @dataclass(frozen=True)
@@ -104,14 +104,16 @@ class RecordSearch:
     slow: bool = False  # whether deals are solved, to test them or for the output
     solves: bool = False  # whether the records get their double-dummy results
     question: Callable[[], str] | None = None  # in plain words
-    rewrite: Callable[[pl.DataFrame, Holdings], pl.DataFrame] | None = (
-        None  # gets all the fields of those found
-    )
+    rewrite: Callable[[pl.DataFrame, Holdings], pl.DataFrame] | None = None  # gets every field
+
+    def to_frame(self, reading: Reading, limit: int | None) -> pl.DataFrame:
+        # If polars drew the frames itself, a warning would point at polars.
+        return pl.concat(list(self.frames(reading, FIELDS, limit)) or [self.no_records(FIELDS)], rechunk=True)
 
     def frames(
         self, reading: Reading, columns: Sequence[str], limit: int | None
     ) -> Generator[pl.DataFrame, None, None]:
-        """The records found, a few at a time. If there are none, one empty frame gives the columns."""
+        """The records found, a few at a time."""
 
         def records(found: Found) -> pl.DataFrame:
             frame = found.chunk.records(FIELDS if self.rewrite else columns, found.rows)
@@ -125,13 +127,7 @@ class RecordSearch:
             boards = scoring_codes(found.chunk.records([*BOARD_FIELDS, "board"], found.rows))
             return frame.hstack(solved_frame(found.chunk.holdings[found.rows], **boards))
 
-        nothing = True
-        with closing(self.each(records, reading, limit)) as frames:
-            for frame in frames:
-                nothing = False
-                yield frame
-        if nothing:
-            yield self.no_records(columns)
+        return self.each(records, reading, limit)
 
     def no_records(self, columns: Sequence[str]) -> pl.DataFrame:
         kinds = {name: pl.String if name == "par_contracts" else pl.Int32 for name in SOLVED_COLUMNS}

@@ -255,7 +255,8 @@ def _flattened(sources: Iterable[Source]) -> Iterator[str | pl.DataFrame]:
             yield from matching_paths(os.fsdecode(source))
         elif isinstance(source, HasFrame) and "deal" in (frame := source.to_frame()).columns:
             yield frame
-        elif isinstance(source, Iterable) and not isinstance(source, bytes):
+        elif isinstance(source, Iterable) and not (isinstance(source, bytes) or hasattr(source, "columns")):
             yield from _flattened(source)
         else:
-            raise InputError(f"a source is a path or a polars frame, not {type(source).__name__}")
+            kind = f"{type(source).__module__.partition('.')[0]}.{type(source).__name__}"
+            raise InputError(f"a source is a path or a polars frame, not {kind.removeprefix('builtins.')}")

@@ -48,12 +48,6 @@ VerboseOption = Annotated[
     bool, typer.Option("--verbose", help="Name every file passed over, and every warning.")
 ]
 
-# The tags whose meaning a record holds, or that say how the file was written.
-_KEPT_TAGS = frozenset({
-    "event", "site", "date", "board", "west", "north", "east", "south", "dealer", "vulnerable", "deal",
-    "scoring", "declarer", "contract", "result", "room", "round", "stage", "hometeam", "visitteam", "auction",
-    "play", "note", "lead", "unstated", "generator", "topic", "southseat",
-})  # fmt: skip
 _TABLE_COLUMNS = (
     *("file", "line", "date", "board", "dealer", "vulnerable", "deal"),
     *("contract", "declarer", "lead", "tricks", "auction"),
@@ -140,6 +134,8 @@ class Printout:
         formats = list(chosen_formats(others, deal_format).values()) if others else []
         columns = _columns_for(formats, FIELDS, bool(tables)) if formats else list(_TABLE_COLUMNS)
         is_for_people = formats == [DealFormat.DIAGRAM] and not self._to_file
+        if len(seats) < 4:  # the filter would tell of the hidden hands
+            self._search = replace(self._search, question=None)
         found, tags, held = 0, set(), []
         with ExitStack() as stack:
             streams = [stack.enter_context(output_stream(name)) for name in tables]
@@ -149,6 +145,9 @@ class Printout:
             ):
                 self._search = replace(self._search, solves=False)
             for frame in self._frames(reading, columns):
+                if "raw" in frame:
+                    tags |= _other_tags(frame)
+                    frame = frame.drop("raw")
                 if is_for_people and not found:
                     self._print_question(RowFormat.TABLE)
                 if writer:
@@ -157,7 +156,6 @@ class Printout:
                 if tables:
                     held.append(self._for_a_table(frame, seats))
                 found += len(frame)
-                tags |= _other_tags(frame) if "raw" in frame else set()
             for stream, row_format in zip(streams, tables.values(), strict=True):
                 with printing_to(stream):
                     self._print_question(row_format)
@@ -244,8 +242,10 @@ def print_records(records: pl.DataFrame, row_format: RowFormat, digits: int | No
 
 def _other_tags(records: pl.DataFrame) -> set[str]:
     """The PBN tags that say something in the records' own text, and that no column holds."""
+    from dealprints.formats.readers.pbn import TAGS_KEPT
+
     openings = records["raw"].str.extract_all(r'(?m)^\[\w{1,40} "[^"?]').explode().drop_nulls()
-    kept = _KEPT_TAGS | ({"optimumresulttable", "optimumscore", "parcontract"} if "par" in records else set())
+    kept = TAGS_KEPT | ({"optimumresulttable", "optimumscore", "parcontract"} if "par" in records else set())
     return {tag for tag in openings.str.extract(r"(\w+)").unique() if tag.lower() not in kept}
 
 

@@ -44,7 +44,7 @@ def solve(
     in no file nobody is vulnerable.
     """
     solving, reading = Solving.of(dealer, vul), Reading(typed_as_frames(sources), show_progress=False)
-    return pl.concat(solving.frames(reading, FIELDS, None))
+    return solving.to_frame(reading, None)
 
 
 def typed_as_frames(sources: Iterable[Any]) -> Iterator[Source]:

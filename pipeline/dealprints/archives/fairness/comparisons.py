@@ -24,12 +24,11 @@ from dealprints.archives.fairness.significance import (
     pooled,
 )
 from dealprints.cards.arrays import Holdings
-from dealprints.cards.deals import high_card_points
-from dealprints.cards.holdings import WHOLE_SUIT
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.conditions.evaluate import passing
 from dealprints.conditions.tree import Condition, on_board, reads_board
+from dealprints.formats.bulk import hand_points
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.text import percent
 from dealprints.queries.answer import answer
@@ -42,6 +41,7 @@ FREAKNESS_MEANING = (
     "and 2 more for a void, or else 1 for a singleton. It runs from 0 (4333) to 20."
 )
 _PASSES = "passes"
+_MOST_NAME_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class FairnessTest:
         return " ".join(parts)
 
 
-def compare_with_fair_dealing(holdings: NDArray[np.uint16]) -> list[FairnessTest]:
+def compare_with_fair_dealing(holdings: Holdings) -> list[FairnessTest]:
     """Every standard comparison, for holdings indexed [deal, seat, suit]."""
     lengths = np.bitwise_count(holdings)
     return [*_shapes(lengths), *_points(holdings), *_fits(lengths)]
@@ -149,8 +149,8 @@ def _compare_freakness(observed: Mapping[int, int], fair: Distribution[int], pai
     return replace(comparison, p_value=mean.p_value, average=mean, note=note)
 
 
-def _points(holdings: NDArray[np.uint16]) -> list[FairnessTest]:
-    points = _points_by_holding()[holdings].sum(axis=2, dtype=np.uint8)
+def _points(holdings: Holdings) -> list[FairnessTest]:
+    points = hand_points(holdings)
     seats = [
         _compare(
             f"points, {seat.name.title()}",
@@ -167,11 +167,6 @@ def _points(holdings: NDArray[np.uint16]) -> list[FairnessTest]:
     )
     seats = [replace(each, topic="points by seat") for each in seats]
     return [*seats, replace(side, note="East-West hold the rest of the 40, so this tests them too.")]
-
-
-@cache
-def _points_by_holding() -> NDArray[np.uint8]:
-    return np.array([high_card_points(holding) for holding in range(WHOLE_SUIT + 1)], dtype=np.uint8)
 
 
 def _fits(lengths: NDArray[np.uint8]) -> list[FairnessTest]:
@@ -252,9 +247,6 @@ def _compare(
 def _sample(observed: Mapping[T, int], fair: Distribution[T], pairs: int) -> Sample:
     counts = np.array([observed.get(outcome, 0) for outcome in fair.single], dtype=np.int64)
     return Sample(counts, np.array(list(fair.single.values()), dtype=np.float64), fair.joint_matrix, pairs)
-
-
-_MOST_NAME_CHARACTERS = 200
 
 
 class FilterCheck:

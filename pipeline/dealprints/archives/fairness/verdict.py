@@ -18,6 +18,8 @@ ENOUGH_DEALS = 100  # with fewer, hands a fifth wilder than fair ones would ofte
 MOST_UNREAD = 0.02  # of the records. Those that cannot be read are no random sample: often, those with voids
 _POWER = 0.8
 
+Verdict = Literal["fair", "wild", "flat", "unusual", "repeated", "incomplete", "too few"]
+
 _ROWS: dict[str, type[pl.DataType]] = {
     "test": pl.String,
     "value": pl.String,
@@ -32,8 +34,8 @@ _ROWS: dict[str, type[pl.DataType]] = {
 
 
 @dataclass(frozen=True)
-class Answer:
-    """One of the things that a director asks."""
+class Conclusion:
+    """What the audit says on one subject: the cards, repeats, placeholders or the reading."""
 
     subject: str
     state: Literal["passed", "open", "failed"]
@@ -70,7 +72,7 @@ class Audit:
     _forgets: bool = False  # whether some records were imported in archive format 1
 
     @cached_property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if not self._failed:
             if self._placeholders:
                 return "unusual"
@@ -153,7 +155,7 @@ class Audit:
             "too few": f"There are too few deals to tell: {self.deals:,}, where {ENOUGH_DEALS} are needed.",
         }[self.verdict]
 
-    def _dealing(self) -> Answer:
+    def _dealing(self) -> Conclusion:
         they = "The distinct deals that were read" if self.verdict in ("repeated", "incomplete") else "They"
         they = "The deals that were tested" if self._placeholders else they
         if self._failed:
@@ -162,28 +164,28 @@ class Audit:
                 f"{they} fail {len(self._failed)} of {counted(self._made, 'test')} ({names}), and fair "
                 f"deals fail any in only about 1 audit in {1 / FALSE_ALARM_RATE:.0f}."
             )
-            return Answer("The cards", "failed", text)
+            return Conclusion("The cards", "failed", text)
         if self.deals < ENOUGH_DEALS or self._freakness is None:
             text = "Nothing stands out in the cards so far." if self._made else "No test can be made yet."
-            return Answer("The cards", "open", text)
+            return Conclusion("The cards", "open", text)
         errors = ndtri(1 - unusual_below(self) / 2) + ndtri(_POWER)
         change = errors * self._freakness.error / self._freakness.expected
         text = (
             f"{they} pass all {self._made} tests, which would catch hands {100 * change:.2g}% wilder or "
             f"flatter (by mean freakness) {_POWER:.0%} of the time."
         )
-        return Answer("The cards", "passed", text)
+        return Conclusion("The cards", "passed", text)
 
-    def _whole_suits(self) -> Answer:
+    def _whole_suits(self) -> Conclusion:
         text = (
             f"In {counted(len(self._placeholders), 'record')} each hand is a whole suit, as programs write a "
             f"deal that was never entered. The first is {self._placeholders[0]}."
         )
-        return Answer("Placeholders", "failed", text)
+        return Conclusion("Placeholders", "failed", text)
 
-    def _repeating(self) -> Answer:
+    def _repeating(self) -> Conclusion:
         if not self.repeated_deals:
-            return Answer("Repeats", "passed", "No deal is repeated.")
+            return Conclusion("Repeats", "passed", "No deal is repeated.")
         count = "1 deal is" if self.repeated_deals == 1 else f"{self.repeated_deals:,} deals are"
         text = f"{count} repeated, which does not happen by chance."
         if self._undated:
@@ -191,23 +193,23 @@ class Audit:
                 f" For {self._undated:,} of them no event or date is given, so the files may just be "
                 "different tables of one session."
             )
-        return Answer("Repeats", "failed" if self._undated < self.repeated_deals else "open", text)
+        return Conclusion("Repeats", "failed" if self._undated < self.repeated_deals else "open", text)
 
-    def _reading(self) -> Answer:
+    def _reading(self) -> Conclusion:
         doubt = " Imports in archive format 1 kept no skips and no second sightings." * self._forgets
         if not (self.skipped or self.unreadable):
-            return Answer("Reading", "passed", f"Every record was read.{doubt}")
+            return Conclusion("Reading", "passed", f"Every record was read.{doubt}")
         total = self.records + self.skipped
         share = percent(self.skipped / total)
         lost = [f"{self.skipped:,} of {total:,} records ({share})"] * bool(self.skipped)
         lost += [counted(self.unreadable, "file")] * bool(self.unreadable)
         text = f"{' and '.join(lost)} could not be read.{doubt}"
         if not self._lacks_much:
-            return Answer("Reading", "passed", text)
-        return Answer("Reading", "open", f"{text} What is missing may bias the tests either way.")
+            return Conclusion("Reading", "passed", text)
+        return Conclusion("Reading", "open", f"{text} What is missing may bias the tests either way.")
 
 
-def answers_of(audit: Audit) -> list[Answer]:
+def answers_of(audit: Audit) -> list[Conclusion]:
     placeholders = [audit._whole_suits()] if audit._placeholders else []
     return [*placeholders, audit._dealing(), audit._repeating(), audit._reading()]
 
