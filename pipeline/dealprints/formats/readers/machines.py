@@ -151,4 +151,6 @@ def _lettered_deal(value: str) -> str | BadDeal:
     return _deal([card for card, holder in enumerate(seats) if holder == seat] for seat in range(4))
 
 
-DLM = Format("DLM", lambda: _read_dlm, mark="^[ \t]*Board [0-9]+=[a-p]{26}", line=r"\[Document\]|[\w ]+=")
+DLM: Format = Format(
+    "DLM", lambda: _read_dlm, mark="^[ \t]*Board [0-9]+=[a-p]{26}", line=r"\[Document\]|[\w ]+="
+)
