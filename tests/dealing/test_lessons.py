@@ -96,7 +96,7 @@ def test_a_raise_is_no_jump_shift_in_a_system_that_has_those(tmp_path, name, lev
     (system := tmp_path / "jumps.toml").write_text(
         f"""opening = [{{call = "1H", when = "h.length >= 5"}}, {{call = "1S", when = "s.length >= 5"}}]
         [response]
-        "1H,1S" = [{{call = "{level}S", when = "aces = 1"}}, {{call = "3H", when = "aces = 2"}}]"""
+        "1H,1S" = [{{call = "{level}S", when = "aces = 1"}}, {{call = "{level}H", when = "aces = 2"}}]"""
     )
     boards = frame(f"lesson-{name}", system=system, opponents="silent", dealer="s", calls=True)
     assert all(calls[0][1] == calls[2][1] for calls in boards["auction"].to_list())
@@ -108,9 +108,8 @@ def test_the_calls_are_those_that_a_filter_asks_about():
     assert boards["auction"].list.len().max() > 6
     for board in boards.iter_slices(1):
         auction = "-".join(board["auction"][0][:8])
-        assert len(dealprints.find(f"auction = {auction}", board.drop("auction"), system=system)) == 1, (
-            auction
-        )
+        found = dealprints.find(f"auction = {auction}", board.drop("auction"), system=system)
+        assert len(found) == 1, auction
 
 
 @pytest.mark.parametrize("ending", ["pbn", "lin"])
@@ -263,6 +262,10 @@ def test_a_mix_keeps_the_dealer_on_which_its_scripts_agree(tmp_path):
         assert follow_the_cycle(frame(mix=[east, west]))
 
 
+def test_a_name_may_have_the_dashes_of_a_word_processor():
+    assert frame("weak–two").equals(frame("weak-two"))
+
+
 def test_shares_may_be_fractions():
     assert Counter(frame(n=6, mix=["s.aces = 1=1/3", "s.aces = 2=2/3"])["topic"])["s.aces = 2"] == 4
 
@@ -318,6 +321,7 @@ def test_giving_up_on_a_topic_names_it_and_keeps_the_boards_before(cli):
         (["--mix", "stayman=1,5"], 2, "above 0"),
         (["--mix", "stayman=2,transfers=1"], 2, "each topic by itself"),
         (["--mix", "stayman:2"], 2, "each topic by itself"),
+        (["--mix", "stayman 25%"], 2, "lesson-stayman=25%"),
         (["--mix", "stayman=1/0"], 2, "above 0"),
         (["--mix", "void=25%", "--mix", "misfit=25%"], 2, "come to 50%"),
         (["--mix", "void=100%", "--mix", "misfit"], 2, "leave nothing for 'misfit'"),

@@ -21,9 +21,7 @@ MOST_TOPICS = 100
 _ROUNDING = Fraction(1, 100)  # by which a stated share may be out, as 33% is for a third
 
 _WITH_SHARE = re.compile(r"(.*[^<>!=\s])\s*=\s*([-+]?[0-9.,/]{1,20}\s*%?)\s*", re.DOTALL)
-_MISTYPED = re.compile(
-    r"\s*[\w./-]{1,200}(\s*:\s*[0-9]|(\s*=\s*[0-9.]+%?)?\s*,\s*[a-z]|\s*=\s*[0-9.]+%?[\s;]+[a-z])", re.I
-)
+_MISTYPED = re.compile(r"\s*(?![nesw]+\.)[\w./-]{1,200}(\s*,|[\s:=]+[\d¼½¾])", re.I)  # a name, then more
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +92,7 @@ def _typed_topic(typed: PathLike, read: Reader) -> Topic:
         with suppress(InputError):
             return _topic(typed, None, read)
         if _MISTYPED.match(typed):
-            hint = "Give each topic by itself, as in --mix lesson-stayman=2 --mix lesson-transfers=1."
+            hint = "Give each topic by itself, as in --mix lesson-stayman=25% --mix lesson-transfers."
             raise InputError(f"{error}\n{hint}") from None
         raise
 

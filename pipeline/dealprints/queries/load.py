@@ -22,7 +22,7 @@ from dealprints.filters.resolver import Bindings, Resolved, Resolver, statements
 from dealprints.filters.syntax import KEYWORDS, Definition, Parsed, Use
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike, config_files, find_config, read_text
-from dealprints.plumbing.text import quoted
+from dealprints.plumbing.text import plain, quoted
 
 if TYPE_CHECKING:
     from dealprints.scripts.load import Script
@@ -185,9 +185,11 @@ def _parsed(source: PathLike | None, context: Context) -> Parsed:
     try:
         return parse(text, context)
     except InputError:
-        if not _looks_like_a_name(text.text.strip()):
+        name = text.text.strip()
+        name = name if _names_a_file(name) else plain(name)  # a word processor makes dashes of hyphens
+        if not _looks_like_a_name(name):
             raise
-    return _parsed_file(text.text.strip(), context)
+    return _parsed_file(name, context)
 
 
 def _parsed_file(name: PathLike, context: Context) -> Parsed:
