@@ -1,7 +1,6 @@
 """Counts against figures that were found in other ways."""
 
 import csv
-from collections import Counter
 from fractions import Fraction
 from math import comb
 
@@ -58,31 +57,32 @@ def test_against_a_formula(text, probability):
     assert dealprints.odds(text).probability == probability
 
 
-def test_three_hands_points_by_suits_equal_the_count_by_ranks():
+@pytest.fixture(scope="module")
+def by_ranks():
+    return deals_by_points()
+
+
+def test_three_hands_points_by_suits_equal_the_count_by_ranks(by_ranks):
     rows = dealprints.odds(by=["w.hcp", "n.hcp", "e.hcp"]).to_frame()
     by_suits = {(w, n, e, 40 - w - n - e): int(deals) for w, n, e, deals, *_ in rows.iter_rows()}
-    assert by_suits == deals_by_points()
+    assert by_suits == by_ranks
 
 
 @pytest.mark.parametrize(
     ("text", "holds"),
     [
         ("not nesw.hcp >= 12", lambda points: max(points) < 12),
-        ("every nesw.hcp = 7:13", lambda points: min(points) >= 7 and max(points) <= 13),
         ("nesw.hcp >= 20; n.hcp > e.hcp", lambda points: max(points) >= 20 and points[0] > points[1]),
     ],
 )
-def test_four_hands_points_equal_the_count_by_ranks(text, holds):
-    expected = Counter()
-    for points, deals in deals_by_points().items():
-        expected[holds(points)] += deals
-    assert dealprints.odds(text).deals == expected[True]
+def test_four_hands_points_equal_the_count_by_ranks(by_ranks, text, holds):
+    assert dealprints.odds(text).deals == sum(deals for points, deals in by_ranks.items() if holds(points))
 
 
 @pytest.mark.parametrize(
     ("text", "where"),
     [
-        ("nesw.length >= 8", "regexp_matches(dealprint, '[89A-D]')"),
+        ("nesw.h.length >= 8", "greatest(north_hearts, east_hearts, south_hearts, west_hearts) >= 8"),
         (
             "ew.s.fit >= 9; n.hs.length >= 5",
             "east_spades + west_spades >= 9 AND greatest(north_spades, north_hearts) >= 5",

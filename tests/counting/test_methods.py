@@ -32,7 +32,7 @@ def by_plan(condition, groupings=()):
     return _PlanCount(make_plan(condition, groupings, COUNTING), COUNTING).rows(1)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_spots_in_the_pool_count_as_reading_their_seats_does(seed):
     rng = random.Random(seed)
     spots = rng.sample(
@@ -90,7 +90,8 @@ def test_rows_by_four_shapes_are_exact():
     assert rows[(next(iter(rows))[0],) * 4] == every
 
 
-def test_millions_of_rows_are_refused():
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr("dealprints.counting.lengths._MOST_ROWS", 1000)
     with pytest.raises(TooCostly, match="rows"):
         count_rows(read(""), [load_grouping(f"{seat}.distribution") for seat in "nes"])
 

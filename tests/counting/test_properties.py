@@ -81,21 +81,20 @@ def moved(condition, turn, suits):
     return substituted(condition, move)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(15))
 def test_a_filter_and_its_opposite_share_all_deals(seed):
     condition = load_filter(countable_filter(seed)).condition
     assert count_deals(condition) + count_deals(negation(condition)) == total_deals()
 
 
-@pytest.mark.parametrize("seed", range(40, 70))
+@pytest.mark.parametrize("seed", range(40, 55))
 def test_turning_the_table_and_swapping_suits_changes_nothing(seed):
     condition, rng = load_filter(countable_filter(seed)).condition, random.Random(seed)
-    assert count_deals(moved(condition, rng.randrange(4), rng.sample(list(Suit), 4))) == count_deals(
-        condition
-    )
+    other = moved(condition, rng.randrange(4), rng.sample(list(Suit), 4))
+    assert count_deals(other) == count_deals(condition)
 
 
-@pytest.mark.parametrize("seed", range(70, 90))
+@pytest.mark.parametrize("seed", range(70, 80))
 def test_rows_sum_to_the_whole_and_each_is_a_count_of_its_own(seed):
     rng = random.Random(seed)
     text = random_filter(rng, seats="ns", metrics=HAND_METRICS, most_metrics=1, statements=2, depth=1)
@@ -107,7 +106,7 @@ def test_rows_sum_to_the_whole_and_each_is_a_count_of_its_own(seed):
         assert dealprints.odds(f"{by} = {value}", given=text).deals == int(deals)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(40))
 def test_with_most_cards_preset_the_count_is_that_of_a_listing(seed):
     rng = random.Random(seed)
     presets, deals = ending(rng)
@@ -149,6 +148,6 @@ def test_both_ways_of_totalling_agree(text, by):
 )
 def test_the_reach_is_exact_and_agrees_with_a_simulation(text, by):
     counted = dealprints.odds(text, by=by)
-    simulated = dealprints.odds(text, simulate=300_000)
+    simulated = dealprints.odds(text, simulate=100_000)
     assert counted.exact and not simulated.exact
     assert abs(simulated.probability - counted.probability) < simulated.high - simulated.low

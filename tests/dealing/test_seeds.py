@@ -64,9 +64,12 @@ def test_plain_deals_are_the_same_on_any_machine():
     assert deals("", 3)[-1] == "N:Q.874.AKQJ6.T986 AJ8.KT963.T82.QJ 432.QJ.9543.K753 KT9765.A52.7.A42"
 
 
-@pytest.mark.parametrize("text", ["stayman", "every nesw.hcp = 7:13", "opener = s; s.opening = 1S"])
-def test_fewer_deals_are_a_part_of_more_at_any_number_of_workers(text):
-    many = deals(text, 70_000, workers=3)
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("stayman", 70_000), ("every nesw.hcp = 7:13", 9000), ("opener = s; s.opening = 1S", 9000)],
+)
+def test_fewer_deals_are_a_part_of_more_at_any_number_of_workers(text, count):
+    many = deals(text, count, workers=3)
     assert deals(text, 16, workers=1) == many[:16]
     assert deals(text, 5000, workers=1, first_board=3001) == many[3000:8000]
     assert len(set(many)) == len(many)

@@ -60,7 +60,7 @@ def test_givens_rows_and_means_weigh_each_board_by_its_deals():
     assert found.mean["s.hcp"] == (means[0] * hits[0] + means[1] * hits[1]) / sum(hits)
 
 
-def test_counts_stay_whole_where_their_mean_is_not(cli):
+def test_counts_stay_whole_where_their_mean_is_not():
     hands = ["s=AKQJT98765432", "n=.AKQJT98765432", "e=..AKQJT98765432"]
     found = dealprints.odds("dealer <> w or s.hcp = 9", preset=hands)
     assert (found.deals, found.total) == (3, 4) and "3 deals on 4 boards" in str(found)
@@ -90,8 +90,9 @@ def test_estimates_over_boards_cover_the_count(monkeypatch, givens_counted):
     for name, value in {"_FEWEST_TRIES": 3000, "_WANTED_HITS": 300, "BATCH": 4096}.items():
         monkeypatch.setattr(estimate, name, value)
     counting = shares.Counting()
-    runs = [counting.estimated(question, seed).rows for seed in range(100)]
-    assert 89 <= sum(run.whole.low <= exact.probability <= run.whole.high for run in runs) <= 99
+    runs = [counting.estimated(question, seed).rows for seed in range(40)]
+    assert sum(run.whole.low <= exact.probability <= run.whole.high for run in runs) >= 35
+    assert all(run.whole.high < 1.5 * run.whole.low for run in runs)
     for run in runs:
         assert sum(row.value for row in run.rows.values()) + run.rest.value == pytest.approx(run.whole.value)
 

@@ -34,6 +34,13 @@ def no_solver(monkeypatch):
     monkeypatch.setattr(dds.ctypes.util, "find_library", lambda _: None)
 
 
+@pytest.fixture
+def start_of_ours(monkeypatch):
+    """The first deals of the shipped library, so that a test's time does not grow with it."""
+    first = Solved(*(each[:2000] for each in next(iter(images.batches(None)))))
+    monkeypatch.setattr(images, "batches", lambda _: [first])
+
+
 def test_an_image_takes_the_tricks_that_the_solver_gives_it(monkeypatch):
     endings = np.array(random_endings(5, 3, 4))
     monkeypatch.setattr(images, "batches", lambda _: [Solved(endings, solver.tables(endings))])
@@ -64,7 +71,8 @@ def test_intervals_cover_the_truth_in_many_small_libraries(monkeypatch, solved, 
     question, shares, means, naive = read_question(solved, given=given), [], [], []
     with_mean = read_question(given=given, mean="n.s.ddtricks")
     for start in range(0, 200 * 150, 150):
-        monkeypatch.setattr(images, "batches", lambda _, start=start: [made_up(range(start, start + 150))])
+        small = [made_up(range(start, start + 150))]
+        monkeypatch.setattr(images, "batches", lambda _, small=small: small)
         sums = survey_library(question, None).passing()
         shares.append(sums.share())
         naive.append(wilson(sums.total, sums.count))
@@ -133,7 +141,7 @@ def test_solved_givens_boards_and_means_of_exact_rows(library, no_solver):
     assert seen["mean(s.nt.ddtricks)"].to_list() == (seen["n.hcp + s.hcp"] // 3).to_list()
 
 
-def test_our_library_answers_with_no_solver_and_says_so(cli, no_solver):
+def test_our_library_answers_with_no_solver_and_says_so(cli, no_solver, start_of_ours):
     done = cli("odds", "s.makes = 3NT", "--given", "n.hcp + s.hcp >= 25", "--mean", "par")
     assert done.status == 0 and "solved deals in the library" in done.out
     as_json = cli("odds", "s.makes = 3NT", "--given", "n.hcp + s.hcp >= 25", "--format", "json")
@@ -143,7 +151,7 @@ def test_our_library_answers_with_no_solver_and_says_so(cli, no_solver):
 
 
 @pytest.mark.parametrize("more", [("-n", 600), ("--seed", 0), ("--preset", "s=AKQJ.AKQJ")])
-def test_new_deals_are_solved_if_asked_for_or_if_too_few_pass(cli, no_solver, more):
+def test_new_deals_are_solved_if_asked_for_or_if_too_few_pass(cli, no_solver, start_of_ours, more):
     for command in (("odds", "s.makes = 3NT"), ("compare", "--contract", "3NT S")):
         assert "needs the double-dummy solver" in cli(*command, *more).err
 

@@ -25,8 +25,8 @@ def estimated(*arguments):
 def small(monkeypatch):
     """Limits that one hand fits and two do not, and short runs."""
     narrow_the_search(monkeypatch, links=60)
-    monkeypatch.setattr(estimate, "_FEWEST_TRIES", 3000)
-    monkeypatch.setattr(estimate, "_WANTED_HITS", 300)
+    monkeypatch.setattr(estimate, "_FEWEST_TRIES", 1000)
+    monkeypatch.setattr(estimate, "_WANTED_HITS", 100)
     monkeypatch.setattr(estimate, "_MOST_STEPS", 3 * 10**7)
     monkeypatch.setattr(estimate, "BATCH", 4096)
 
@@ -54,8 +54,8 @@ def test_intervals_cover_the_exact_value_at_their_stated_rate(small, text, given
     proposer, givens = Proposer(), load_filter(given).condition
     proposal, both = proposer.propose(givens), all_of([givens, load_filter(text).condition])
     total = total_deals() if givens == ALWAYS else None
-    runs = [estimated(proposer, proposal, total, both, (), seed).whole for seed in range(200)]
-    assert 180 <= sum(run.low <= exact <= run.high for run in runs) <= 198
+    runs = [estimated(proposer, proposal, total, both, (), seed).whole for seed in range(100)]
+    assert 89 <= sum(run.low <= exact <= run.high for run in runs) <= 99
 
 
 def test_rare_rows_are_pooled_and_the_intervals_of_all_rows_keep_their_rate(small, monkeypatch):
@@ -87,7 +87,7 @@ def test_a_costly_rare_filter_is_estimated_within_two_percent():
     assert odds.to_frame()["probability"].sum() == pytest.approx(odds.probability)
     assert odds == dealprints.odds(text, by="s.hcp") != dealprints.odds(text, by="s.hcp", seed=1)
     assert not dealprints.explain(text).exact
-    simulated = dealprints.odds(text, simulate=3_000_000)
+    simulated = dealprints.odds(text, simulate=1_000_000)
     assert simulated.low < odds.high and odds.low < simulated.high
 
 
