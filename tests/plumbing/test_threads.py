@@ -1,5 +1,8 @@
 import threading
 
+import pytest
+
+from dealprints.plumbing.errors import DealprintsWarning, warn
 from dealprints.plumbing.threads import in_threads
 
 
@@ -30,3 +33,9 @@ def test_another_thread_may_close_it_while_work_goes_on():
     stuck = closer.is_alive()
     release.set()
     assert not stuck
+
+
+def test_a_warning_from_a_worker_points_at_the_caller():
+    with pytest.warns(DealprintsWarning) as caught:
+        list(in_threads(warn, ["careful"], 1))
+    assert [each.filename for each in caught] == [__file__]

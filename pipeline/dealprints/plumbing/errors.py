@@ -1,8 +1,13 @@
 """The one family of exceptions, and the one kind of warning."""
 
-import inspect
+import sys
 import warnings
 from collections.abc import Iterable
+from contextvars import ContextVar
+from types import FrameType
+
+_OURS = ("dealprints", "contextlib")
+submitter: ContextVar[FrameType | None] = ContextVar("the caller, in a worker thread", default=None)
 
 
 class DealprintsError(Exception):
@@ -17,12 +22,21 @@ class DealprintsWarning(UserWarning):
     """The input was used, but probably does not mean what its author meant."""
 
 
+def caller() -> FrameType:
+    """The frame that called this package."""
+    frame = submitter.get() or sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _OURS:
+        frame = frame.f_back
+    return frame
+
+
 def warn(message: str) -> None:
-    """The warning points at the line that called this package."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("dealprints", "contextlib"):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, DealprintsWarning, stacklevel=level)
+    """The warning points at the caller's line."""
+    frame = caller()
+    module, shown = frame.f_globals.get("__name__", ""), frame.f_globals.setdefault("__warningregistry__", {})
+    warnings.warn_explicit(
+        message, DealprintsWarning, frame.f_code.co_filename, frame.f_lineno, module, shown
+    )
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

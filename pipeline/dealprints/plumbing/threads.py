@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import get_ident
 from typing import ParamSpec, TypeVar
 
-from dealprints.plumbing.errors import DealprintsError
+from dealprints.plumbing.errors import DealprintsError, caller, submitter
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,7 +23,9 @@ class ThreadPool(ThreadPoolExecutor):
     """Tasks see their caller's context. Leaving it drops those not begun, and on Ctrl-C waits for none."""
 
     def submit(self, work: Callable[P, R], /, *positional: P.args, **named: P.kwargs) -> Future[R]:
-        return super().submit(copy_context().run, partial(work, *positional, **named))
+        context = copy_context()
+        context.run(submitter.set, caller())
+        return super().submit(context.run, partial(work, *positional, **named))
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.shutdown(wait=not (kind and issubclass(kind, KeyboardInterrupt)), cancel_futures=True)
@@ -32,13 +34,13 @@ class ThreadPool(ThreadPoolExecutor):
 def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Generator[R, None, None]:
     """`map`, for work that lets go of the GIL. At most one item waits for a thread."""
     started: deque[Future[R]] = deque()
-    pool, caller, interrupted = ThreadPool(threads), get_ident(), False
+    pool, reader, interrupted = ThreadPool(threads), get_ident(), False
     try:
         for item in items:
             started.append(pool.submit(work, item))
             if len(started) > threads:
                 yield result_of(started.popleft())
-                caller = get_ident()
+                reader = get_ident()
         while started:
             yield result_of(started.popleft())
     except KeyboardInterrupt:
@@ -47,7 +49,7 @@ def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Gene
     finally:
         # The garbage collector may close this on any thread and under any lock, so no thread is joined.
         pool.shutdown(wait=False, cancel_futures=True)
-        if not interrupted and caller == get_ident():
+        if not interrupted and reader == get_ident():
             wait([each for each in started if not each.cancelled()])
 
 
