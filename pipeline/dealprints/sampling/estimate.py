@@ -206,6 +206,5 @@ def tally_rows(holdings: Holdings, groupings: Sequence[Grouping]) -> Counter[Row
 def rows_among(columns: list[Ints], size: int) -> tuple[list[Row], Ints]:
     """The rows that so many deals' values make, and each deal's place among them. No column makes one row."""
     example, places = distinct_signed(columns, size)
-    return list(zip(*(column[example].tolist() for column in columns), strict=True)) if columns else [
-        ()
-    ], places
+    rows = list(zip(*(column[example].tolist() for column in columns), strict=True))
+    return rows if columns else [()], places

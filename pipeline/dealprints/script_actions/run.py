@@ -26,9 +26,10 @@ from dealprints.queries.answer import answer
 from dealprints.queries.question import Question
 from dealprints.queries.request import MOST_DEALS, MOST_SEED
 from dealprints.queries.spreads import Spread
+from dealprints.sampling.estimate import tally_rows
 from dealprints.script_actions.layouts import Heading, Numbers, deals_text, hand_pages
 from dealprints.script_actions.producing import Producer
-from dealprints.script_actions.statistics import Quantity, over_all_deals, quantities, quantity, report, tally
+from dealprints.script_actions.statistics import Quantity, over_all_deals, quantities, quantity, report
 from dealprints.scripts.compiler import Faults
 from dealprints.scripts.load import SUFFIX, Script, load_script
 from dealprints.scripts.syntax import Action
@@ -196,7 +197,7 @@ class ScriptRun:
     def _tally(self, steps: list[_Step], holdings: Holdings) -> None:
         _check_divisors(steps, holdings)
         for each in dict.fromkeys(each for step in steps for each in step.quantities):
-            self._spreads[each].deals.update(tally(each, holdings))
+            self._spreads[each].deals.update(tally_rows(holdings, each))
 
     def _over_all_deals(self) -> Fraction:
         """Count each statistic or, failing that, estimate it. Gives how many of the tries would pass."""

@@ -8,16 +8,11 @@ from fractions import Fraction
 from itertools import product
 from math import nan
 
-import numpy as np
-
-from dealprints.cards.arrays import Holdings
 from dealprints.cards.seats import Seat
 from dealprints.conditions.arithmetic import bounds, constant, maximum, minimum
-from dealprints.conditions.evaluate import group_values
 from dealprints.conditions.tree import Condition, Linear, NumberGrouping, TableTerm
 from dealprints.counting.count import count_rows
 from dealprints.counting.limits import COUNTING, TooCostly
-from dealprints.counting.rule import Row
 from dealprints.double_dummy.contracts import Strain
 from dealprints.double_dummy.scoring import imps, score
 from dealprints.filters.matches import tricks
@@ -56,18 +51,6 @@ def _clipped(number: Linear, rows: range) -> Linear:
     if all(isinstance(term, TableTerm) for _, term in number.terms):
         return number
     return maximum(minimum(number, constant(rows[-1] + rows.step)), constant(rows.start - 1))
-
-
-def tally(wanted: Quantity, holdings: Holdings) -> dict[Row, int]:
-    """How many of these deals have each value."""
-    columns = (np.unique(group_values(each, holdings), return_inverse=True) for each in wanted)
-    distinct, places = zip(*columns, strict=True)
-    sizes = [len(values) for values in distinct]
-    codes, counts = np.unique(np.ravel_multi_index(places, sizes), return_counts=True)
-    rows = (
-        values[picks].tolist() for values, picks in zip(distinct, np.unravel_index(codes, sizes), strict=True)
-    )
-    return dict(zip(zip(*rows, strict=True), counts.tolist(), strict=True))
 
 
 def over_all_deals(
