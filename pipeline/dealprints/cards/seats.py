@@ -1,9 +1,13 @@
 """Seats, vulnerability and the cycle of boards."""
 
 from enum import IntEnum
+from typing import Literal
 
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.text import compact, quoted
+
+SeatName = Literal["n", "e", "s", "w", "N", "E", "S", "W"]
+VulnerabilityName = Literal["none", "ns", "ew", "all", "None", "NS", "EW", "All"]
 
 
 class Seat(IntEnum):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dealprints.cards.seats import SeatName, VulnerabilityName
 from dealprints.cli.rows import RowFormat
 from dealprints.plumbing.rows import without_markup
 from dealprints.plumbing.text import printable
@@ -37,11 +38,13 @@ LibraryOption = Annotated[
     str | None,
     typer.Option("--library", metavar="FILE", help="Your own solved deals: .zrd, GIB's text or our Parquet."),
 ]
+# The library reads these, in any spelling.
 DealerOption = Annotated[
-    str | None, typer.Option("--dealer", metavar="SEAT", help="The dealer: n, e, s or w.")
+    SeatName | None, typer.Option("--dealer", parser=str, metavar="SEAT", help="The dealer: n, e, s or w.")
 ]
 VulOption = Annotated[
-    str | None, typer.Option("--vul", metavar="SIDE", help="Who is vulnerable: none, ns, ew or all.")
+    VulnerabilityName | None,
+    typer.Option("--vul", parser=str, metavar="SIDE", help="Who is vulnerable: none, ns, ew or all."),
 ]
 SolveCountOption = Annotated[
     int,

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 from contextlib import ExitStack, nullcontext
 from fractions import Fraction
 from functools import cache, partial
@@ -21,12 +20,18 @@ from dealprints.cli.filter_options import (
     VulOption,
     print_words,
 )
-from dealprints.cli.rows import ROW_ENDINGS, DigitsOption, RowFormat, print_rows, printing_to
+from dealprints.cli.rows import (
+    DigitsOption,
+    FormatOrEndingOption,
+    RowFormat,
+    print_rows,
+    printing_to,
+    row_formats,
+)
 from dealprints.formats.write import output_stream
-from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
 from dealprints.plumbing.rows import percent_text
-from dealprints.plumbing.text import one_in, quoted
+from dealprints.plumbing.text import one_in
 
 if TYPE_CHECKING:
     from dealprints.queries.result import Mean, Odds
@@ -34,7 +39,6 @@ if TYPE_CHECKING:
 EXAMPLE = 'dealprints odds "s.hcp = 15:17; s.balanced;" --by n.hcp'
 
 _BAR_WIDTH = 24
-_ENDINGS: dict[str, RowFormat | None] = {".parquet": None, ".pq": None, **ROW_ENDINGS}
 
 
 def command(
@@ -52,12 +56,7 @@ def command(
         int | None, typer.Option(metavar="N", help="Deal N random deals instead of counting, as a check.")
     ] = None,
     seed: SampleSeedOption = None,
-    row_format: Annotated[
-        RowFormat | None,
-        typer.Option(
-            "--format", case_sensitive=False, help="A table or markdown for people, or csv or json."
-        ),
-    ] = None,
+    row_format: FormatOrEndingOption = None,
     mean: Annotated[
         list[str] | None,
         typer.Option(metavar="EXPRESSION", help="Its mean and standard deviation among the passing deals."),
@@ -76,7 +75,7 @@ def command(
     from dealprints.queries.odds import odds
     from dealprints.queries.result import sample_in_words, was_stopped
 
-    formats = {name: row_format or _format_of(name) for name in outputs or ["-"]}
+    formats = row_formats(outputs, row_format, ".parquet", ".pq")
     with ExitStack() as stack:
         streams = {name: stack.enter_context(output_stream(name)) for name in formats if name != "-"}
         found = odds(
@@ -104,17 +103,6 @@ def command(
         note(f"Estimated from {sample_in_words(found.samples, found.from_library)}.")
     if was_stopped(found):
         raise KeyboardInterrupt
-
-
-def _format_of(output: str) -> RowFormat | None:
-    """None stands for Parquet."""
-    ending = ".txt" if output == "-" else os.path.splitext(output)[1].lower()
-    if ending not in _ENDINGS:
-        raise InputError(
-            f"the ending of {quoted(output, 200)} names no format: give --format, "
-            f"or end it in one of {', '.join(_ENDINGS)}"
-        )
-    return _ENDINGS[ending]
 
 
 def _print(odds: Odds, row_format: RowFormat, digits: int | None) -> None:

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from dealprints.cli.filter_options import print_words
-from dealprints.cli.rows import ROW_ENDINGS, RowFormat, print_frame, print_rows, printing_to
+from dealprints.cli.rows import RowFormat, print_frame, print_rows, printing_to, row_formats
 from dealprints.formats.write import DealFormat, chosen_formats, deal_writer, output_stream, parse_show
 from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.progress import note
+from dealprints.plumbing.text import listed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -96,15 +97,9 @@ class Printout:
     def breakdown(self, breakdown: Breakdown, digits: int | None) -> None:
         import polars as pl
 
-        names = {
-            name: self._format or ("table" if name == "-" else ROW_ENDINGS.get(_ending(name)))
-            for name in self._outputs
-        }
-        if not set(names.values()) <= set(RowFormat):
-            raise InputError(
-                f"--by and --mean give rows, not deals: use --format {', '.join(RowFormat)}, "
-                f"or a file that ends in {', '.join(ROW_ENDINGS)}"
-            )
+        if self._format and self._format.name not in RowFormat.__members__:
+            raise InputError(f"--by and --mean give rows, not deals: use --format {listed(RowFormat)}")
+        names = row_formats(self._outputs, RowFormat(self._format) if self._format else None)
         reading = self._reading(scrolls=False)
         with ExitStack() as stack:
             streams = [stack.enter_context(output_stream(name)) for name in names]

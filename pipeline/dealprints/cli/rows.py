@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
+from dealprints.plumbing.errors import InputError
 from dealprints.plumbing.rows import (
     BETWEEN_OBJECTS,
     Columns,
@@ -21,6 +23,7 @@ from dealprints.plumbing.rows import (
     json_object,
     table_lines,
 )
+from dealprints.plumbing.text import listed, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,23 +42,40 @@ class RowFormat(StrEnum):
         return self in (RowFormat.TABLE, RowFormat.MARKDOWN)
 
 
-ROW_ENDINGS = {
+_ENDINGS = {
     ".csv": RowFormat.CSV,
     ".json": RowFormat.JSON,
     ".md": RowFormat.MARKDOWN,
     ".txt": RowFormat.TABLE,
 }
 
-FormatOption = Annotated[
-    RowFormat,
-    typer.Option("--format", case_sensitive=False, help="A table or markdown for people, or csv or json."),
-]
+_FORMAT = typer.Option(
+    "--format", case_sensitive=False, help="A table or markdown for people, or csv or json."
+)
+FormatOption = Annotated[RowFormat, _FORMAT]
+FormatOrEndingOption = Annotated[RowFormat | None, _FORMAT]
 DigitsOption = Annotated[
     int | None,
     typer.Option(
         "--digits", metavar="N", min=0, max=_MOST_DIGITS, help="Decimal places of percentages and fractions."
     ),
 ]
+
+
+def row_formats(
+    outputs: Sequence[str] | None, chosen: RowFormat | None, *own_endings: str
+) -> dict[str, RowFormat | None]:
+    """Each output's format: the one chosen, or else by its ending. None is for a command's `own_endings`."""
+    known, formats = {**_ENDINGS, **dict.fromkeys(own_endings)}, {}
+    for name in outputs or ["-"]:
+        ending = ".txt" if name == "-" else os.path.splitext(name)[1].lower()
+        if not (chosen or ending in known):
+            raise InputError(
+                f"the ending of {quoted(name, 200)} names no format for rows: give --format, "
+                f"or end it in {listed(known)}"
+            )
+        formats[name] = chosen or known[ending]
+    return formats
 
 
 def print_rows(

@@ -15,19 +15,19 @@ from dealprints.cli.record_output import (
     conclude,
 )
 from dealprints.cli.rows import (
-    ROW_ENDINGS,
     DigitsOption,
     FormatOption,
+    FormatOrEndingOption,
     RowFormat,
     print_frame,
     print_rows,
     printing_to,
+    row_formats,
 )
-from dealprints.plumbing.errors import InputError
-from dealprints.plumbing.files import replacing
+from dealprints.formats.write import output_stream
 from dealprints.plumbing.progress import note
 from dealprints.plumbing.rows import Columns
-from dealprints.plumbing.text import listed, percent, printable
+from dealprints.plumbing.text import percent, printable
 
 EXAMPLE = "dealprints system tree standard 1NT"
 
@@ -67,46 +67,32 @@ def tree(
     above: Annotated[
         float, typer.Option(metavar="P", help="Follow only the sequences above this probability: 0.001.")
     ] = 0,
-    vul: Annotated[
-        str, typer.Option(metavar="SIDE", help="Who is vulnerable: none, ns, ew or all.")
-    ] = "none",
-    output: Annotated[
-        Path | None,
+    vul: VulOption = "none",
+    outputs: Annotated[
+        list[str] | None,
         typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Write system notes as .html, or the rows as .csv or .json.",
+            "-o", "--output", metavar="FILE", help="Write system notes as .html, or rows as .csv or .json."
         ),
     ] = None,
-    row_format: FormatOption = RowFormat.TABLE,
+    row_format: FormatOrEndingOption = None,
     digits: DigitsOption = None,
 ) -> None:
     """Count how often North and South bid each sequence, exactly."""
     from dealprints.sequences.tree import grow_tree
 
-    ending = output.suffix.lower() if output else ""
-    if output and ending not in (".html", *ROW_ENDINGS):
-        raise InputError(f"cannot write {output}: its name must end in {listed(['.html', *ROW_ENDINGS])}")
-    grown = grow_tree(system, auction, depth, above, vul)
+    formats = row_formats(outputs, row_format, ".html")
+    grown = grow_tree(system, auction, depth, above, vul or "none")
+    start = f" {grown.start.text} is bid on {percent(grown.probability)} of deals." * bool(auction)
+    for name, chosen in formats.items():
+        with output_stream(name) as stream, printing_to(stream):
+            if chosen is None:
+                from dealprints.reports.jinja import render
 
-    def show(row_format: RowFormat) -> None:
-        if row_format.for_people:
-            start = f" {grown.start.text} is bid on {percent(grown.probability)} of deals." * bool(auction)
-            print(printable(f"{grown.system.name}: {grown.setting}{start}"), end="\n\n")
-        print_rows(_TREE, grown.rows(), row_format, digits)
-
-    if output is None:
-        show(row_format)
-        return
-    with replacing(output) as stream:
-        if ending == ".html":
-            from dealprints.reports.jinja import render
-
-            stream.write(render("system_notes.html", tree=grown).encode())
-        else:
-            with printing_to(stream):
-                show(ROW_ENDINGS[ending])
+                print(render("system_notes.html", tree=grown), end="")
+                continue
+            if chosen.for_people:
+                print(printable(f"{grown.system.name}: {grown.setting}{start}"), end="\n\n")
+            print_rows(_TREE, grown.rows(), chosen, digits)
 
 
 @command.command(epilog=example("dealprints system check flannery"))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from dealprints.bidding.system import System
 from dealprints.bidding.system_file import load_system
 from dealprints.cards.deals import Deal, Hand
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import Filter, Statement
 from dealprints.counting.limits import MAX_TRIES
 from dealprints.dealing.cycle import DrawOptions, GaveUp
@@ -152,8 +152,8 @@ def deal(
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
     opponents: PathLike | None = None,
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
     workers: int | None = None,
     max_tries: int = MAX_TRIES,
     mix: Shares = (),

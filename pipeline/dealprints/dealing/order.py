@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from dealprints.bidding.system import System
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import Filter, Grouping
 from dealprints.dealing.cycle import Cycle, DrawOptions
 from dealprints.dealing.mix import Mix
@@ -48,8 +48,8 @@ def place_order(
     filter: Filter,
     topics: Sequence[Topic],
     levels: Sequence[Grouping],
-    dealer: Seat | str | None,
-    vul: Vulnerability | str | None,
+    dealer: Seat | SeatName | None,
+    vul: Vulnerability | VulnerabilityName | None,
     rotate: bool,
     options: DrawOptions,
 ) -> Order:

@@ -12,7 +12,7 @@ from dealprints.bidding.kernels import Array
 from dealprints.bidding.position import auction_text
 from dealprints.bidding.system_file import warned_system
 from dealprints.cards.calls import CALLS
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import ALWAYS, Condition, Filter
 from dealprints.double_dummy.contracts import Contract, Strain
 from dealprints.double_dummy.scoring import imps, is_vulnerable, scores
@@ -46,8 +46,8 @@ def system_match(
     filter: Filter | PathLike | None = None,
     *,
     n: int = BOARDS,
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
     library: PathLike | None = None,
 ) -> pl.DataFrame:
     """The IMPs a board that system `a` gains on system `b`, with a 95% interval, scored double dummy.
@@ -84,7 +84,7 @@ def system_match(
     return _table(boards.sources, np.concatenate(gains), np.array(rows), list(swings))
 
 
-def match_headline(filter: Filter, dealer: str | None, vul: str | None) -> str:
+def match_headline(filter: Filter, dealer: SeatName | None, vul: VulnerabilityName | None) -> str:
     """The boards of a match, in plain words."""
     question = Question(filter.condition, boards=tuple(board_cycle(dealer, vul, filter))).where_allowed()
     return headline(filter, board=boards_in_words(question.boards, (), dealer=True, vulnerability=True))

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from dealprints.cards.seats import Seat, Vulnerability, dealer_of, vulnerability_of
+from dealprints.cards.seats import (
+    Seat,
+    SeatName,
+    Vulnerability,
+    VulnerabilityName,
+    dealer_of,
+    vulnerability_of,
+)
 from dealprints.conditions.tree import (
     BoardIn,
     CaseGrouping,
@@ -60,7 +67,7 @@ def meanings(condition: Condition, boards: Iterable[Setting]) -> list[Condition]
 
 
 def board_cycle(
-    dealer: Seat | str | None, vul: Vulnerability | str | None, *filters: Filter
+    dealer: Seat | SeatName | None, vul: Vulnerability | VulnerabilityName | None, *filters: Filter
 ) -> list[Setting]:
     """The usual cycle, with the dealer or the vulnerability fixed where one is given, or a script has one."""
     for filter in filters:

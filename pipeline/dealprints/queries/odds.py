@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.plumbing.errors import InputError, warn
 from dealprints.plumbing.files import PathLike
 from dealprints.plumbing.tomlfile import whole_number
@@ -25,8 +25,8 @@ def odds(
     by: str | Iterable[str] = (),
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
     simulate: int | None = None,
     seed: int | None = None,
     mean: str | Iterable[str] = (),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import (
     ALWAYS,
     NEVER,
@@ -81,8 +81,8 @@ def read_question(
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
     opponents: PathLike | None = None,
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
 ) -> Question:
     """From the arguments of `odds`. Presets and a script's `predeal` are givens."""
     loaded, givens = (read_filter(each, system, opponents=opponents) for each in (filter, given))

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from dealprints.bidding.rules import Rule
 from dealprints.bidding.system import System
@@ -14,7 +14,7 @@ from dealprints.bidding.system_file import load_system
 from dealprints.cards.calls import BIDS, CALLS, PASS, SPELLINGS
 from dealprints.cards.counts import total_deals
 from dealprints.cards.deals import Hand
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import ALWAYS, all_of
 from dealprints.filters.auctions import read_auction
 from dealprints.plumbing.errors import InputError, warn
@@ -90,7 +90,7 @@ def system_tree(
     *,
     depth: int = 2,
     above: float = 0,
-    vul: Vulnerability | Literal["none", "ns", "ew", "all"] = "none",
+    vul: Vulnerability | VulnerabilityName = "none",
 ) -> pl.DataFrame:
     """How often North and South bid each sequence, exactly, when South deals and the opponents pass.
 
@@ -105,7 +105,9 @@ def system_tree(
     return pl.DataFrame(rows, schema={**schema, "probability": pl.Float64, "share": pl.Float64})
 
 
-def grow_tree(name: PathLike, auction: str, depth: int, above: float, vul: Vulnerability | str) -> Tree:
+def grow_tree(
+    name: PathLike, auction: str, depth: int, above: float, vul: Vulnerability | VulnerabilityName
+) -> Tree:
     depth = whole_number(depth, "the depth", 1, MOST_DEPTH)
     if not 0 <= above <= 1:
         raise InputError(f"the probability to stay above runs from 0 to 1, such as 0.001, and is not {above}")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import ALWAYS, Grouping, seats_read, without_slow_tests
 from dealprints.double_dummy.scoring import imps, matchpoints
 from dealprints.double_dummy.solver import UNSOLVED, Advance, tables
@@ -44,8 +44,8 @@ def compare(
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
     opponents: PathLike | None = None,
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
     by: str | Iterable[str] = (),
     library: PathLike | None = None,
     output: PathLike | Iterable[PathLike] | None = None,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dealprints.cards.arrays import Holdings
 from dealprints.cards.holdings import RANKS, Suit
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.double_dummy.contracts import Contract
 from dealprints.double_dummy.scoring import imps, is_vulnerable, matchpoints, scores
 from dealprints.double_dummy.solver import Advance, leads
@@ -37,8 +37,8 @@ def lead(
     preset: str | Iterable[str] = (),
     system: PathLike = "standard",
     opponents: PathLike | None = None,
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
 ) -> Comparison:
     """Try each opening lead against a contract such as "3NT S", double dummy, on `n` deals from a filter.
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.conditions.tree import Grouping, Statement, seats_read, without_slow_tests
 from dealprints.counting.count import count_deals
 from dealprints.counting.limits import MAX_TRIES, TRIALS, TooCostly
@@ -58,8 +58,8 @@ class DealSample:
         preset: str | Iterable[str],
         system: PathLike,
         opponents: PathLike | None,
-        dealer: Seat | str | None,
-        vul: Vulnerability | str | None,
+        dealer: Seat | SeatName | None,
+        vul: Vulnerability | VulnerabilityName | None,
         by: str | Iterable[str] = (),
         library: PathLike | None = None,
     ) -> None:

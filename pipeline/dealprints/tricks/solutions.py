@@ -17,7 +17,7 @@ from dealprints.archives.found import Seats, scoring_codes
 from dealprints.archives.search import RecordSearch
 from dealprints.archives.sources import FIELDS, Reading, Source
 from dealprints.cards.deals import Deal
-from dealprints.cards.seats import Seat, Vulnerability
+from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
 from dealprints.dealing.boards import Board, Deals
 from dealprints.double_dummy.columns import tables_frame
 from dealprints.double_dummy.dds import load_solver
@@ -33,8 +33,8 @@ _COUNTED_AHEAD = 50_000  # records that are read first, to give the progress bar
 
 def solve(
     *sources: Source | Deal | Iterable[Deal],
-    dealer: Seat | str | None = None,
-    vul: Vulnerability | str | None = None,
+    dealer: Seat | SeatName | None = None,
+    vul: Vulnerability | VulnerabilityName | None = None,
 ) -> pl.DataFrame:
     """Each deal's double-dummy tricks, from `n_nt` to `w_c`, with `par` for North-South and `par_contracts`.
 
@@ -88,7 +88,7 @@ class Solving(RecordSearch):
     changes: tuple[pl.Expr, ...] = ()
 
     @classmethod
-    def of(cls, dealer: Seat | str | None, vul: Vulnerability | str | None) -> "Solving":
+    def of(cls, dealer: Seat | SeatName | None, vul: Vulnerability | VulnerabilityName | None) -> "Solving":
         load_solver()
         board, changes = board_cycle(dealer, vul)[0], []
         if dealer is not None:
