@@ -34,19 +34,17 @@ def bar_chart(
     )
 
 
-def column_chart(
-    caption: str, labels: Sequence[object], *series: Series, number: Callable[[float], str] = _chance
-) -> Markup:
-    """A histogram, for many short labels in order. Each column tells its value when it is pointed at."""
+def column_chart(caption: str, labels: Sequence[object], *series: Series) -> Markup:
+    """A histogram of shares, for many short labels in order. A column tells its value when pointed at."""
     ticks = _ticks(_highest(series))
     return render(
         "columns.html",
         caption=caption,
         labels=labels,
         series=series,
-        number=number,
+        number=_chance,
         top=ticks[-1],
-        ticks={tick: f"{tick * 100:g}%" if number is _chance else number(tick) for tick in ticks},
+        ticks={tick: f"{tick * 100:g}%" for tick in ticks},
         every=next(step for step in (1, 2, 5, 10, len(labels)) if len(labels) <= step * _MOST_AXIS_LABELS),
     )
 
