@@ -132,12 +132,12 @@ def test_the_library_needs_no_solver(built, tmp_path, monkeypatch):
     assert verify(tmp_path / "out").filter(result="unchecked")["problem"].to_list() == ["no solver"]
 
 
-def test_the_library_is_made_again_and_made_larger(tmp_path, newly_solved, request):
+def test_the_library_is_made_again_and_grows_but_never_shrinks(tmp_path, newly_solved, request):
     shipped = solved.shipped_file().read_bytes()
     path = request.getfixturevalue("no_library")
-    for deals in (2, 3):
+    for deals, held in (2, 2), (3, 3), (1, 3):
         library.make_library(deals, tmp_path / f"work-{deals}")
-        assert path.read_bytes() == shipped[: 10 * deals]
+        assert path.read_bytes() == shipped[: 10 * held]
     assert len(newly_solved) == 3
 
 
