@@ -134,7 +134,7 @@ def main() -> None:
     except SystemExit as stop:
         if stop.code != _SIGNALLED + signal.SIGINT:
             raise
-        if threading.active_count() > 1:  # a solver's search cannot be stopped
+        if threading.active_count() > 1:  # a solver's search or a build's task cannot be stopped
             sys.stderr.flush()
             os._exit(_SIGNALLED + stopped_by)
         sys.exit(_SIGNALLED + stopped_by)

@@ -1,4 +1,3 @@
-import os
 from dataclasses import asdict
 from typing import Annotated
 
@@ -38,12 +37,7 @@ def command(
     from dealprints.dataset.builder.config import load_config
     from dealprints.dataset.builder.run import run_build
 
-    try:
-        outcomes = run_build(
-            tables or [], out, load_config(config, ranks, workers), scheduler, force, dry_run
-        )
-    except KeyboardInterrupt:
-        os._exit(130)  # a plain exit would wait for the running tasks
+    outcomes = run_build(tables or [], out, load_config(config, ranks, workers), scheduler, force, dry_run)
     print_rows(
         {"table": "text", "action": "text", "rows": "number", "reason": "text"},
         map(asdict, outcomes),
