@@ -92,11 +92,15 @@ def other_commands(ours: Run, out: Path) -> Iterator[Row]:
     checking = run([DEALPRINTS, "verify", "--out", out]).wall
     builds = checking / ours.wall
     yield row(
-        "`verify`, every row", f"{checking:.1f} s, or {builds:.1f} builds", "3 builds at most", builds <= 3
+        "`verify` of the two tables",
+        f"{checking:.1f} s, or {builds:.1f} builds",
+        "3 builds at most",
+        builds <= 3,
     )
     first, everything = fresh_build(out, env=kernels_of_set_up(out.parent)).wall, fresh_build(out).wall
     yield row("`make all` after set-up", f"{first:.1f} s", "35 s at most", first <= 35)
     yield row("every table and report, once all kernels are compiled", f"{everything:.1f} s")
+    yield row("`verify` of every table", f"{run([DEALPRINTS, 'verify', '--out', out]).wall:.1f} s")
     for what, arguments, limit in (
         ("the same with nothing to do", ["build", "--out", out], 2),
         ("`--help`", ["--help"], 0.3),
