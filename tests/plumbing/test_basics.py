@@ -8,6 +8,7 @@ from dealprints.plumbing.errors import DealprintsError, InputError
 from dealprints.plumbing.files import find_config, read_text, replacing
 from dealprints.plumbing.text import decode, one_in, percent
 from dealprints.plumbing.threads import in_threads
+from dealprints.plumbing.tomlfile import TomlFile
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -57,3 +58,10 @@ def test_threads_keep_the_order_and_read_only_a_little_ahead():
     squares = in_threads(lambda item: item * item, items, 2)
     assert [next(squares) for _ in range(3)] == [0, 1, 4]
     assert next(items) <= 6
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [('a\u00a0= "the “big” club"', "the “big” club"), ("a\u00a0= “big”", "big")]
+)
+def test_toml_from_a_word_processor(text, value):
+    assert TomlFile.parse(text, "a.toml").data == {"a": value}

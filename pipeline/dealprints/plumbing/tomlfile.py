@@ -42,8 +42,8 @@ class TomlFile:
 
     @classmethod
     def parse(cls, text: str, name: str) -> "TomlFile":
-        """Parse the text as it is or, failing that, with a word processor's quotes and spaces undone."""
-        for attempt in (text, plain(text)):
+        """Parse the text as it is or, failing that, with a word processor's spaces undone, then its quotes."""
+        for attempt in (text, re.sub(r"[^\S\t\n]", " ", text), plain(text)):
             try:
                 return cls(name, attempt, tomllib.loads(attempt))
             except (ValueError, RecursionError) as error:
