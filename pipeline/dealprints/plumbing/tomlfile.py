@@ -42,7 +42,7 @@ class TomlFile:
 
     @classmethod
     def parse(cls, text: str, name: str) -> "TomlFile":
-        """Parse the text as it is or, failing that, with a word processor's spaces undone, then its quotes."""
+        """As it is or, failing that, with a word processor's spaces undone, and then its quotes."""
         for attempt in (text, re.sub(r"[^\S\t\n]", " ", text), plain(text)):
             try:
                 return cls(name, attempt, tomllib.loads(attempt))
