@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from dealprints.plumbing.text import with_lf
+from dealprints.plumbing.text import codec_of, with_lf
 
 BLOCK_BYTES = 1 << 19
 
@@ -24,11 +24,9 @@ def read_up_to(stream: BinaryIO, size: int) -> bytes:
 
 def text_blocks(head: bytes, stream: BinaryIO) -> Iterator[str]:
     """`head` and the rest of the stream, decoded as `characters` would. A block may end inside a line."""
-    from charset_normalizer.utils import identify_sig_or_bom
-
     data = chain([head], iter(lambda: read_up_to(stream, BLOCK_BYTES), b""))
     held = ""
-    for text in codecs.iterdecode(data, identify_sig_or_bom(head)[0] or "utf_8", "windows-1252"):
+    for text in codecs.iterdecode(data, *codec_of(head)):
         for mark in _NOT_TEXT:
             text = text.replace(mark, "")
         text = held + text

@@ -20,11 +20,16 @@ _REST_OF_VALUE = re.compile(rb'[^\r\n"|]++')
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def characters(data: bytes) -> str:
-    """The text that bytes spell: UTF-16 or UTF-32 by its mark, else UTF-8, Windows-1252 or a mix of them."""
+def codec_of(head: bytes) -> tuple[str, str]:
+    """An encoding and its error handler: UTF-16 or UTF-32 by its mark, else UTF-8, Windows-1252 or a mix."""
     from charset_normalizer.utils import identify_sig_or_bom
 
-    return data.decode(identify_sig_or_bom(data)[0] or "utf_8", "windows-1252").removeprefix("\ufeff")
+    return identify_sig_or_bom(head)[0] or "utf_8", "windows-1252"
+
+
+def characters(data: bytes) -> str:
+    """The text that bytes spell."""
+    return data.decode(*codec_of(data)).removeprefix("\ufeff")
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
