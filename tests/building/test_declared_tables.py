@@ -1,4 +1,4 @@
-"""Tables of odds that a user declares."""
+"""Tables of odds from configs/tables: the user's own, and the shipped ones against the books."""
 
 import json
 from dataclasses import replace
@@ -213,6 +213,25 @@ def test_a_name_that_no_table_can_have(declare, name):
     declare(HEAD + BY, name)
     with pytest.raises(dealprints.InputError, match=f"{name}.toml: .* Rename the file"):
         dealprints.build(dry_run=True)
+
+
+@pytest.mark.parametrize(
+    ("table", "rows", "percent"),
+    [
+        ("hand_honours", "aces = 0", 30.38),
+        ("hand_honours", "aces + kings + queens + jacks + tens = 0", 0.05),
+        ("partnership_honours", "aces = 4", 5.52),
+        ("partnership_hcp", "hcp = 20", 8.22),
+        ("partnership_patterns", "side_pattern = '8765'", 23.60),
+        ("partnership_patterns", "side_pattern = '7766'", 10.49),
+        ("partnership_strength", "fit = 8", 45.74),
+        ("suit_holdings", "length = 0", 1.28),
+        ("deal_shortness", "voids > 0", 18.38),
+    ],
+)
+def test_the_books_figures(full_dataset, table, rows, percent):
+    share = dealprints.sql(f"SELECT sum(probability) FROM {table} WHERE {rows}", out=full_dataset).item()
+    assert round(100 * share, 2) == percent
 
 
 def test_a_worker_without_the_file_is_refused(declare):

@@ -4,6 +4,7 @@ from decimal import Decimal
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 from dealprints.cards.counts import total_deals
 from dealprints.cards.notation import Dealprint
@@ -25,6 +26,18 @@ def test_published_rows_of_specific_dealprints(full_dataset):
     labels = pl.read_parquet(full_dataset / "generic_dealprints.parquet")["dealprint"]
     for text, generic_id in found.select("dealprint", "generic_id").rows():
         assert labels[generic_id - 1] == str(Dealprint.parse(text).generic)
+
+
+@pytest.mark.parametrize(
+    ("table", "figures", "columns"),
+    [
+        ("longest_suit", "longest-suit", ("longest_suit", "dealprints", "deals")),
+        ("most_common", "most-common-generic", ("dealprint", "p", "deals")),
+    ],
+)
+def test_published_summaries(full_dataset, table, figures, columns):
+    found = pl.read_parquet(full_dataset / f"{table}.parquet").select(columns).cast(pl.String).rows()
+    assert sorted(found) == sorted(tuple(row[column] for column in columns) for row in published(figures))
 
 
 def test_sizes_of_tables_and_classes(full_dataset):

@@ -410,4 +410,9 @@ def test_nothing_makes_the_page_scroll_sideways(own_page):
 def test_the_contents_lead_to_every_section(full_reports):
     links = re.findall(r'<a href="#(\w+)"', full_reports["index.html"])
     assert links == re.findall(r'<section id="(\w+)"', full_reports["index.html"])
-    assert {"suit_combinations", "auctions", "game", "lookup", "data_dictionary"} <= set(links)
+    assert links == [
+        *("suit_combinations", "suit_splits", "points", "patterns", "fits", "longest_suit"),
+        *("openings", "auctions", "relays", "game", "law", "card_values"),
+        *("dealprints", "lookup", "most_common", "multiplicities", "freakness"),
+        *("data", "data_dictionary"),
+    ]

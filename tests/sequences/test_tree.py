@@ -145,7 +145,8 @@ def test_bad_input_is_named(cli, arguments, message):
 
 def test_the_notes_fold_and_give_a_fitting_hand_for_each_call(cli, tmp_path):
     system = written(tmp_path, NOTRUMP.read_text().replace("Stayman", "<script>Stayman"))
-    cli("system", "tree", system, "--depth", 3, "-o", tmp_path / "notes.html", "-o", tmp_path / "rows.csv")
+    outputs = "-o", tmp_path / "notes.html", "-o", tmp_path / "rows.csv"
+    assert cli("system", "tree", system, "--depth", 3, *outputs).status == 0
     assert (tmp_path / "rows.csv").read_text().startswith("auction,meaning,deals")
     page = (tmp_path / "notes.html").read_text(encoding="utf-8")
     assert "<script>" not in page and page.count("<details>") == page.count("</details>") > 5

@@ -1,3 +1,4 @@
+import ast
 import json
 import shutil
 from dataclasses import replace
@@ -130,3 +131,20 @@ def test_a_newer_version_is_refused(cli, dataset, tmp_path):
     ):
         outcome = cli(*arguments)
         assert outcome.status == 2 and "version 3" in outcome.err and "Upgrade" in outcome.err
+
+
+def test_the_verifier_shares_no_code_with_the_generator():
+    imported = {
+        node.module
+        for path in (Path(dealprints.__file__).parent / "verification").glob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("dealprints")
+    }
+    outside = {name.removeprefix("dealprints.") for name in imported if "verification" not in name}
+    outside = {name for name in outside if not name.startswith("plumbing.")}
+    assert outside == {
+        "dataset.format_1",
+        "dataset.location",
+        "dataset.manifest",
+        "double_dummy.dds",
+    }  # the last loads the solver
