@@ -1,7 +1,6 @@
 """`find --by` and `--mean`: the records found, counted by expressions or fields, with how declarer did."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 
 import numpy as np
 import polars as pl
@@ -22,7 +21,7 @@ from dealprints.cards.arrays import Holdings
 from dealprints.cards.calls import PASS
 from dealprints.cards.seats import Seat
 from dealprints.conditions.evaluate import group_values, record_fields
-from dealprints.conditions.tree import UNKNOWN, Grouping, is_slow
+from dealprints.conditions.tree import UNKNOWN, Grouping, cell_of, is_slow
 from dealprints.filters.metrics import BY_NAME
 from dealprints.formats.record import PLAYERS, RECORD_SCHEMA
 from dealprints.plumbing.errors import InputError, did_you_mean
@@ -169,5 +168,4 @@ def _field(name: str) -> pl.Expr:
 def _labelled(values: pl.Series, key: str | Grouping) -> pl.Series:
     if isinstance(key, str):
         return values
-    labels = [None if value is None else key.label(value) for value in values]
-    return pl.Series([float(label) if isinstance(label, Fraction) else label for label in labels])
+    return pl.Series([None if value is None else cell_of(key, value) for value in values])

@@ -16,6 +16,7 @@ from dealprints.cards.holdings import Holding, Suit
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.cards.shapes import Shape, all_shapes
 from dealprints.double_dummy.contracts import Strain
+from dealprints.plumbing.rows import as_cell
 
 UNBOUNDED = 1 << 40  # the far end of a range that has none
 UNKNOWN = -(1 << 62)  # a grouping's value for a deal whose record lacks what it asks
@@ -430,6 +431,11 @@ class CaseGrouping:
 
 
 Grouping = NumberGrouping | CaseGrouping
+
+
+def cell_of(grouping: Grouping, value: int) -> Any:
+    """A value's label, as a frame holds it."""
+    return as_cell(grouping.label(value))
 
 
 def roots_of(asked: Condition | Grouping) -> list[Condition | Term]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from dealprints.conditions.tree import (
     Grouping,
     Within,
     all_of,
+    cell_of,
     seats_read,
     without_slow_tests,
 )
@@ -57,7 +57,7 @@ def levels(condition: Condition, groupings: Sequence[Grouping], boards: Sequence
     if len(rows) > MOST_VALUES:
         raise InputError(f"{_named(groupings)} has {len(rows):,} values, and the limit is {MOST_VALUES:,}")
     return [
-        Level(tuple(map(_value, groupings, row)), all_of(map(_test, groupings, row)), rows[row])
+        Level(tuple(map(cell_of, groupings, row)), all_of(map(_test, groupings, row)), rows[row])
         for row in sorted(rows)
     ]
 
@@ -113,11 +113,6 @@ def _test(grouping: Grouping, value: int) -> Condition:
     if isinstance(grouping, CaseGrouping):
         return grouping.cases[value][1]
     return Within(grouping.terms, ((value, value),))
-
-
-def _value(grouping: Grouping, value: int) -> Value:
-    label = grouping.label(value)
-    return float(label) if isinstance(label, Fraction) else label
 
 
 def _named(groupings: Sequence[Grouping]) -> str:

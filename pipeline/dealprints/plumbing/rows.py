@@ -146,6 +146,11 @@ def _cells(values: Sequence[Any], kind: Kind, digits: int | None) -> list[str]:
     return list(map(spelled.__getitem__, values))
 
 
+def as_cell(value: Any) -> Any:
+    """As a frame holds it, where a fraction is a float."""
+    return float(value) if type(value) is Fraction else value
+
+
 def _for_people(value: Any, kind: Kind, digits: int | None) -> str:
     if isinstance(value, str):
         return value if value.isprintable() else printable(value)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dealprints.cards.counts import total_deals
 from dealprints.conditions.tree import Label
-from dealprints.plumbing.rows import Columns
+from dealprints.plumbing.rows import Columns, as_cell
 from dealprints.plumbing.text import counted, one_in, percent
 
 if TYPE_CHECKING:
@@ -185,6 +185,4 @@ def rows_of(odds: Odds) -> Iterator[dict[str, Any]]:
 
 
 def _plain(values: tuple[Any, ...]) -> tuple[Any, ...]:
-    if Fraction not in map(type, values):
-        return values
-    return tuple(float(each) if type(each) is Fraction else each for each in values)
+    return tuple(map(as_cell, values)) if Fraction in map(type, values) else values

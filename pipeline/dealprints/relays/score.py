@@ -9,6 +9,7 @@ from math import fsum, log2
 from typing import TYPE_CHECKING
 
 from dealprints.cards.seats import Seat
+from dealprints.plumbing.rows import as_cell
 from dealprints.plumbing.text import percent
 from dealprints.relays.auctions import Bidding, Stage
 from dealprints.relays.odds import likeliest_first
@@ -43,7 +44,7 @@ class RelayScore:
         """One row, with a column for each score, to set beside those of other schemes."""
         import polars as pl
 
-        row = {name: float(each) if isinstance(each, Fraction) else each for name, each in vars(self).items()}
+        row = {name: as_cell(each) for name, each in vars(self).items()}
         return pl.DataFrame([row], schema_overrides={"left_out": pl.List(pl.String)})
 
     def __repr__(self) -> str:

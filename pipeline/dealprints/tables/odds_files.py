@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from dealprints.plumbing.errors import InputError, did_you_mean
 from dealprints.plumbing.files import read_text
+from dealprints.plumbing.rows import as_cell
 from dealprints.plumbing.tomlfile import TomlFile
 from dealprints.tables.columns import DEALS, PROBABILITY, SAMPLES
 from dealprints.tables.declaration import ALL_DEALS, Column, ColumnType, Inputs, Row, Table
@@ -216,7 +217,7 @@ class _OddsFile:
         for name, labels in zip(self._by, zip(*(labels for labels, _ in rows), strict=True), strict=True):
             if any(type(each) is int and abs(each) >= 2**31 for each in set(labels)):
                 raise self._refusal(f"the values of {name} are too large for a column", "by", name)
-            columns[name] = [float(each) if type(each) is Fraction else each for each in labels]
+            columns[name] = list(map(as_cell, labels))
         for place, (name, mean) in enumerate(zip(self._mean, question.means, strict=True)):
             means = [means_of(row)[place][1] for _, row in rows]
             if not is_slow(mean) and any(type(each.value) is not Fraction for each in means):

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import group_values, passing
+from dealprints.plumbing.rows import as_cell
 from dealprints.queries.question import Question
 from dealprints.tables.declaration import Row
 
@@ -37,5 +37,5 @@ def simulated(question: Question, *first: str) -> Iterator[Row]:
     tally: Counter[Row] = Counter()
     for codes, hits in Counter(zip(*values, strict=True)).items() if values else [((), len(found))]:
         labels = (each.label(code) for each, code in zip(settled.groupings, codes, strict=True))
-        tally[tuple(float(each) if type(each) is Fraction else each for each in labels)] += hits
+        tally[tuple(map(as_cell, labels))] += hits
     yield from ((*first, *key, hits, len(given)) for key, hits in tally.items())

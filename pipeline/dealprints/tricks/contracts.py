@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dealprints.cards.seats import Seat, SeatName, Vulnerability, VulnerabilityName
-from dealprints.conditions.tree import ALWAYS, Grouping, seats_read, without_slow_tests
+from dealprints.conditions.tree import ALWAYS, Grouping, cell_of, seats_read, without_slow_tests
 from dealprints.double_dummy.scoring import imps, matchpoints
 from dealprints.double_dummy.solver import UNSOLVED, Advance, tables
 from dealprints.formats.bulk import Boards
@@ -181,7 +180,7 @@ def _comparison(
     keys = sorted({row for row, _, _ in totals if row})
     found = {row: [figures(row, number) for number in range(len(plans))] for row in [(), *keys]}
     names = column_names((each.text for each in groupings), KINDS)
-    labels = {row: dict(zip(names, map(_label, groupings, row), strict=False)) for row in found}
+    labels = {row: dict(zip(names, map(cell_of, groupings, row), strict=False)) for row in found}
     rows = tuple(
         {**labels[row], "contract": plan.label, **figure_columns(each)}
         | {"samples": sample.size(totals[row, 0, "score"])}
@@ -200,11 +199,6 @@ def _comparison(
     )
 
 
-def _label(grouping: Grouping, value: int) -> Any:
-    label = grouping.label(value)
-    return float(label) if isinstance(label, Fraction) else label
-
-
 def _swings(
     drawn: Drawn, plans: Sequence[ContractPlan], outcomes: Sequence[Outcomes], sample: DealSample
 ) -> Boards:
@@ -215,7 +209,7 @@ def _swings(
     chosen = order[np.unique(drawn.sources[order], return_index=True)[1]][: 1 if sample.is_one_deal else None]
     some, groupings = drawn[chosen], sample.question.groupings
     columns = [
-        pl.Series(f"by({each.text})", [_label(each, value) for value in some.values(each).tolist()])
+        pl.Series(f"by({each.text})", [cell_of(each, value) for value in some.values(each).tolist()])
         for each in groupings
     ]
     for label, (tricks, _, score) in dict(zip((plan.label for plan in plans), outcomes, strict=True)).items():
