@@ -12,8 +12,10 @@ from dealprints.bidding.system_file import load_system
 from dealprints.cards.calls import CALLS
 from dealprints.cards.seats import Seat, Vulnerability
 from dealprints.conditions.evaluate import passing
+from dealprints.counting.count import count_rows
 from dealprints.filters.auctions import legal_calls
 from dealprints.formats.auctions import settled
+from dealprints.queries import shares
 from tests.bidding.helpers import DEALERS, VULNERABILITIES, call_of
 from tests.filters.helpers import HOLDINGS, deals
 
@@ -271,9 +273,12 @@ def test_no_deals_give_no_auctions():
     assert list(map(len, columns)) == [0] * 4
 
 
-def test_the_odds_of_an_auction_are_averaged_over_the_dealers(write):
+def test_an_auction_is_counted_once_and_averaged_over_the_dealers(write, monkeypatch):
     path = write('opening = [{ call = "1S", when = "s.length >= 5" }]\n')
+    asked = []
+    monkeypatch.setattr(shares, "count_rows", lambda *each: asked.append(each) or count_rows(*each))
     odds = dealprints.odds("auction = 1S-P-P", system=path)
+    assert len(asked) == 1
     assert odds.probability == dealprints.odds("nesw.s.length >= 5").probability
     by_dealer = [dealprints.odds("opener = s", system=path, dealer=seat).probability for seat in "nesw"]
     assert dealprints.odds("opener = s", system=path).probability == sum(by_dealer) / 4

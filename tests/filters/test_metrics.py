@@ -5,12 +5,14 @@ import pytest
 
 from dealprints.cards.holdings import holding_text, parse_holding
 from dealprints.cards.seats import Seat
+from dealprints.conditions.evaluate import passing
 from dealprints.filters.metrics import BY_NAME, METRICS, Scope, metric_named
 from dealprints.filters.valuation import ltc
 from dealprints.queries.groupings import load_grouping
 from dealprints.queries.load import load_filter
 from tests.filters.helpers import deals, manual, with_south
 from tests.filters.plain import passes, term_value
+from tests.scripts.debian import dealer, deals_in, needs_dealer
 
 
 def best(suit, *rows):
@@ -102,6 +104,28 @@ def test_names_work_in_the_singular_and_the_plural():
         assert metric_named(word).name.removesuffix("s") == word.removesuffix("s")
     assert metric_named("qt") is BY_NAME["quicktricks"]
     assert metric_named("pattern") is BY_NAME["shape"]
+
+
+@needs_dealer
+def test_points_and_losers_agree_with_the_dealer_program():
+    pairs = {
+        "hcp(south) >= 12": "s.hcp >= 12",
+        "loser(south) <= 7": "s.losers <= 7",
+        "control(south) >= 4": "s.controls >= 4",
+        "c13(south) >= 15": "s.c13 >= 15",
+        "top5(south, hearts) + top3(north) >= 4": "s.h.top5 + n.top3 >= 4",
+        "cccc(south) >= 1235": "s.cccc >= 12.35",
+        "quality(south, hearts) > 150": "s.h.quality > 1.5",
+        "shape(south, any 54xx + x6xx)": "s.shape = 54xx or s.distribution = x6xx",
+    }
+
+    def produced(condition):
+        return deals_in(dealer(f"generate 500 produce 500 condition {condition} action printoneline"))
+
+    every = produced("1")
+    for theirs, ours in pairs.items():
+        kept = every[passing(load_filter(ours).condition, every)]
+        assert 50 < len(kept) < 450 and kept.tolist() == produced(theirs).tolist(), ours
 
 
 def test_hand_metrics_agree_with_endplay():

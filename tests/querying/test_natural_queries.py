@@ -1,6 +1,7 @@
 """What an analyst would type, with the Parquet files alone, is right or is refused."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -104,9 +105,14 @@ def test_the_data_dictionary_is_current_and_has_every_table_under_its_subject(fu
     assert sorted(rows) == sorted(name for names in SUBJECTS.values() for name in names)
     written = (Path(__file__).parents[2] / "docs/data-dictionary.md").read_text(encoding="utf-8")
     assert written == dictionary_page(rows), f"it is stale; after `make all`, run: .venv/bin/{COMMAND}"
-    parts = {part.split()[0]: part for part in written.split("\n### ")[1:]}
+    parts = {part.split()[0]: part.partition("\n## ")[0] for part in written.split("\n### ")[1:]}
     for name in rows:
         assert f"{rows[name]:,} rows" in parts[name]
         assert all(f"**`{column}`**" in parts[name] for column in TABLES[name].key)
+        columns = [column.name for column in TABLES[name].columns]
+        named = set(re.findall(r"`(\w+)`", parts[name]))
+        for first, last in re.findall(r"`(\w+)` to `(\w+)`", parts[name]):
+            named.update(columns[columns.index(first) : columns.index(last)])
+        assert {re.sub("_(low|high)$", "", column) for column in set(columns) - named} <= named, name
     assert "`west_spades` to `south_clubs`: How many spades West holds." in written
     assert "`game_rate` (estimate)" in written and "game_rate_low" not in written

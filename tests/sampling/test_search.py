@@ -92,6 +92,14 @@ def test_branches_and_stages_draw_as_the_exact_odds_say(monkeypatch):
     assert (DealStream(first, "test", 1, 1).take(600) == holdings[:600]).all()
 
 
+def test_the_search_backtracks_to_a_piece_that_did_not_fit(monkeypatch):
+    """South's shape gains most for its price, but within these limits leaves no room for North's points."""
+    narrow_the_search(monkeypatch, steps=10**5)
+    condition = read("s.shape = 4432; n.hcp >= 21")
+    (branch,) = Proposer().propose(condition).for_deals(10**5).branches
+    assert branch.sampler.deals == count_deals(read("n.hcp >= 21"))
+
+
 def test_the_search_ends_where_several_weak_pieces_never_fit_together(monkeypatch):
     narrow_the_search(monkeypatch, steps=1)
     condition = read(
