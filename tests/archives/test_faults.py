@@ -160,7 +160,7 @@ def test_a_disk_that_is_found_full_only_at_the_commit(cli, tmp_path, old, grown,
 
 def test_overlapping_imports_side_by_side_store_each_record_once(tmp_path):
     files = [saved(tmp_path / f"{n}.pbn", pbn(DEALS[n : n + 150], first=n + 1)) for n in (0, 50, 100, 150)]
-    for attempt in range(2):
+    for attempt in range(5):
         archive = tmp_path / f"archive{attempt}"
         with ThreadPoolExecutor(4) as pool:
             imports = [pool.submit(import_deals, file, into=archive) for file in files]

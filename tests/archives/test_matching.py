@@ -178,7 +178,7 @@ def test_one_board_at_many_tables_keeps_each_table_once(tmp_path, archive):
     assert found == [(None, None)] * 10 + [(f"n{at}", result) for at, result in enumerate(results)]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_order_of_imports_keeps_each_table_once_and_every_sighting(tmp_path, archive, seed):
     """Files hold overlapping samples of some tables, each under its own event, with or without the play."""
     rng, tables = random.Random(seed), random_records(12, seed, whole_play=True)

@@ -279,7 +279,7 @@ def test_a_damaged_container_gives_records_or_a_clear_error(tmp_path, kind):
         else parquet(deal=DEALS[:2], board=[1, 2])
     )
     rng, refused = random.Random(1), 0
-    for _ in range(60):
+    for _ in range(150):
         content = bytearray(whole)
         content[rng.randrange(4, len(whole))] = rng.randrange(256)
         try:

@@ -157,7 +157,7 @@ def numbered_lines(kinds, north, south, missing):
 
 def test_a_plain_solver_that_tells_every_card_apart_agrees():
     rng, uncertain = random.Random(14), 0
-    for _ in range(5):
+    for _ in range(8):
         held = rng.choice([9, 9, 10])
         cards = rng.sample(range(6, 15), 13 - held)
         missing = frozenset(cards)
@@ -176,7 +176,7 @@ def test_a_plain_solver_that_tells_every_card_apart_agrees():
             assert found.value == best, (answer, goal)
         assert answer.most_tricks.value == max(sum(map(Fraction.__mul__, weights, line)) for line in lines)
         uncertain += len(lines) > 1
-    assert uncertain >= 2
+    assert uncertain >= 3
 
 
 @pytest.mark.parametrize(

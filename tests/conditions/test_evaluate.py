@@ -38,7 +38,7 @@ def facts():
     return {"dealers": boards[0], "vulnerabilities": boards[1], "records": records}
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(120))
 def test_it_agrees_with_the_plain_evaluator(seed, facts):
     text = random_filter(random.Random(seed), metrics=ALL_METRICS, depth=3)
     condition = load_filter(text, records=True).condition

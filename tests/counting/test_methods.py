@@ -32,7 +32,7 @@ def by_plan(condition, groupings=()):
     return _PlanCount(make_plan(condition, groupings, COUNTING), COUNTING).rows(1)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_spots_in_the_pool_count_as_reading_their_seats_does(seed):
     rng = random.Random(seed)
     spots = rng.sample(

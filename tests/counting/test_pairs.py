@@ -36,7 +36,7 @@ def apart(condition, groupings=()):
     return PairCount(condition, groupings, COUNTING).rows(1)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(16))
 def test_random_conditions_count_as_by_the_plan(seed):
     rng = random.Random(seed)
     first, second = rng.sample("nesw", 2)

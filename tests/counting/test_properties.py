@@ -81,20 +81,20 @@ def moved(condition, turn, suits):
     return substituted(condition, move)
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_filter_and_its_opposite_share_all_deals(seed):
     condition = load_filter(countable_filter(seed)).condition
     assert count_deals(condition) + count_deals(negation(condition)) == total_deals()
 
 
-@pytest.mark.parametrize("seed", range(40, 55))
+@pytest.mark.parametrize("seed", range(40, 70))
 def test_turning_the_table_and_swapping_suits_changes_nothing(seed):
     condition, rng = load_filter(countable_filter(seed)).condition, random.Random(seed)
     other = moved(condition, rng.randrange(4), rng.sample(list(Suit), 4))
     assert count_deals(other) == count_deals(condition)
 
 
-@pytest.mark.parametrize("seed", range(70, 80))
+@pytest.mark.parametrize("seed", range(70, 90))
 def test_rows_sum_to_the_whole_and_each_is_a_count_of_its_own(seed):
     rng = random.Random(seed)
     text = random_filter(rng, seats="ns", metrics=HAND_METRICS, most_metrics=1, statements=2, depth=1)
@@ -106,7 +106,7 @@ def test_rows_sum_to_the_whole_and_each_is_a_count_of_its_own(seed):
         assert dealprints.odds(f"{by} = {value}", given=text).deals == int(deals)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(80))
 def test_with_most_cards_preset_the_count_is_that_of_a_listing(seed):
     rng = random.Random(seed)
     presets, deals = ending(rng)

@@ -59,7 +59,7 @@ def fit_by(text, by, holdings):
     return fit(observed, dict(odds.to_frame().select(by, "probability").rows()))
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(40))
 def test_every_dealt_deal_passes_the_plain_evaluator(seed):
     rng = random.Random(seed)
     text = random_filter(rng, seats=rng.choice(["s", "ns", "ns", "nesw"]), most_metrics=2, depth=1)
@@ -79,7 +79,7 @@ def test_each_board_is_held_to_the_filter_with_its_own_dealer(text):
         assert passes(on_board(condition, board.dealer, board.vulnerable), board)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_deals_of_an_ending_appear_equally_often(monkeypatch, seed):
     always_search(monkeypatch)
     presets, deals = ending(random.Random(seed), free=(2, 2, 2, 1))

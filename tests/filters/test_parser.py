@@ -189,7 +189,7 @@ PIECES = [
 ]  # fmt: skip
 
 
-@settings(max_examples=150)
+@settings(max_examples=300)
 @given(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_gives_a_filter_or_an_error(text):
     check_filter_or_error(text)
@@ -198,7 +198,7 @@ def test_any_text_gives_a_filter_or_an_error(text):
 @pytest.mark.filterwarnings("ignore::dealprints.DealprintsWarning")
 def test_a_damaged_filter_gives_a_filter_or_an_error():
     rng = random.Random(1)
-    for _ in range(300):
+    for _ in range(700):
         text = random_filter(rng, metrics=ALL_METRICS, statements=2, depth=1)
         cut = rng.randrange(len(text))
         check_filter_or_error(text[:cut] + rng.choice(["", *PIECES]) + text[cut + rng.randrange(4) :])

@@ -238,7 +238,7 @@ def test_no_reader_stalls_on_endless_repeats(unit):
 def test_damaged_files_give_whole_deals_or_reports(text):
     rng = random.Random(text)
     host = first_format(text, whole=True).name
-    files = [mutated(rng, text.encode()) for _ in range(120)]
+    files = [mutated(rng, text.encode()) for _ in range(300)]
     drafts = [
         draft
         for data in files

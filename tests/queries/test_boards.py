@@ -90,8 +90,8 @@ def test_estimates_over_boards_cover_the_count(monkeypatch, givens_counted):
     for name, value in {"_FEWEST_TRIES": 3000, "_WANTED_HITS": 300, "BATCH": 4096}.items():
         monkeypatch.setattr(estimate, name, value)
     counting = shares.Counting()
-    runs = [counting.estimated(question, seed).rows for seed in range(40)]
-    assert sum(run.whole.low <= exact.probability <= run.whole.high for run in runs) >= 35
+    runs = [counting.estimated(question, seed).rows for seed in range(100)]
+    assert 89 <= sum(run.whole.low <= exact.probability <= run.whole.high for run in runs) <= 99
     assert all(run.whole.high < 1.5 * run.whole.low for run in runs)
     for run in runs:
         assert sum(row.value for row in run.rows.values()) + run.rest.value == pytest.approx(run.whole.value)

@@ -1,7 +1,6 @@
 """The files open in other people's engines, with the same values and an exact total."""
 
 import json
-import shutil
 import socket
 from decimal import Decimal
 
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from tests.datasets import built, manifest_of
+from tests.datasets import DEALS, built, manifest_of
 
 
 def arrow_rows(table):
@@ -64,21 +63,10 @@ ROWS = {
 }
 
 
-@pytest.fixture(scope="module")
-def parts(full_dataset, tmp_path_factory):
-    """Two files of the big table, whose total has as many digits as the deck's; and that total."""
-    folder = tmp_path_factory.mktemp("parts")
-    for number in (19, 24):
-        shutil.copy(full_dataset / f"specific_dealprints/part-{number:03}.parquet", folder)
-    tally = pl.read_parquet(folder, columns=["combinations"]).to_series().value_counts()
-    return folder, sum(int(deals) * rows for deals, rows in tally.iter_rows())
-
-
 @pytest.mark.parametrize("engine", TOTALS)
-def test_each_engine_gets_a_total_exactly(parts, engine):
-    folder, expected = parts
-    total = TOTALS[engine](folder)
-    assert isinstance(total, Decimal) and int(total) == expected > 10**28
+def test_each_engine_gets_the_decks_total_exactly(full_dataset, engine):
+    total = TOTALS[engine](full_dataset / "specific_dealprints")
+    assert isinstance(total, Decimal) and int(total) == DEALS
 
 
 @pytest.mark.parametrize("engine", ROWS)

@@ -26,7 +26,7 @@ def some_pairs(rng):
     return {pair: deals for pair, deals in pairs_of(*sides).items() if rng.random() < kept}
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(40))
 def test_no_dialogue_does_better(seed):
     rng = random.Random(seed)
     pairs, ceiling = some_pairs(rng), rng.choice(list(SETTABLE))

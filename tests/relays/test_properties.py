@@ -58,7 +58,7 @@ def check_plan(method, room, odds, pairs, cap, path):
 
 
 @pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
-@settings(max_examples=12)
+@settings(max_examples=25)
 @given(
     bids=st.lists(st.integers(0, 19), min_size=2, max_size=2, unique=True),
     cap=st.none() | st.integers(4, 13),

@@ -54,8 +54,8 @@ def test_intervals_cover_the_exact_value_at_their_stated_rate(small, text, given
     proposer, givens = Proposer(), load_filter(given).condition
     proposal, both = proposer.propose(givens), all_of([givens, load_filter(text).condition])
     total = total_deals() if givens == ALWAYS else None
-    runs = [estimated(proposer, proposal, total, both, (), seed).whole for seed in range(100)]
-    assert 89 <= sum(run.low <= exact <= run.high for run in runs) <= 99
+    runs = [estimated(proposer, proposal, total, both, (), seed).whole for seed in range(200)]
+    assert 180 <= sum(run.low <= exact <= run.high for run in runs) <= 198
 
 
 def test_rare_rows_are_pooled_and_the_intervals_of_all_rows_keep_their_rate(small, monkeypatch):

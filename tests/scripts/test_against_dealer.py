@@ -76,7 +76,7 @@ def test_every_score_and_imp_is_the_same_but_for_two_wrong_steps():
 
 def test_generated_conditions_pass_at_the_same_rate():
     tries, checked = 60_000, 0
-    for seed in range(8):
+    for seed in range(14):
         writer = Writer(random.Random(seed))
         predeal = "predeal south SAK2, HQ east DJT9\n" * (seed % 3 == 0)
         names = writer.definitions(2, 1)
@@ -89,7 +89,7 @@ def test_generated_conditions_pass_at_the_same_rate():
         passed = int(re.search(r"Produced (\d+)", dealer(text, "-g", tries))[1])
         assert abs(passed - tries * chance) <= 4.5 * sqrt(tries * chance * (1 - chance)), text
         checked += 0.01 < chance < 0.99
-    assert checked >= 4
+    assert checked >= 7
 
 
 class Replay:

@@ -206,7 +206,7 @@ SLOW = {
     "solved_deals",
     *(name for name, table in BUILT_IN.items() if "solved_deals" in table.inputs),
 }
-COMPARED_WHOLE = {*odds_checks.CHECKS, *point_checks.CHECKS, *split_checks.CHECKS}  # so one column will do
+COMPARED_WHOLE = {*odds_checks.CHECKS, *point_checks.CHECKS, *split_checks.CHECKS}
 
 
 @pytest.mark.parametrize("name", [name for name in tables_of_deck(13) if name not in SLOW])
@@ -222,11 +222,11 @@ def test_one_wrong_cell_in_any_column(cli, request, tmp_path_factory, tmp_path, 
     sound = pl.read_parquet(folder / manifest_of(folder).tables[name].files[0].path)
     row = sound["exact"].arg_max() if "exact" in sound else sound.height // 2
     missed = set()
-    assert name in COMPARED_WHOLE or cli("verify", "--out", folder).status == 0
-    for column in sound.columns[-1:] if name in COMPARED_WHOLE else sound.columns:
+    assert cli("verify", "--out", folder).status == 0
+    for column in sound.columns:
         rewrite(folder, name, lambda _, column=column: with_cell(sound, column, row, slightly_wrong))
         outcome = cli("verify", "--out", folder)
-        found = "every cell is as recomputed: for" if name in COMPARED_WHOLE else ""
-        if not (outcome.status == 1 and f"FAILED  {name}: {found}" in outcome.out):
+        if not (outcome.status == 1 and f"FAILED  {name}: " in outcome.out):
             missed.add(column)
     assert missed == FREE_CELLS.get(name, set())
+    assert name not in COMPARED_WHOLE or f"{name}: every cell is as recomputed: for" in outcome.out
