@@ -9,7 +9,7 @@ import numpy as np
 
 from dealprints.cards.arrays import Holdings
 from dealprints.conditions.evaluate import group_values, passing
-from dealprints.plumbing.rows import as_cell
+from dealprints.conditions.tree import cell_of
 from dealprints.queries.question import Question
 from dealprints.tables.declaration import Row
 
@@ -36,6 +36,5 @@ def simulated(question: Question, *first: str) -> Iterator[Row]:
     values = [group_values(each, found).tolist() for each in settled.groupings]
     tally: Counter[Row] = Counter()
     for codes, hits in Counter(zip(*values, strict=True)).items() if values else [((), len(found))]:
-        labels = (each.label(code) for each, code in zip(settled.groupings, codes, strict=True))
-        tally[tuple(map(as_cell, labels))] += hits
+        tally[tuple(cell_of(each, code) for each, code in zip(settled.groupings, codes, strict=True))] += hits
     yield from ((*first, *key, hits, len(given)) for key, hits in tally.items())
